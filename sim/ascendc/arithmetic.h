@@ -1,0 +1,183 @@
+// Element-wise vector calls, in their count forms.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+
+#include "sim/ascendc/tensor.h"
+
+namespace sim {
+
+// Integers wrap, and half is worked out in float and rounded once.
+template <typename Operation>
+struct Wrapping {
+  template <typename T>
+  T operator()(T a, T b) const {
+    using Wide = std::conditional_t<std::is_integral_v<T>, uint32_t, float>;
+    return static_cast<T>(Operation{}(static_cast<Wide>(a), static_cast<Wide>(b)));
+  }
+};
+
+// NaN spreads, and -0 ranks below +0.
+template <bool kLargest>
+struct Extreme {
+  template <typename T>
+  T operator()(T a, T b) const {
+    if constexpr (std::is_integral_v<T>) {
+      return (a > b) == kLargest ? a : b;
+    } else {
+      const auto x = static_cast<float>(a);
+      const auto y = static_cast<float>(b);
+      if (std::isnan(x) || std::isnan(y)) return std::isnan(x) ? a : b;
+      const bool a_is_larger = x == y ? std::signbit(y) : x > y;
+      return a_is_larger == kLargest ? a : b;
+    }
+  }
+};
+
+inline size_t CheckedCount(const Instruction& instruction, int64_t count) {
+  instruction.RequireRange("count", count, 1, INT32_MAX);
+  return static_cast<size_t>(count);
+}
+
+struct BinaryOperands {
+  Span destination;
+  Span first;
+  Span second;
+  size_t count;
+};
+
+inline BinaryOperands ClaimBinary(const char* call, const View& destination, const View& first,
+                                  const View& second, int32_t count, size_t element_bytes) {
+  const Instruction instruction(call, Pipe::V);
+  const size_t elements = CheckedCount(instruction, count);
+  const BinaryOperands operands = {instruction.WriteVector(destination, elements * element_bytes),
+                                   instruction.ReadVector(first, elements * element_bytes),
+                                   instruction.ReadVector(second, elements * element_bytes),
+                                   elements};
+  instruction.RequireSameOrDisjoint(operands.destination, operands.first);
+  instruction.RequireSameOrDisjoint(operands.destination, operands.second);
+  return operands;
+}
+
+template <typename T, typename Operation>
+void Binary(const char* call, const AscendC::LocalTensor<T>& destination,
+            const AscendC::LocalTensor<T>& first, const AscendC::LocalTensor<T>& second,
+            int32_t count, Operation operation) {
+  static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
+  const auto [out, a, b, elements] =
+      ClaimBinary(call, ViewOf(destination), ViewOf(first), ViewOf(second), count, sizeof(T));
+  SpreadPoison(out, a, b, elements);
+  for (size_t i = 0; i < elements; ++i) {
+    out.template Store<T>(i, operation(a.template Load<T>(i), b.template Load<T>(i)));
+  }
+}
+
+template <typename T, typename Operation>
+void Unary(const char* call, const AscendC::LocalTensor<T>& destination,
+           const AscendC::LocalTensor<T>& source, int32_t count, Operation operation) {
+  const auto [out, in, same, elements] =
+      ClaimBinary(call, ViewOf(destination), ViewOf(source), ViewOf(source), count, sizeof(T));
+  SpreadPoison(out, in, in, elements);
+  for (size_t i = 0; i < elements; ++i) out.template Store<T>(i, operation(in.template Load<T>(i)));
+}
+
+template <typename T, typename Operation>
+void WithScalar(const char* call, const AscendC::LocalTensor<T>& destination,
+                const AscendC::LocalTensor<T>& source, T scalar, int32_t count,
+                Operation operation) {
+  static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
+  Unary(call, destination, source, count, [=](T value) { return operation(value, scalar); });
+}
+
+template <typename T, typename Operation>
+void Shift(const char* call, const AscendC::LocalTensor<T>& destination,
+           const AscendC::LocalTensor<T>& source, T bits, int32_t count, Operation operation) {
+  static_assert(kIsOneOf<T, uint16_t, uint32_t>,
+                "shifts are modelled for uint16 and uint32; signed ones keep the sign bit");
+  Instruction(call, Pipe::V).RequireRange("shift", bits, 0, 8 * sizeof(T));
+  Unary(call, destination, source, count,
+        [=](T value) { return static_cast<T>(operation(uint64_t{value}, bits)); });
+}
+
+}  // namespace sim
+
+namespace AscendC {
+
+#define SIM_BINARY_CALL(Name, operation)                                     \
+  template <typename T>                                                      \
+  void Name(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local, \
+            const LocalTensor<T>& src1Local, const int32_t& calCount) {      \
+    sim::Binary(#Name, dstLocal, src0Local, src1Local, calCount, operation); \
+  }
+
+#define SIM_SCALAR_CALL(Name, operation)                                                          \
+  template <typename T>                                                                           \
+  void Name(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal, const T& scalarValue, \
+            const int32_t& calCount) {                                                            \
+    sim::WithScalar(#Name, dstLocal, srcLocal, scalarValue, calCount, operation);                 \
+  }
+
+SIM_BINARY_CALL(Add, sim::Wrapping<std::plus<>>{})
+SIM_BINARY_CALL(Sub, sim::Wrapping<std::minus<>>{})
+SIM_BINARY_CALL(Mul, sim::Wrapping<std::multiplies<>>{})
+SIM_BINARY_CALL(Max, sim::Extreme<true>{})
+SIM_BINARY_CALL(Min, sim::Extreme<false>{})
+SIM_SCALAR_CALL(Adds, sim::Wrapping<std::plus<>>{})
+SIM_SCALAR_CALL(Muls, sim::Wrapping<std::multiplies<>>{})
+SIM_SCALAR_CALL(Maxs, sim::Extreme<true>{})
+SIM_SCALAR_CALL(Mins, sim::Extreme<false>{})
+
+#undef SIM_BINARY_CALL
+#undef SIM_SCALAR_CALL
+
+template <typename T>
+void Div(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
+         const LocalTensor<T>& src1Local, const int32_t& calCount) {
+  static_assert(sim::kIsOneOf<T, half, float>, "A2/A3 divide half and float only");
+  sim::Binary("Div", dstLocal, src0Local, src1Local, calCount, sim::Wrapping<std::divides<>>{});
+}
+
+template <typename T>
+void And(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
+         const LocalTensor<T>& src1Local, const int32_t& calCount) {
+  static_assert(sim::kIsOneOf<T, int16_t, uint16_t>,
+                "on A2/A3 a 32-bit And processes half the elements; reinterpret as 16-bit");
+  const sim::BinaryOperands operands =
+      sim::ClaimBinary("And", sim::ViewOf(dstLocal), sim::ViewOf(src0Local), sim::ViewOf(src1Local),
+                       calCount, sizeof(T));
+  const auto& [out, a, b, elements] = operands;
+  for (size_t i = 0; i < out.bytes; ++i) {
+    out.data[i] = a.data[i] & b.data[i];
+    if (out.poison != nullptr) out.poison[i] = a.poison[i] | b.poison[i];
+  }
+}
+
+template <typename T>
+void ShiftLeft(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal, const T& scalarValue,
+               const int32_t& calCount) {
+  sim::Shift("ShiftLeft", dstLocal, srcLocal, scalarValue, calCount,
+             [](uint64_t value, T bits) { return value << bits; });
+}
+
+template <typename T>
+void ShiftRight(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
+                const T& scalarValue, const int32_t& calCount) {
+  sim::Shift("ShiftRight", dstLocal, srcLocal, scalarValue, calCount,
+             [](uint64_t value, T bits) { return value >> bits; });
+}
+
+template <typename T>
+void Duplicate(const LocalTensor<T>& dstLocal, const T& scalarValue, const int32_t& calCount) {
+  static_assert(sim::kIsWordType<T>, "A2/A3 Duplicate takes 16-bit and 32-bit types only");
+  const sim::Instruction duplicate("Duplicate", sim::Pipe::V);
+  const size_t count = sim::CheckedCount(duplicate, calCount);
+  const sim::Span out = duplicate.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T));
+  const T value = scalarValue;
+  for (size_t i = 0; i < count; ++i) out.Store(i, value);
+  out.MarkDefined();
+}
+
+}  // namespace AscendC

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "sim/ascendc/arithmetic.h"
+#include "sim/ascendc/tensor.h"
+#include "sim/rounding.h"
+
+namespace AscendC {
+
+enum class RoundMode : uint8_t {
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD,
+};
+
+}  // namespace AscendC
+
+namespace sim {
+
+// The modes that A2/A3 have for a conversion, one bit each in RoundMode's order. int32 to half is
+// left out, because it is scaled by a register that is not modelled.
+template <typename To, typename From>
+constexpr unsigned CastModes() {
+  constexpr unsigned kNone = 0b0000001;
+  constexpr unsigned kFive = 0b0111110;
+  constexpr unsigned kOdd = 0b1000000;
+  constexpr auto to = [](bool listed, unsigned modes) { return listed ? modes : 0U; };
+  if (kIsOneOf<From, int8_t, uint8_t>) return to(kIsOneOf<To, half>, kNone);
+  if (kIsOneOf<From, int16_t>) {
+    return to(kIsOneOf<To, half>, kFive) | to(kIsOneOf<To, half, float>, kNone);
+  }
+  if (kIsOneOf<From, half>) {
+    return to(kIsOneOf<To, int8_t, uint8_t, int16_t, int32_t>, kFive) |
+           to(kIsOneOf<To, int8_t, uint8_t, float>, kNone);
+  }
+  if (kIsOneOf<From, bfloat16_t>) {
+    return to(kIsOneOf<To, int32_t>, kFive) | to(kIsOneOf<To, float>, kNone);
+  }
+  if (kIsOneOf<From, int32_t>) {
+    return to(kIsOneOf<To, float>, kFive) | to(kIsOneOf<To, int16_t, int64_t, float>, kNone);
+  }
+  if (kIsOneOf<From, float>) {
+    return to(kIsOneOf<To, half, bfloat16_t, int16_t, int32_t, int64_t>, kFive) |
+           to(kIsOneOf<To, half>, kNone | kOdd);
+  }
+  if (kIsOneOf<From, int64_t>) {
+    return to(kIsOneOf<To, float>, kFive) | to(kIsOneOf<To, int32_t>, kNone);
+  }
+  return 0;
+}
+
+constexpr Rounding RoundingOf(AscendC::RoundMode mode) {
+  return static_cast<Rounding>(std::max(static_cast<int>(mode), 1) - 1);
+}
+
+template <typename T>
+using FormatOf =
+    std::conditional_t<kIsOneOf<T, float>, Float32Format,
+                       std::conditional_t<kIsOneOf<T, half>, Float16Format, BFloat16Format>>;
+
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == sizeof(uint32_t), uint32_t, uint16_t>;
+
+template <typename To, typename From>
+To Convert(From value, Rounding rounding) {
+  if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
+    using Limits = std::numeric_limits<To>;
+    return static_cast<To>(std::clamp<int64_t>(value, Limits::min(), Limits::max()));
+  } else if constexpr (std::is_integral_v<To>) {
+    return EncodeInteger<To>(FormatOf<From>::Decode(BitCast<BitsOf<From>>(value)), rounding);
+  } else {
+    Number number{};
+    if constexpr (std::is_integral_v<From>) {
+      number = DecodeInteger(value);
+    } else {
+      number = FormatOf<From>::Decode(BitCast<BitsOf<From>>(value));
+    }
+    return BitCast<To>(static_cast<BitsOf<To>>(FormatOf<To>::Encode(number, rounding)));
+  }
+}
+
+}  // namespace sim
+
+namespace AscendC {
+
+template <typename T1, typename T2>
+void Cast(const LocalTensor<T1>& dstLocal, const LocalTensor<T2>& srcLocal,
+          const RoundMode& round_mode, const uint32_t calCount) {
+  constexpr unsigned kModes = sim::CastModes<T1, T2>();
+  static_assert(kModes != 0, "A2/A3 have no Cast between these types, or it is not modelled");
+  const sim::Instruction cast("Cast", sim::Pipe::V);
+  if (((kModes >> static_cast<unsigned>(round_mode)) & 1U) == 0) {
+    cast.Refuse(sim::kBadParameter, "has a round mode that A2/A3 lack for these types; hardware ",
+                "would leave ", sim::UbAddress(sim::ViewOf(dstLocal).address), " unwritten");
+  }
+  const size_t count = sim::CheckedCount(cast, calCount);
+  const sim::Span out = cast.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T1));
+  const sim::Span in = cast.ReadVector(sim::ViewOf(srcLocal), count * sizeof(T2));
+  cast.RequireSameOrDisjoint(out, in);
+  sim::SpreadPoison(out, in, in, count);
+  const sim::Rounding rounding = sim::RoundingOf(round_mode);
+  for (size_t i = 0; i < count; ++i) out.Store(i, sim::Convert<T1>(in.Load<T2>(i), rounding));
+}
+
+}  // namespace AscendC

@@ -1,0 +1,73 @@
+// Flags, barriers and block ids.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/core.h"
+
+enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+// The hexadecimal digits are the two pipes.
+enum class HardEvent : uint8_t {
+  S_V = 0x01,
+  S_MTE2 = 0x02,
+  S_MTE3 = 0x03,
+  V_S = 0x10,
+  V_MTE2 = 0x12,
+  V_MTE3 = 0x13,
+  MTE2_S = 0x20,
+  MTE2_V = 0x21,
+  MTE2_MTE3 = 0x23,
+  MTE3_S = 0x30,
+  MTE3_V = 0x31,
+  MTE3_MTE2 = 0x32,
+};
+
+}  // namespace AscendC
+
+namespace sim {
+
+constexpr Event EventOf(AscendC::HardEvent event) {
+  const auto digits = static_cast<unsigned>(event);
+  return {static_cast<Pipe>(digits >> 4U), static_cast<Pipe>(digits & 0xFU)};
+}
+
+inline int UnreservedId(AscendC::HardEvent event, int32_t id) {
+  if (id == 6 || id == 7) {
+    Fail(kBadParameter, "flag ", EventOf(event), " has id ", id, ", which the system reserves");
+  }
+  return id;
+}
+
+}  // namespace sim
+
+namespace AscendC {
+
+template <HardEvent event>
+void SetFlag(int32_t eventID) {
+  sim::Core::Current().order().SetFlag(sim::EventOf(event), sim::UnreservedId(event, eventID));
+}
+
+template <HardEvent event>
+void WaitFlag(int32_t eventID) {
+  sim::Core::Current().order().WaitFlag(sim::EventOf(event), sim::UnreservedId(event, eventID));
+}
+
+template <pipe_t pipe>
+void PipeBarrier() {
+  static_assert(pipe != PIPE_S, "PipeBarrier<PIPE_S> is illegal: hardware orders the scalar pipe");
+  if constexpr (pipe == PIPE_ALL) {
+    sim::Core::Current().order().BarrierAll();
+  } else {
+    sim::Core::Current().order().Barrier(static_cast<sim::Pipe>(pipe));
+  }
+}
+
+inline int64_t GetBlockIdx() { return sim::Core::Current().id(); }
+inline int64_t GetBlockNum() { return sim::Core::Current().core_count(); }
+
+}  // namespace AscendC

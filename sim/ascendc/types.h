@@ -1,0 +1,55 @@
+// The device compiler's keywords and scalar types.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "sim/rounding.h"
+
+#define __aicore__
+#define __global__
+#define __vector__
+#define __gm__
+#define GM_ADDR __gm__ uint8_t*
+
+// The scalar unit converts half to and from float, but has no arithmetic on it.
+class half {
+ public:
+  half() = default;
+  explicit half(float value)
+      : bits_(static_cast<uint16_t>(
+            sim::Float16Format::Encode(sim::Float32Format::Decode(sim::BitCast<uint32_t>(value)),
+                                       sim::Rounding::kTiesToEven))) {}
+
+  template <typename T, typename = std::enable_if_t<std::is_same_v<T, float>>>
+  explicit operator T() const {
+    return sim::BitCast<float>(
+        sim::Float32Format::Encode(sim::Float16Format::Decode(bits_), sim::Rounding::kTiesToEven));
+  }
+
+ private:
+  uint16_t bits_;
+};
+
+// Even a cast to or from float aborts the device compiler.
+class bfloat16_t {
+  [[maybe_unused]] uint16_t bits_;
+};
+
+namespace sim {
+
+template <typename T, typename... Allowed>
+inline constexpr bool kIsOneOf = (std::is_same_v<T, Allowed> || ...);
+
+template <typename T>
+inline constexpr bool kIsArithmeticType = kIsOneOf<T, int16_t, half, int32_t, float>;
+
+template <typename T>
+inline constexpr bool kIsWordType =
+    kIsArithmeticType<T> || kIsOneOf<T, uint16_t, bfloat16_t, uint32_t>;
+
+template <typename T>
+inline constexpr bool kIsStorageType =
+    kIsWordType<T> || kIsOneOf<T, int8_t, uint8_t, int64_t, uint64_t>;
+
+}  // namespace sim

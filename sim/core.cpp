@@ -1,0 +1,55 @@
+#include "sim/core.h"
+
+namespace sim {
+namespace {
+
+constexpr size_t kMaxQueueBuffersPerPosition = 8;
+
+thread_local Core* current_core = nullptr;
+
+}  // namespace
+
+Core::Core(uint32_t id, uint32_t core_count, uint32_t ub_bytes, bool checks, GlobalMemory& gm)
+    : id_(id), core_count_(core_count), gm_(&gm), ub_(ub_bytes, checks) {
+  current_core = this;
+}
+
+Core::~Core() { current_core = nullptr; }
+
+Core& Core::Current() {
+  if (current_core == nullptr) Fail(kBadParameter, "an AscendC call was made outside a launch");
+  return *current_core;
+}
+
+void Core::OpenTPipe(AscendC::TPipe* pipe) {
+  if (tpipe_ != nullptr) Fail(kResourceLimit, "a second TPipe is made while one is alive");
+  if (had_tpipe_) Fail(kNotModelled, "a kernel makes one TPipe after another");
+  tpipe_ = pipe;
+  had_tpipe_ = true;
+}
+
+AscendC::TPipe* Core::tpipe() const {
+  if (tpipe_ == nullptr) Fail(kBadParameter, "GetTPipePtr is called with no TPipe alive");
+  return tpipe_;
+}
+
+Queue& Core::AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t buffer_bytes) {
+  size_t at_position = buffer_count;
+  for (const Queue& queue : queues_) {
+    if (queue.filled().from == filled.from || queue.filled().to == filled.to) {
+      at_position += queue.buffer_count();
+    }
+  }
+  if (at_position > kMaxQueueBuffersPerPosition) {
+    Fail(kResourceLimit, "InitBuffer puts ", at_position, " buffers at the position of a ", filled,
+         " queue; the limit is ", kMaxQueueBuffersPerPosition);
+  }
+  return queues_.emplace_back(ub_, order_, filled, depth, buffer_count, buffer_bytes);
+}
+
+void Core::AuditAtExit() {
+  for (Queue& queue : queues_) queue.Close();
+  order_.RequireNoFlagLeft();
+}
+
+}  // namespace sim

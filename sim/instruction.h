@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/core.h"
+
+namespace sim {
+
+// What a GlobalTensor refers to.
+struct GmView {
+  uintptr_t address = 0;
+  uint64_t bytes = UINT64_MAX;
+};
+
+// One AscendC call on the current core, and its only way to memory. Claim the destination before
+// the sources: an in-place call's own read would otherwise hide an earlier read on its pipe.
+class Instruction {
+ public:
+  Instruction(const char* call, Pipe pipe)
+      : core_(&Core::Current()), access_(core_->order().Issue(call, pipe)) {}
+
+  Span Write(const View& view, uint64_t bytes, uint64_t offset = 0) const {
+    return Claim(view, offset, bytes, Mode::kWrite);
+  }
+  Span Read(const View& view, uint64_t bytes, uint64_t offset = 0) const {
+    return Claim(view, offset, bytes, Mode::kRead);
+  }
+  uint8_t* Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const;
+
+  void RequireAligned(const View& view, uint32_t alignment = kBlockBytes) const;
+  void RequireRange(const char* parameter, int64_t value, int64_t low, int64_t high) const;
+  void RequireDefined(const Span& span, const char* use) const;
+  void RequireDisjoint(const Span& destination, const Span& source) const;
+  void RequireSameOrDisjoint(const Span& destination, const Span& source) const;
+
+  // For the operands of a vector call in its count form.
+  Span WriteVector(const View& view, uint64_t bytes) const {
+    RequireAligned(view);
+    return Write(view, bytes);
+  }
+  Span ReadVector(const View& view, uint64_t bytes) const {
+    RequireAligned(view);
+    return Read(view, bytes);
+  }
+
+  template <typename... Parts>
+  [[noreturn]] void Refuse(const char* kind, Parts... parts) const {
+    Fail(kind, access_, ' ', parts...);
+  }
+
+ private:
+  Span Claim(const View& view, uint64_t offset, uint64_t bytes, Mode mode) const;
+
+  Core* core_;
+  Access access_;
+};
+
+// An element of `destination` is poisoned if any bit of that element of a source is.
+void SpreadPoison(const Span& destination, const Span& first, const Span& second, size_t count);
+
+// The slow paths of LocalTensor::GetValue and SetValue.
+void CheckScalarLoad(const View& view, uint64_t offset, uint32_t bytes);
+void CheckScalarStore(const View& view, uint64_t offset, uint32_t bytes);
+
+}  // namespace sim

@@ -1,0 +1,42 @@
+#include "sim/launch.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <string>
+
+#include "sim/core.h"
+
+namespace sim {
+namespace {
+
+constexpr uint32_t kMaxBlocks = 65535;
+
+// Hardware promises no order among blocks. The shuffle is seeded so that a fault repeats.
+std::vector<uint32_t> ShuffledBlocks(uint32_t count) {
+  std::vector<uint32_t> blocks(count);
+  std::iota(blocks.begin(), blocks.end(), 0U);
+  std::shuffle(blocks.begin(), blocks.end(), std::minstd_rand(count));
+  return blocks;
+}
+
+}  // namespace
+
+LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel) {
+  if (config.cores == 0 || config.cores > kMaxBlocks) {
+    Fail(kBadParameter, "a launch has ", config.cores, " blocks, outside 1 to ", kMaxBlocks);
+  }
+  GlobalMemory gm(config.regions, config.checks);
+  for (const uint32_t block : ShuffledBlocks(config.cores)) {
+    try {
+      Core core(block, config.cores, config.ub_bytes, config.checks, gm);
+      kernel();
+      core.AuditAtExit();
+    } catch (const Fault& fault) {
+      throw Fault("core " + std::to_string(block) + ": " + fault.what());
+    }
+  }
+  return {gm.bytes_moved()};
+}
+
+}  // namespace sim

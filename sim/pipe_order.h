@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <ostream>
+
+#include "sim/fault.h"
+
+namespace sim {
+
+enum class Pipe : uint8_t { S, V, MTE2, MTE3 };
+inline constexpr size_t kPipeCount = 4;
+
+struct Event {
+  Pipe from;
+  Pipe to;
+};
+
+// One issued instruction. Serials rise in program order; 0 stands for "none yet".
+struct Access {
+  const char* call = "";
+  uint64_t serial = 0;
+  Pipe pipe = Pipe::S;
+};
+
+// Who last touched a piece of memory on this core. A pipe's latest read covers its earlier ones,
+// because a flag or a barrier waits for all of that pipe's earlier work.
+struct History {
+  Access write;
+  std::array<Access, kPipeCount> reads;
+};
+
+enum class Mode : uint8_t { kRead, kWrite };
+
+std::ostream& operator<<(std::ostream& out, Pipe pipe);
+std::ostream& operator<<(std::ostream& out, Event event);
+std::ostream& operator<<(std::ostream& out, const Access& access);
+std::ostream& operator<<(std::ostream& out, Mode mode);
+
+// What one core's flags and barriers guarantee. Instructions execute in program order here, so a
+// hazard is found from what is guaranteed, never from the values that happened to be seen.
+class PipeOrder {
+ public:
+  static constexpr int kEventIds = 8;
+
+  Access Issue(const char* call, Pipe pipe) { return {call, ++serial_, pipe}; }
+
+  // Adds `access` to `history`, unless it conflicts with an access that may still be running.
+  void Record(History& history, const Access& access, Mode mode, Address address) const {
+    RequireOrdered(history.write, Mode::kWrite, access, mode, address);
+    if (mode == Mode::kRead) {
+      history.reads[Index(access.pipe)] = access;
+      return;
+    }
+    for (const Access& read : history.reads) {
+      RequireOrdered(read, Mode::kRead, access, mode, address);
+    }
+    history.write = access;
+  }
+
+  void Barrier(Pipe pipe) { finished_[Index(pipe)][Index(pipe)] = serial_; }
+  void BarrierAll();
+  void SetFlag(Event event, int id);
+  void WaitFlag(Event event, int id);
+
+  int LowestFreeId(Event event);
+  int ReserveId(Event event);
+  void ReleaseId(Event event, int id);
+
+  void RequireNoFlagLeft() const;
+
+ private:
+  // For each pipe, the last serial that is known to have finished on it.
+  using Clock = std::array<uint64_t, kPipeCount>;
+
+  struct Flag {
+    std::optional<Clock> set_at;
+    bool reserved = false;
+  };
+
+  static size_t Index(Pipe pipe) { return static_cast<size_t>(pipe); }
+
+  void RequireOrdered(const Access& earlier, Mode earlier_mode, const Access& later,
+                      Mode later_mode, Address address) const {
+    const bool finished = earlier.serial <= finished_[Index(later.pipe)][Index(earlier.pipe)];
+    const bool both_scalar = earlier.pipe == Pipe::S && later.pipe == Pipe::S;
+    if (!finished && !both_scalar && earlier.serial != later.serial) {
+      FailUnordered(earlier, earlier_mode, later, later_mode, address);
+    }
+  }
+
+  [[noreturn]] static void FailUnordered(const Access& earlier, Mode earlier_mode,
+                                         const Access& later, Mode later_mode, Address address);
+  Flag& FlagOf(Event event, int id);
+
+  uint64_t serial_ = 0;
+  std::array<Clock, kPipeCount> finished_{};
+  std::array<std::array<std::array<Flag, kEventIds>, kPipeCount>, kPipeCount> flags_{};
+};
+
+}  // namespace sim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "sim/pipe_order.h"
+#include "sim/unified_buffer.h"
+
+namespace sim {
+
+// A TQue: buffers handed out round robin, and nothing but one flag pair in each direction.
+class Queue {
+ public:
+  Queue(UnifiedBuffer& ub, PipeOrder& order, Event filled, size_t depth, size_t buffer_count,
+        uint32_t buffer_bytes);
+
+  View Alloc();
+  void EnQue(const View& view);
+  View DeQue();
+  void Free(const View& view);
+
+  // What ~TPipe does, after checking that every buffer came back.
+  void Close();
+
+  Event filled() const { return filled_; }
+  size_t buffer_count() const { return slots_.size(); }
+
+ private:
+  enum class State : uint8_t { kFree, kHeld, kQueued };
+
+  struct Slot {
+    Buffer* buffer;
+    State state = State::kFree;
+    std::optional<int> flag_id;
+  };
+
+  Event emptied() const { return {filled_.to, filled_.from}; }
+  Slot& HeldSlot(const char* call, const View& view);
+  void Release(Slot& slot, State state, Event event);
+  void AwaitFlag(Slot& slot, Event event);
+
+  UnifiedBuffer* ub_;
+  PipeOrder* order_;
+  Event filled_;
+  size_t depth_;
+  size_t next_ = 0;
+  std::vector<Slot> slots_;
+  std::deque<Slot*> queued_;
+};
+
+}  // namespace sim

@@ -1,0 +1,70 @@
+#include "sim/unified_buffer.h"
+
+#include <algorithm>
+
+namespace sim {
+namespace {
+
+constexpr size_t kMaxBuffers = 64;
+// A large positive number in every type, so that stale bytes show even with checks off.
+constexpr int kJunkByte = 0x5B;
+
+}  // namespace
+
+void Span::Poison() const {
+  std::memset(data, kJunkByte, bytes);
+  if (poison != nullptr) std::memset(poison, 0xFF, bytes);
+}
+
+bool Span::HasPoison() const {
+  if (poison == nullptr) return false;
+  uint8_t any = 0;
+  for (uint32_t i = 0; i < bytes; ++i) any |= poison[i];
+  return any != 0;
+}
+
+UnifiedBuffer::UnifiedBuffer(uint32_t capacity_bytes, bool checks)
+    : capacity_bytes_(std::min(capacity_bytes, kUsableUbBytes)),
+      checks_(checks),
+      data_(new std::array<uint8_t, kUsableUbBytes>) {}
+
+Buffer& UnifiedBuffer::Allocate(uint32_t bytes) {
+  const uint64_t rounded = RoundUpToBlock(bytes);
+  if (bytes == 0) Fail(kBadParameter, "InitBuffer asks for 0 bytes");
+  if (buffers_.size() == kMaxBuffers) {
+    Fail(kResourceLimit, "InitBuffer makes more than ", kMaxBuffers, " buffers");
+  }
+  if (used_bytes_ + rounded > capacity_bytes_) {
+    Fail(kResourceLimit, "InitBuffer of ", bytes, " bytes at ", UbAddress(used_bytes_),
+         " passes the ", capacity_bytes_, " usable bytes of UB");
+  }
+  Buffer& buffer = buffers_.emplace_back(Buffer{used_bytes_, static_cast<uint32_t>(rounded)});
+  used_bytes_ += buffer.bytes;
+  if (checks_) {
+    poison_.resize(used_bytes_);
+    blocks_.resize(used_bytes_ / kBlockBytes);
+  }
+  SpanAt(buffer.address, buffer.bytes).Poison();
+  return buffer;
+}
+
+View UnifiedBuffer::ViewOf(const Buffer& buffer) const {
+  return {
+      data_->data() + buffer.address, &buffer, buffer.address, buffer.bytes, buffer.lease, checks_};
+}
+
+Span UnifiedBuffer::SpanAt(uint32_t address, uint32_t bytes) {
+  return {data_->data() + address, checks_ ? poison_.data() + address : nullptr, address, bytes};
+}
+
+void UnifiedBuffer::Record(const Span& span, const Access& access, Mode mode,
+                           const PipeOrder& order) {
+  if (!checks_) return;
+  const uint32_t end = span.address + span.bytes;
+  for (uint32_t block = span.address / kBlockBytes; block * kBlockBytes < end; ++block) {
+    order.Record(blocks_[block], access, mode,
+                 UbAddress(std::max(span.address, block * kBlockBytes)));
+  }
+}
+
+}  // namespace sim

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "sim/pipe_order.h"
+
+namespace sim {
+
+inline constexpr uint32_t kBlockBytes = 32;
+inline constexpr uint32_t kRepeatBytes = 256;
+// UB holds 196608 bytes, but the AscendC library uses the top 8 KiB as scratch.
+inline constexpr uint32_t kUsableUbBytes = 188416;
+
+constexpr uint64_t RoundUpToBlock(uint64_t bytes) {
+  return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+}
+
+// One InitBuffer allocation. A queue bumps `lease` whenever the buffer changes hands, which makes
+// every tensor that still refers to it stale.
+struct Buffer {
+  uint32_t address;
+  uint32_t bytes;
+  uint32_t lease = 0;
+};
+
+// What a LocalTensor refers to.
+struct View {
+  uint8_t* data = nullptr;
+  const Buffer* buffer = nullptr;
+  uint32_t address = 0;
+  uint32_t bytes = 0;
+  uint32_t lease = 0;
+  bool checked = false;
+};
+
+// Bytes of UB that an instruction has been cleared to use.
+struct Span {
+  uint8_t* data;
+  uint8_t* poison;  // Bit for bit with `data`, since masks are bit arrays. Null with checks off.
+  uint32_t address;
+  uint32_t bytes;
+
+  template <typename T>
+  T Load(size_t index) const {
+    T value;
+    std::memcpy(&value, data + index * sizeof(T), sizeof(T));
+    return value;
+  }
+
+  template <typename T>
+  void Store(size_t index, T value) const {
+    std::memcpy(data + index * sizeof(T), &value, sizeof(T));
+  }
+
+  Span Part(size_t offset, size_t length) const {
+    return {data + offset, poison != nullptr ? poison + offset : nullptr,
+            static_cast<uint32_t>(address + offset), static_cast<uint32_t>(length)};
+  }
+
+  // `source` is the same size. Its poison comes along.
+  void CopyFrom(const Span& source) const {
+    std::memcpy(data, source.data, bytes);
+    if (poison != nullptr) std::memcpy(poison, source.poison, bytes);
+  }
+
+  void MarkDefined() const {
+    if (poison != nullptr) std::memset(poison, 0, bytes);
+  }
+
+  void Poison() const;
+  bool HasPoison() const;
+};
+
+// One core's UB: its allocations, which bits are poisoned, and who last touched each block.
+class UnifiedBuffer {
+ public:
+  UnifiedBuffer(uint32_t capacity_bytes, bool checks);
+
+  Buffer& Allocate(uint32_t bytes);
+  View ViewOf(const Buffer& buffer) const;
+  Span SpanAt(uint32_t address, uint32_t bytes);
+
+  // Vector and DMA operands start on a block, so tracking whole blocks misses no hazard.
+  void Record(const Span& span, const Access& access, Mode mode, const PipeOrder& order);
+
+ private:
+  uint32_t capacity_bytes_;
+  uint32_t used_bytes_ = 0;
+  bool checks_;
+  std::unique_ptr<std::array<uint8_t, kUsableUbBytes>> data_;
+  std::vector<uint8_t> poison_;
+  std::vector<History> blocks_;
+  std::deque<Buffer> buffers_;
+};
+
+}  // namespace sim
