@@ -1,0 +1,137 @@
+// What the host tells the kernel. A launch passes these structs by value, so they are plain data
+// in the global namespace with literal array sizes. Strides and pitches count elements.
+#pragma once
+
+#include <cstdint>
+
+#include "registry.h"
+
+namespace ascend_scatter {
+
+constexpr uint32_t kMaxRank = 8;
+constexpr uint32_t kBlockBytes = 32;
+// Compare works on whole repeats of this many int32.
+constexpr uint32_t kCompareLanes = 64;
+
+// A tiled hit is one non-negative int32: the update's slot above the target's offset.
+constexpr uint32_t kHitOffsetBits = 17;
+constexpr uint32_t kMaxTileSlots = 1U << kHitOffsetBits;
+constexpr uint32_t kMaxChunkSlots = 8192;
+
+// Rows of a window become float sort keys, which must stay normal and finite.
+constexpr int32_t kMaxWindowRows = 1 << 30;
+// The stack lives in GM, so what is noted about staged rows is kept this short.
+constexpr uint32_t kMaxStagedRows = 16;
+
+}  // namespace ascend_scatter
+
+struct ScatterStrides {
+  int64_t input;
+  int64_t indices;
+  int64_t updates;
+};
+
+// An axis of `indices`.
+struct ScatterDim {
+  int64_t extent;
+  ScatterStrides strides;
+};
+
+struct ScatterAxisPart {
+  int64_t extent;
+  int64_t stride;
+};
+
+// The call as outer x inner lanes, each a 1-d scatter along `axis`.
+struct ScatterTask {
+  ascend_scatter::DType dtype;
+  ascend_scatter::Reduction reduction;
+  bool include_self;
+  bool scalar_updates;
+  bool scaled;  // Updates are multiplied by alpha first.
+  uint32_t index_bytes;
+  uint64_t scalar_bits;
+  int64_t integer_alpha;
+  float float_alpha;
+  int32_t target_length;
+  ScatterDim axis;
+  ScatterDim inner;
+  uint32_t outer_rank;
+  ScatterDim outer[7];
+  // Non-zero if an index counts through several axes of `input` that no one stride describes.
+  uint32_t axis_part_count;
+  ScatterAxisPart axis_parts[8];
+};
+
+// How a box of lanes x positions of one operand sits in UB. DMA bursts run along the side that is
+// contiguous in GM, which has pitch 1. Pitch 0 is a broadcast.
+struct ScatterPanel {
+  bool along_axis;
+  uint32_t lane_pitch;
+  uint32_t axis_pitch;
+  uint32_t bytes;
+};
+
+struct ScatterTiles {
+  uint32_t tile_lanes;
+  uint32_t tile_length;   // Targets a lane.
+  uint32_t chunk_length;  // Indices a lane.
+  uint32_t tile_buffers;  // 1 if no core gets a second tile.
+  int64_t lane_groups;
+  int64_t windows;
+  int64_t tile_count;
+  ScatterPanel input;
+  ScatterPanel indices;
+  ScatterPanel updates;
+  // Bytes of each scratch buffer; 0 where the call needs none.
+  uint32_t word_bytes;
+  uint32_t mask_bytes;
+  uint32_t float_tile_bytes;
+  uint32_t float_update_bytes;
+  uint32_t count_bytes;
+  uint32_t touched_bytes;
+  uint32_t sum_bytes;
+};
+
+struct ScatterRows {
+  uint32_t strip_length;
+  uint32_t strip_pitch;
+  uint32_t staged_rows;
+  uint32_t chunk_length;
+  uint32_t hit_capacity;
+  uint32_t owners;
+  int32_t first_window_rows;
+  bool resumable;  // A row may be stored and reloaded between two of its updates.
+  bool uniform_updates;
+  int64_t strips;
+  int64_t unit_count;
+  ScatterPanel indices;
+  // Bytes of each scratch buffer; 0 where the call needs none.
+  uint32_t record_bytes;
+  uint32_t word_bytes;
+  uint32_t mask_bytes;
+  uint32_t stage_bytes;
+  uint32_t wide_stage_bytes;
+  uint32_t half_stage_bytes;
+  uint32_t carry_bytes;
+  uint32_t uniform_bytes;
+};
+
+struct ScatterTiling {
+  ascend_scatter::Strategy strategy;
+  ScatterTask task;
+  ScatterTiles tiles;
+  ScatterRows rows;
+};
+
+// For the kernel that turns coordinate tuples into one int32 each.
+struct FlattenTiling {
+  int64_t tuple_count;
+  uint32_t index_bytes;
+  uint32_t depth;
+  int32_t extents[8];
+  uint32_t chunk_tuples;
+  uint32_t chunk_bytes;
+  uint32_t narrowed_bytes;
+  uint32_t word_bytes;
+};

@@ -1,0 +1,54 @@
+// Narrowing, range-checking and compacting indices on the vector unit. Each step ends in a barrier.
+#pragma once
+
+#include "buffers.h"
+#include "contract/tiling.h"
+#include "kernel_operator.h"
+#include "sync.h"
+
+namespace ascend_scatter {
+
+// The cast saturates and every axis is shorter than 2^31, so an int64 that does not fit stays out
+// of range: all 64 bits are tested.
+__aicore__ inline Words NarrowIndices(const Words& scratch, const Bytes& raw, uint32_t index_bytes,
+                                      uint32_t count) {
+  if (index_bytes == sizeof(int32_t)) return raw.ReinterpretCast<int32_t>();
+  AscendC::Cast(scratch, raw.ReinterpretCast<int64_t>(), AscendC::RoundMode::CAST_NONE, count);
+  VectorBarrier();
+  return scratch;
+}
+
+// Both ends belong to it.
+struct Interval {
+  int32_t first;
+  int32_t last;
+};
+
+__aicore__ inline void Clamp(const Words& clamped, const Words& values, const Interval& interval,
+                             uint32_t count) {
+  AscendC::Maxs(clamped, values, interval.first, Signed(count));
+  VectorBarrier();
+  AscendC::Mins(clamped, clamped, interval.last, Signed(count));
+  VectorBarrier();
+}
+
+// int32 has no ordered compare, so a value is in range if clamping leaves it equal. Mask bits past
+// `count` are arbitrary.
+__aicore__ inline void MarkInRange(const Bytes& mask, const Words& clamped, const Words& values,
+                                   const Interval& interval, uint32_t count) {
+  Clamp(clamped, values, interval, count);
+  AscendC::Compare(mask, clamped, values, AscendC::CMPMODE::EQ, RoundUpTo(count, kCompareLanes));
+  VectorBarrier();
+}
+
+// Packs the marked values in order, and returns how many there are.
+__aicore__ inline uint32_t Compact(const Words& packed, const Words& values, const Bytes& mask,
+                                   uint32_t count) {
+  uint64_t kept = 0;
+  AscendC::GatherMask(packed, values, mask.ReinterpretCast<uint32_t>(), true, count,
+                      AscendC::GatherMaskParams(1, 1, 8, 8), kept);
+  VectorBarrier();
+  return static_cast<uint32_t>(kept);
+}
+
+}  // namespace ascend_scatter

@@ -1,0 +1,91 @@
+// Strided transfers between GM and UB. They move bytes, so one copy of the code serves every type.
+#pragma once
+
+#include "buffers.h"
+#include "contract/tiling.h"
+#include "kernel_operator.h"
+
+namespace ascend_scatter {
+
+// Pitches run from the start of one burst to the start of the next, in bytes.
+struct Bursts {
+  uint32_t count;
+  uint32_t bytes;
+  int64_t gm_pitch;
+  uint32_t ub_pitch;
+};
+
+__aicore__ inline Bursts OneBurst(uint32_t bytes) { return {1, bytes, bytes, bytes}; }
+
+// From the first byte in UB to the last, padding between bursts included.
+__aicore__ inline uint32_t UbSpanBytes(const Bursts& bursts) {
+  return (bursts.count - 1) * bursts.ub_pitch + bursts.bytes;
+}
+
+// The part of an operand that one panel holds.
+struct Box {
+  uint32_t lanes;
+  uint32_t positions;
+};
+
+__aicore__ inline Bursts PanelBursts(const ScatterPanel& panel, const Box& box, int64_t lane_stride,
+                                     int64_t axis_stride, uint32_t element_bytes) {
+  const uint32_t lanes = panel.lane_pitch == 0 ? 1 : box.lanes;
+  const uint32_t positions = panel.axis_pitch == 0 ? 1 : box.positions;
+  const Bursts bursts = panel.along_axis
+                            ? Bursts{lanes, positions * element_bytes, lane_stride * element_bytes,
+                                     panel.lane_pitch * element_bytes}
+                            : Bursts{positions, lanes * element_bytes, axis_stride * element_bytes,
+                                     panel.axis_pitch * element_bytes};
+  const bool packed = bursts.gm_pitch == bursts.bytes && bursts.ub_pitch == bursts.bytes;
+  return packed || bursts.count == 1 ? OneBurst(bursts.count * bursts.bytes) : bursts;
+}
+
+// The bursts that one instruction can take, and the gaps between them. The GM gap is a uint32, so
+// bursts that repeat, overlap or lie 4 GiB apart go one at a time.
+struct BurstGroup {
+  uint16_t count;
+  uint32_t gm_gap_bytes;
+  uint32_t ub_gap_blocks;
+};
+
+__aicore__ inline BurstGroup NextGroup(const Bursts& bursts, uint32_t done) {
+  constexpr uint32_t kMaxBursts = 4095;
+  const int64_t gm_gap = bursts.gm_pitch - bursts.bytes;
+  if (gm_gap < 0 || gm_gap > int64_t{UINT32_MAX}) return {1, 0, 0};
+  return {static_cast<uint16_t>(Smaller(bursts.count - done, uint32_t{kMaxBursts})),
+          static_cast<uint32_t>(gm_gap), (bursts.ub_pitch - bursts.bytes) / kBlockBytes};
+}
+
+__aicore__ inline AscendC::GlobalTensor<uint8_t> GlobalBytes(GM_ADDR address) {
+  AscendC::GlobalTensor<uint8_t> tensor;
+  tensor.SetGlobalBuffer(address);
+  return tensor;
+}
+
+// Each burst's last block is filled up with one bits, which as an index is -1 and never lands.
+__aicore__ inline void Load(const Bytes& destination, GM_ADDR source, const Bursts& bursts) {
+  const auto filler = static_cast<uint8_t>(RoundUpTo(bursts.bytes, kBlockBytes) - bursts.bytes);
+  const AscendC::DataCopyPadExtParams<uint8_t> padding(true, 0, filler, 0xFF);
+  for (uint32_t done = 0; done < bursts.count;) {
+    const BurstGroup group = NextGroup(bursts, done);
+    const AscendC::DataCopyExtParams params(group.count, bursts.bytes, group.gm_gap_bytes,
+                                            group.ub_gap_blocks, 0);
+    AscendC::DataCopyPad(destination[done * bursts.ub_pitch],
+                         GlobalBytes(source + done * bursts.gm_pitch), params, padding);
+    done += group.count;
+  }
+}
+
+__aicore__ inline void Store(GM_ADDR destination, const Bytes& source, const Bursts& bursts) {
+  for (uint32_t done = 0; done < bursts.count;) {
+    const BurstGroup group = NextGroup(bursts, done);
+    const AscendC::DataCopyExtParams params(group.count, bursts.bytes, group.ub_gap_blocks,
+                                            group.gm_gap_bytes, 0);
+    AscendC::DataCopyPad(GlobalBytes(destination + done * bursts.gm_pitch),
+                         source[done * bursts.ub_pitch], params);
+    done += group.count;
+  }
+}
+
+}  // namespace ascend_scatter
