@@ -1,0 +1,75 @@
+// A call as the user made it, described without reference to any framework.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ascend_scatter {
+
+using Extents = std::vector<int64_t>;
+
+// A symbolic extent, while tracing. Checks pass over it.
+inline constexpr int64_t kUnknownExtent = -1;
+
+struct TensorInfo {
+  std::string dtype;
+  std::string device;
+  Extents shape;
+  Extents strides;  // In elements. These and the address are needed only to run the call.
+  uintptr_t address = 0;
+};
+
+inline bool IsEmpty(const TensorInfo& tensor) {
+  return std::find(tensor.shape.begin(), tensor.shape.end(), 0) != tensor.shape.end();
+}
+
+// Bytes from a tensor's first element to the end of its last.
+inline uint64_t SpanBytes(const TensorInfo& tensor, uint32_t element_bytes) {
+  if (IsEmpty(tensor)) return 0;
+  int64_t last = 0;
+  for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    last += (tensor.shape[axis] - 1) * tensor.strides[axis];
+  }
+  return static_cast<uint64_t>(last + 1) * element_bytes;
+}
+
+// What the function that the user called names its arguments, for error messages.
+struct ArgumentNames {
+  std::string input = "input";
+  std::string axis = "axis";
+  std::string indices = "indices";
+  std::string updates = "updates";
+
+  // From the four names with spaces between.
+  static ArgumentNames Parse(std::string_view text) {
+    ArgumentNames names;
+    for (std::string* name : {&names.input, &names.axis, &names.indices, &names.updates}) {
+      *name = text.substr(0, text.find(' '));
+      text.remove_prefix(std::min(text.size(), name->size() + 1));
+    }
+    return names;
+  }
+};
+
+struct Call {
+  TensorInfo input;
+  TensorInfo indices;
+  std::optional<TensorInfo> updates;  // If absent, every update is `scalar_bits`.
+  int64_t axis = -1;
+  // 0: an index names an element. Otherwise it names a whole row, counting through this many axes
+  // of `input` from `axis` on; `updates` has one axis in their place, with an entry an index.
+  int64_t row_axes = 0;
+  std::string reduction = "none";
+  bool include_self = true;
+  std::string bad_indices = "auto";
+  uint64_t scalar_bits = 0;
+  // Only with "add" and include_self. A float32 for floating-point data, else the data's type.
+  std::optional<uint64_t> alpha_bits;
+  ArgumentNames names;
+};
+
+}  // namespace ascend_scatter

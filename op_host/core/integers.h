@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace ascend_scatter {
+
+constexpr int64_t CeilDiv(int64_t value, int64_t divisor) {
+  return value / divisor + (value % divisor > 0 ? 1 : 0);
+}
+
+constexpr int64_t RoundUp(int64_t value, int64_t multiple) {
+  return CeilDiv(value, multiple) * multiple;
+}
+
+// For sizes that a planner has already bounded by UB.
+constexpr uint32_t Narrow(int64_t value) { return static_cast<uint32_t>(value); }
+
+}  // namespace ascend_scatter

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "op_host/core/names.h"
+
+namespace ascend_scatter {
+
+// UB holds 196608 bytes, and CANN's own query reports 196352, but the AscendC library uses the top
+// 8 KiB as scratch.
+inline constexpr uint32_t kUsableUbBytes = 188416;
+
+struct Platform {
+  std::string_view name;
+  uint32_t vector_cores;
+  uint32_t clock_mhz;
+  uint32_t ub_bytes = kUsableUbBytes;
+};
+
+// Atlas A2, then A3. "Ascend910B" with no digit is a first-generation chip.
+inline constexpr std::array kChips = {
+    Platform{"Ascend910B1", 48, 1850},    Platform{"Ascend910B2", 48, 1800},
+    Platform{"Ascend910B2C", 48, 1800},   Platform{"Ascend910B3", 40, 1800},
+    Platform{"Ascend910B4", 40, 1500},    Platform{"Ascend910B4-1", 40, 1500},
+    Platform{"Ascend910_9391", 48, 1850}, Platform{"Ascend910_9392", 48, 1850},
+    Platform{"Ascend910_9381", 48, 1800}, Platform{"Ascend910_9382", 48, 1800},
+    Platform{"Ascend910_9372", 40, 1800}, Platform{"Ascend910_9362", 40, 1500},
+};
+
+inline Platform FindChip(std::string_view name) {
+  return FindByName(kChips, name, ErrorKind::kValue, "only Atlas A2 and A3 are supported: chip");
+}
+
+}  // namespace ascend_scatter
