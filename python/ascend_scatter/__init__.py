@@ -1,0 +1,36 @@
+"""Scatter operators for Huawei Atlas A2/A3. CPU tensors run the same kernel in a simulator."""
+
+from . import atb, reference, tf
+from ._elements import scatter_elements_v2
+from ._simulate import STRATEGIES, simulate
+from ._torch_forms import (
+    index_add,
+    index_add_,
+    index_copy,
+    index_copy_,
+    scatter,
+    scatter_,
+    scatter_add,
+    scatter_add_,
+    scatter_reduce,
+    scatter_reduce_,
+)
+
+__all__ = [
+    "STRATEGIES",
+    "atb",
+    "index_add",
+    "index_add_",
+    "index_copy",
+    "index_copy_",
+    "reference",
+    "scatter",
+    "scatter_",
+    "scatter_add",
+    "scatter_add_",
+    "scatter_elements_v2",
+    "scatter_reduce",
+    "scatter_reduce_",
+    "simulate",
+    "tf",
+]

@@ -1,0 +1,66 @@
+"""Records an in-place scatter in torch's autograd graph."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+
+from ._call import Call
+from ._gradients import NEEDS_OPERANDS, gradients
+
+
+class _Scatter(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        input: torch.Tensor,
+        updates: torch.Tensor | None,
+        old_input: torch.Tensor | None,
+        call: Call,
+        run: Callable[[], None],
+    ) -> torch.Tensor:
+        run()
+        ctx.mark_dirty(input)
+        ctx.options = call[3:]
+        ctx.updates_shape = None if updates is None else updates.shape
+        ctx.save_for_backward(call.indices, old_input, None if old_input is None else updates)
+        return input
+
+    @staticmethod
+    def backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        indices, old_input, updates = ctx.saved_tensors
+        # Where the formulas do not read an operand, the gradient stands in for its shape and type.
+        call = Call(grad if old_input is None else old_input, indices, updates, *ctx.options)
+        updates_shape = ctx.updates_shape if ctx.needs_input_grad[1] else None
+        return *gradients(call, grad, updates_shape), None, None, None
+
+
+def _require_writable(input: torch.Tensor, name: str) -> None:
+    """Autograd refuses these itself, but only after the tensor has been written."""
+    base = input._base
+    owner = input if base is None else base
+    if input.requires_grad and (input.is_leaf or (owner.is_leaf and owner.requires_grad)):
+        raise RuntimeError(
+            f"{name} is a leaf that requires grad, or a view of one, and cannot be updated in "
+            "place; use the out-of-place form, or torch.no_grad()"
+        )
+    autograd = torch._C._autograd
+    if base is not None and autograd._get_creation_meta(input) != autograd.CreationMeta.DEFAULT:
+        raise RuntimeError(
+            f"{name} is a view that autograd cannot update in place, such as one of several from "
+            "one call or one made under torch.no_grad(); clone it first"
+        )
+
+
+def run_and_record(run: Callable[[], None], call: Call) -> None:
+    operands = (call.input,) if call.updates is None else (call.input, call.updates)
+    if any(forward_ad.unpack_dual(operand).tangent is not None for operand in operands):
+        raise NotImplementedError("ascend-scatter has no forward-mode derivatives")
+    if not (torch.is_grad_enabled() and any(operand.requires_grad for operand in operands)):
+        run()
+        return
+    _require_writable(call.input, call.names.split()[0])
+    # Cloned out here, so that second derivatives reach the old value too.
+    old_input = call.input.clone() if call.reduction in NEEDS_OPERANDS else None
+    _Scatter.apply(call.input, call.updates, old_input, call, run)

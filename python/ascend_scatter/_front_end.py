@@ -1,0 +1,94 @@
+"""What every front end shares: Python-level argument checks, and the call into the operator."""
+
+import numbers
+from typing import Any
+
+import torch
+
+from . import _operators
+from ._call import OPERATOR_NAMES, Number
+
+_INT64 = range(-(2**63), 2**63)
+
+
+def require_tensor(value: object, name: str) -> None:
+    if not isinstance(value, torch.Tensor):
+        raise TypeError(f"{name} must be a torch.Tensor, not {type(value).__name__}")
+    if value.layout != torch.strided or value.is_nested:
+        raise ValueError(f"{name} must be a dense tensor, but has layout {value.layout}")
+
+
+def copy_of(value: torch.Tensor, name: str = "input") -> torch.Tensor:
+    require_tensor(value, name)
+    return value.clone()
+
+
+def require_option(value: object, name: str) -> None:
+    if not isinstance(value, str):
+        raise ValueError(f"{name} must be a string, not {value!r}")
+
+
+def _as_number(value: Any, name: str, expected: str) -> Number:
+    if isinstance(value, bool | float | torch.SymInt | torch.SymFloat):
+        return value  # type: ignore[return-value]
+    if isinstance(value, numbers.Integral):
+        if not _INT64.start <= int(value) < _INT64.stop:
+            raise ValueError(f"{name} is {value}, which does not fit int64")
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    raise TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def _as_axis(axis: Any, name: str) -> int:
+    if isinstance(axis, bool) or not isinstance(axis, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {axis!r}")
+    if not _INT64.start <= int(axis) < _INT64.stop:
+        raise IndexError(f"{name} is {axis}, which is out of range")
+    return int(axis)
+
+
+def scatter_in_place(
+    input: torch.Tensor,
+    indices: torch.Tensor,
+    updates: torch.Tensor | Number,
+    axis: int,
+    reduction: str,
+    *,
+    bad_indices: str,
+    names: str,
+    include_self: bool = True,
+    row_axes: int = 0,
+    alpha: Number = 1,
+) -> torch.Tensor:
+    input_name, axis_name, indices_name, updates_name = names.split()
+    require_tensor(input, input_name)
+    require_tensor(indices, indices_name)
+    require_option(reduction, "reduction")
+    require_option(bad_indices, "bad_indices")
+    if not isinstance(include_self, bool):
+        raise ValueError(f"include_self must be True or False, not {include_self!r}")
+    axis = _as_axis(axis, axis_name)
+    alpha = _as_number(alpha, "alpha", "a real number")
+    tensor, value = None, None
+    if isinstance(updates, torch.Tensor):
+        require_tensor(updates, updates_name)
+        tensor = updates
+    else:
+        value = _as_number(updates, updates_name, "a torch.Tensor or a real number")
+
+    if names == OPERATOR_NAMES and tensor is not None:
+        _operators.scatter_elements_v2(
+            input,
+            indices,
+            tensor,
+            axis,
+            reduction,
+            include_self=include_self,
+            bad_indices=bad_indices,
+        )
+    else:
+        scale = None if alpha == 1 else alpha
+        options = (axis, row_axes, reduction, include_self, scale, bad_indices, names)
+        _operators.scatter(input, indices, tensor, value, *options)
+    return input

@@ -1,0 +1,97 @@
+"""Registers the operators under torch.ops.ascend_scatter."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import torch
+
+from . import _autograd, _cpu, _native, _npu
+from ._call import OPERATOR_NAMES, Call, describe_shape, native_call, native_coordinates
+
+# torch.library.custom_op would cost several times more a call than a plain Library does.
+_library = torch.library.Library("ascend_scatter", "DEF")
+
+# Returning the mutated alias would break torch.compile, so the Python functions return it instead.
+_library.define(
+    "scatter_elements_v2(Tensor(a!) input, Tensor indices, Tensor updates, int axis=-1, "
+    'str reduction="none", *, bool include_self=True, str bad_indices="auto") -> ()',
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+_library.define(
+    "_scatter(Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, "
+    "int row_axes, str reduction, bool include_self, Scalar? alpha, str bad_indices, str names) "
+    "-> ()",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+_library.define(
+    "_flatten_coordinates(Tensor input, Tensor indices, str bad_indices, str names) -> Tensor",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+
+scatter_elements_v2 = torch.ops.ascend_scatter.scatter_elements_v2.default
+scatter = torch.ops.ascend_scatter._scatter.default
+flatten_coordinates = torch.ops.ascend_scatter._flatten_coordinates.default
+
+
+def _public_call(
+    input: torch.Tensor,
+    indices: torch.Tensor,
+    updates: torch.Tensor,
+    axis: int = -1,
+    reduction: str = "none",
+    *,
+    include_self: bool = True,
+    bad_indices: str = "auto",
+) -> Call:
+    options = (axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
+    return Call(input, indices, updates, None, *options)
+
+
+def _register_scatter(
+    operator: torch._ops.OpOverload[..., None], to_call: Callable[..., Call]
+) -> None:
+    def on_cpu(*args: Any, **kwargs: Any) -> None:
+        _cpu.scatter(to_call(*args, **kwargs))
+
+    def fake(*args: Any, **kwargs: Any) -> None:
+        _native.check(native_call(to_call(*args, **kwargs), describe_shape))
+
+    # torch.library.register_autograd refuses an operator that mutates.
+    def with_autograd(*args: Any, **kwargs: Any) -> None:
+        def run() -> None:
+            with torch._C._AutoDispatchBelowAutograd():
+                operator(*args, **kwargs)
+
+        _autograd.run_and_record(run, to_call(*args, **kwargs))
+
+    _library.impl(operator, on_cpu, "CPU")
+    _library.impl(operator, with_autograd, "Autograd")
+    torch.library.register_fake(operator, fake, lib=_library)
+
+
+def _fake_flatten(
+    input: torch.Tensor, indices: torch.Tensor, bad_indices: str, names: str
+) -> torch.Tensor:
+    _native.check_coordinates(
+        native_coordinates(input, indices, bad_indices, names, describe_shape)
+    )
+    return indices.new_empty(indices.shape[:-1], dtype=torch.int32)
+
+
+def _register_npu() -> None:
+    obstacle = _npu.load_binding()
+    if obstacle is None:
+        return
+
+    def refuse(*args: object, **kwargs: object) -> NoReturn:
+        raise RuntimeError(obstacle)
+
+    for operator in (scatter_elements_v2, scatter, flatten_coordinates):
+        _library.impl(operator, refuse, "PrivateUse1")
+
+
+_register_scatter(scatter_elements_v2, _public_call)
+_register_scatter(scatter, Call)
+_library.impl(flatten_coordinates, _cpu.flatten_coordinates, "CPU")
+torch.library.register_fake(flatten_coordinates, _fake_flatten, lib=_library)
+_register_npu()

@@ -1,0 +1,95 @@
+"""The reference's argument rules, written apart from the host core's so that each tests the other."""
+
+import math
+import numbers
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+_FLOATS = (np.float16, np.float32, ml_dtypes.bfloat16)
+_DTYPES = (*_FLOATS, np.int8, np.uint8, np.int16, np.int32, np.int64, np.bool_)
+_REDUCTIONS = ("none", "add", "mul", "max", "min", "mean")
+
+
+def is_float(dtype: np.dtype[Any]) -> bool:
+    return dtype in _FLOATS
+
+
+def scalar_as(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Converts as torch does, which lets a negative integer wrap into uint8."""
+    if not isinstance(value, numbers.Real | np.bool_):
+        raise TypeError(f"updates must be an array or a real number, not {type(value).__name__}")
+    number: Any = value
+    if dtype == np.bool_:
+        return np.array(bool(number))
+    if is_float(dtype):
+        if not math.isfinite(number) or abs(number) <= float(ml_dtypes.finfo(dtype).max):
+            return np.array(number).astype(np.float32).astype(dtype)
+    else:
+        limits = np.iinfo(dtype)
+        wraps = dtype == np.uint8 and isinstance(number, numbers.Integral)
+        if (-limits.max if wraps else limits.min) <= number <= limits.max:
+            return np.array(int(number)).astype(dtype)
+    raise ValueError(f"updates is {value}, which does not fit {dtype}")
+
+
+def _check_dtypes(input: Any, indices: Any, updates: Any, reduction: str) -> None:
+    for name, array, allowed in (
+        ("input", input, _DTYPES),
+        ("indices", indices, (np.int32, np.int64)),
+    ):
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"{name} must be a NumPy array, not {type(array).__name__}")
+        if array.dtype not in allowed:
+            raise TypeError(f"{name} has the unsupported dtype {array.dtype}")
+    if isinstance(updates, np.ndarray) and updates.dtype != input.dtype:
+        raise TypeError(f"updates has dtype {updates.dtype}, but input has {input.dtype}")
+    if input.dtype == np.bool_ and reduction == "mean":
+        raise TypeError("input has dtype bool, which has no 'mean'")
+
+
+def _check_fit(
+    indices: NDArray[Any], name: str, other: NDArray[Any], free_axis: int | None
+) -> None:
+    inner, outer = indices.shape or (1,), other.shape or (1,)
+    if len(inner) != len(outer) or any(
+        inner[axis] > outer[axis] for axis in range(len(inner)) if axis != free_axis
+    ):
+        raise ValueError(
+            f"indices of shape {indices.shape} does not fit {name} of shape {other.shape}"
+        )
+
+
+def _overlaps_itself(array: NDArray[Any]) -> bool:
+    """Two elements that coincide first differ on some axis, and can be slid to its start."""
+    for _ in range(array.ndim if array.size else 0):
+        if np.shares_memory(array[:1], array[1:]):
+            return True
+        array = array[0]
+    return False
+
+
+def check_arguments(
+    input: Any, indices: Any, updates: Any, axis: int, reduction: str, bad_indices: str
+) -> None:
+    _check_dtypes(input, indices, updates, reduction)
+    if reduction not in _REDUCTIONS:
+        raise ValueError(f"reduction is {reduction!r}, but must be one of {_REDUCTIONS}")
+    if bad_indices not in ("auto", "raise", "skip"):
+        raise ValueError(f"bad_indices is {bad_indices!r}, but must be auto, raise or skip")
+    shape = input.shape or (1,)
+    if not -len(shape) <= axis < len(shape):
+        raise IndexError(f"axis is {axis}, but input has shape {input.shape}")
+    if len(shape) > 8 or shape[axis] >= 2**31:
+        raise ValueError(f"input has shape {shape}: over 8 axes, or a scatter axis of 2^31 or more")
+    if _overlaps_itself(input):
+        raise ValueError(f"input with strides {input.strides} overlaps itself")
+    for name, other in ("indices", indices), ("updates", updates):
+        if isinstance(other, np.ndarray) and np.shares_memory(input, other):
+            raise ValueError(f"input overlaps {name} in memory")
+    if indices.size:
+        _check_fit(indices, "input", input, axis % len(shape))
+        if isinstance(updates, np.ndarray):
+            _check_fit(indices, "updates", updates, None)

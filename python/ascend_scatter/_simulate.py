@@ -1,0 +1,61 @@
+"""Which chip CPU tensors are simulated on, per thread."""
+
+import threading
+from dataclasses import dataclass
+
+from . import _native
+
+STRATEGIES: tuple[str, ...] = _native.STRATEGIES
+"""The kernel's strategies. For diagnosis: the names may change between releases."""
+
+_DEFAULT_CHIP = "Ascend910B2"
+_DEFAULT_SIMULATOR = _native.Simulator(_DEFAULT_CHIP, False, None)
+
+
+@dataclass(frozen=True)
+class Launch:
+    strategy: str
+    cores: int
+    gm_bytes: int
+
+
+class Simulation:
+    def __init__(self, simulator: _native.Simulator) -> None:
+        self._simulator = simulator
+        self.launches: list[Launch] = []
+
+    def __enter__(self) -> "Simulation":
+        _open.blocks.append(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _open.blocks.remove(self)
+
+
+class _OpenBlocks(threading.local):
+    def __init__(self) -> None:
+        self.blocks: list[Simulation] = []
+
+
+_open = _OpenBlocks()
+
+
+def simulate(
+    chip: str = _DEFAULT_CHIP, checks: bool = True, strategy: str | None = None
+) -> Simulation:
+    """Sets how this thread's CPU calls run inside a `with` block, and records their launches.
+
+    `checks` turns on the search for poisoned data, missing synchronisation and races. A forced
+    `strategy` that cannot serve a call raises ValueError. Outside any block, calls run on an
+    Ascend910B2 with checks off.
+    """
+    return Simulation(_native.Simulator(str(chip), bool(checks), strategy))
+
+
+def current_simulator() -> _native.Simulator:
+    return _open.blocks[-1]._simulator if _open.blocks else _DEFAULT_SIMULATOR
+
+
+def record(launch: _native.LaunchRecord | None) -> None:
+    if launch is not None and _open.blocks:
+        _open.blocks[-1].launches.append(Launch(launch.strategy, launch.cores, launch.gm_bytes))

@@ -1,0 +1,129 @@
+"""ScatterElementsV2 as Huawei's Ascend Transformer Boost (ATB) has it, with its stricter rules."""
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+import torch
+
+from ._front_end import scatter_in_place
+
+__all__ = ["AtbError", "ScatterElementsV2Operation", "ScatterElementsV2Param"]
+
+_TENSOR_NAMES = ("input", "indice", "update")
+_DTYPES = (torch.float16, torch.float32, torch.bfloat16, torch.int8, torch.uint8, torch.int32)
+_INDEX_DTYPES = (torch.int32, torch.int64)
+_MAX_RANK = 8
+_MAX_BYTES = 256 << 30
+
+
+class _Status(enum.IntEnum):
+    ERROR_INVALID_PARAM = 1
+    ERROR_INVALID_IN_TENSOR_NUM = 5
+    ERROR_INVALID_TENSOR_DIM = 8
+    ERROR_INVALID_TENSOR_SIZE = 9
+    ERROR_INVALID_TENSOR_INI_MATCH = 13
+
+
+class AtbError(ValueError):
+    """A call that ATB refuses. `status` has ATB's name and number for the reason."""
+
+    def __init__(self, status: _Status, reason: str) -> None:
+        super().__init__(status, reason)
+        self.status = status
+
+    def __str__(self) -> str:
+        return f"{self.status.name}: {self.args[1]}"
+
+
+@dataclass
+class ScatterElementsV2Param:
+    class ReductionType(enum.IntEnum):
+        NONE = 0
+        ADD = 1
+
+    axis: int = -1
+    reduction: int = 0
+    rsv: bytes = bytes(24)
+
+
+class ScatterElementsV2Operation:
+    def __init__(self, param: ScatterElementsV2Param) -> None:
+        if not isinstance(param, ScatterElementsV2Param):
+            _refuse_param(f"param is {param!r}, but must be a ScatterElementsV2Param")
+        if param.axis != -1:
+            _refuse_param(f"axis is {param.axis!r}, but must be -1")
+        if param.reduction not in (0, 1):
+            _refuse_param(f"reduction is {param.reduction!r}, but must be 0 (NONE) or 1 (ADD)")
+        if any(param.rsv):
+            _refuse_param(f"rsv is {param.rsv!r}, but must be all zeros")
+        self._reduction = "add" if param.reduction == 1 else "none"
+
+    def execute(self, tensors: Sequence[torch.Tensor]) -> torch.Tensor:
+        """Takes `[input, indice, update]`, updates `input` in place and returns it."""
+        _check_each(tensors)
+        input, indice, update = tensors
+        _check_dtypes(input, indice, update)
+        _check_shapes(input, indice, update)
+        names = "input axis indice update"
+        return scatter_in_place(
+            input, indice, update, -1, self._reduction, bad_indices="auto", names=names
+        )
+
+
+def _refuse_param(reason: str) -> NoReturn:
+    raise AtbError(_Status.ERROR_INVALID_PARAM, reason)
+
+
+def _check_each(tensors: Sequence[torch.Tensor]) -> None:
+    given = tensors if isinstance(tensors, list | tuple) else [tensors]
+    if len(given) != 3 or not all(isinstance(tensor, torch.Tensor) for tensor in given):
+        raise AtbError(
+            _Status.ERROR_INVALID_IN_TENSOR_NUM,
+            f"execute takes [input, indice, update], not {[type(item).__name__ for item in given]}",
+        )
+    for name, tensor in zip(_TENSOR_NAMES, tensors, strict=True):
+        if not 1 <= tensor.dim() <= _MAX_RANK:
+            raise AtbError(
+                _Status.ERROR_INVALID_TENSOR_DIM,
+                f"{name} has rank {tensor.dim()}, but must have 1 to {_MAX_RANK}",
+            )
+    for name, tensor in zip(_TENSOR_NAMES, tensors, strict=True):
+        if not 0 < tensor.numel() * tensor.element_size() <= _MAX_BYTES:
+            raise AtbError(
+                _Status.ERROR_INVALID_TENSOR_SIZE,
+                f"{name} has shape {list(tensor.shape)}, which is empty or over 256 GiB",
+            )
+
+
+def _check_dtypes(input: torch.Tensor, indice: torch.Tensor, update: torch.Tensor) -> None:
+    if (
+        input.dtype not in _DTYPES
+        or indice.dtype not in _INDEX_DTYPES
+        or update.dtype != input.dtype
+    ):
+        raise AtbError(
+            _Status.ERROR_INVALID_TENSOR_INI_MATCH,
+            f"input, indice and update have dtypes {input.dtype}, {indice.dtype} and "
+            f"{update.dtype}, but input and update must share one of {_DTYPES}, and indice must "
+            f"have one of {_INDEX_DTYPES}",
+        )
+
+
+def _check_shapes(input: torch.Tensor, indice: torch.Tensor, update: torch.Tensor) -> None:
+    if input.dim() != indice.dim():
+        rule = "their ranks must be equal"
+    elif indice.shape != update.shape:
+        rule = "indice and update must have one shape"
+    elif indice.shape[1:-1] != input.shape[1:-1]:
+        rule = "their middle axes must be equal"
+    elif indice.shape[0] > input.shape[0] or indice.shape[-1] > input.shape[-1]:
+        rule = "the first and last axes of indice must be no longer than those of input"
+    else:
+        return
+    raise AtbError(
+        _Status.ERROR_INVALID_TENSOR_DIM,
+        f"input, indice and update have shapes {list(input.shape)}, {list(indice.shape)} and "
+        f"{list(update.shape)}, but {rule}",
+    )

@@ -1,0 +1,116 @@
+// ascend_scatter._native: the host core and the simulator, with no dependency on torch.
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <exception>
+#include <string>
+#include <utility>
+
+#include "op_host/core/check.h"
+#include "op_host/core/overlap.h"
+#include "op_host/core/planner.h"
+#include "python/csrc/cpu_backend.h"
+
+namespace py = pybind11;
+
+namespace ascend_scatter {
+namespace {
+
+template <typename Table>
+py::tuple NamesOf(const Table& table) {
+  py::list names;
+  for (const auto& row : table) names.append(row.name);
+  return {names};
+}
+
+void TranslateError(std::exception_ptr error) {
+  try {
+    std::rethrow_exception(std::move(error));
+  } catch (const ArgumentError& refusal) {
+    const ErrorKind kind = refusal.kind();
+    py::set_error(kind == ErrorKind::kType    ? PyExc_TypeError
+                  : kind == ErrorKind::kValue ? PyExc_ValueError
+                                              : PyExc_IndexError,
+                  refusal.what());
+  }
+}
+
+void BindCall(py::module_& module) {
+  py::class_<TensorInfo>(module, "TensorInfo")
+      .def(py::init<std::string, std::string, Extents, Extents, uintptr_t>())
+      .def_readonly("dtype", &TensorInfo::dtype)
+      .def_readonly("shape", &TensorInfo::shape);
+  py::class_<Call>(module, "Call")
+      .def(py::init([](TensorInfo input, TensorInfo indices, std::optional<TensorInfo> updates,
+                       std::string_view names) {
+        Call call;
+        call.input = std::move(input);
+        call.indices = std::move(indices);
+        call.updates = std::move(updates);
+        call.names = ArgumentNames::Parse(names);
+        return call;
+      }))
+      .def_readwrite("indices", &Call::indices)
+      .def_readwrite("updates", &Call::updates)
+      .def_readwrite("axis", &Call::axis)
+      .def_readwrite("row_axes", &Call::row_axes)
+      .def_readwrite("reduction", &Call::reduction)
+      .def_readwrite("include_self", &Call::include_self)
+      .def_readwrite("bad_indices", &Call::bad_indices)
+      .def_readwrite("scalar_bits", &Call::scalar_bits)
+      .def_readwrite("alpha_bits", &Call::alpha_bits);
+  const py::class_<CheckedCall> checked_call(module, "CheckedCall");
+  py::class_<Copies>(module, "Copies")
+      .def_readonly("indices", &Copies::indices)
+      .def_readonly("updates", &Copies::updates);
+  module.def("check", &Check);
+  module.def("check_coordinates", &CheckCoordinates);
+  module.def("check_overlap", &CheckOverlap);
+  module.def("infer_output", &InferOutput);
+}
+
+Simulator MakeSimulator(std::string_view chip, bool checks,
+                        std::optional<std::string_view> strategy) {
+  Simulator simulator = {FindChip(chip), checks, std::nullopt};
+  if (strategy) {
+    simulator.strategy = FindByName(kStrategies, *strategy, ErrorKind::kValue, "strategy").id;
+  }
+  return simulator;
+}
+
+std::optional<std::string> DescribePlan(const Simulator& simulator, const Call& call,
+                                        const CheckedCall& checked) {
+  const std::optional<Problem> problem = MakeProblem(call, checked);
+  if (!problem) return std::nullopt;
+  return Describe(MakePlan(*problem, simulator.platform, simulator.strategy));
+}
+
+void BindSimulator(py::module_& module) {
+  py::class_<Platform>(module, "Platform")
+      .def_readwrite("vector_cores", &Platform::vector_cores)
+      .def_readwrite("ub_bytes", &Platform::ub_bytes);
+  py::class_<LaunchRecord>(module, "LaunchRecord")
+      .def_readonly("strategy", &LaunchRecord::strategy)
+      .def_readonly("cores", &LaunchRecord::cores)
+      .def_readonly("gm_bytes", &LaunchRecord::gm_bytes);
+  py::class_<Simulator>(module, "Simulator")
+      .def(py::init(&MakeSimulator))
+      .def_readwrite("platform", &Simulator::platform)
+      .def("describe_plan", &DescribePlan)
+      .def("scatter", &ScatterOnCpu, py::call_guard<py::gil_scoped_release>())
+      .def("flatten", &FlattenOnCpu, py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace
+}  // namespace ascend_scatter
+
+PYBIND11_MODULE(_native, module) {
+  namespace core = ascend_scatter;
+  py::register_local_exception_translator(core::TranslateError);
+  module.attr("UNKNOWN_EXTENT") = core::kUnknownExtent;
+  module.attr("DTYPES") = core::NamesOf(core::kDTypes);
+  module.attr("REDUCTIONS") = core::NamesOf(core::kReductions);
+  module.attr("STRATEGIES") = core::NamesOf(core::kStrategies);
+  core::BindCall(module);
+  core::BindSimulator(module);
+}

@@ -1,0 +1,17 @@
+// The kernels of op_kernel/, compiled against the simulator.
+#pragma once
+
+#include <cstdint>
+
+#include "op_kernel/contract/tiling.h"
+#include "sim/launch.h"
+
+namespace ascend_scatter {
+
+sim::LaunchStats SimulateScatter(const sim::LaunchConfig& config, uint8_t* input, uint8_t* indices,
+                                 uint8_t* updates, const ScatterTiling& tiling);
+
+sim::LaunchStats SimulateFlatten(const sim::LaunchConfig& config, uint8_t* coordinates,
+                                 uint8_t* rows, const FlattenTiling& tiling);
+
+}  // namespace ascend_scatter
