@@ -48,7 +48,7 @@ __aicore__ inline bool IsNan(T value) {
   if constexpr (std::is_integral<T>::value) {
     return false;
   } else {
-    return value != value;
+    return value != value;  // NOLINT(misc-redundant-expression)
   }
 }
 

@@ -37,7 +37,7 @@ inline std::ostream& operator<<(std::ostream& out, Address address) {
 }
 
 template <typename... Parts>
-[[noreturn, gnu::noinline, gnu::cold]] void Fail(const char* kind, Parts... parts) {
+[[noreturn, gnu::noinline, gnu::cold]] void Fail(const char* kind, const Parts&... parts) {
   std::ostringstream message;
   message << kind << ": ";
   (message << ... << parts);

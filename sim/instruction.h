@@ -45,7 +45,7 @@ class Instruction {
   }
 
   template <typename... Parts>
-  [[noreturn]] void Refuse(const char* kind, Parts... parts) const {
+  [[noreturn]] void Refuse(const char* kind, const Parts&... parts) const {
     Fail(kind, access_, ' ', parts...);
   }
 

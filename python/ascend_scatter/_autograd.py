@@ -20,7 +20,9 @@ class _Scatter(torch.autograd.Function):
         call: Call,
         run: Callable[[], None],
     ) -> torch.Tensor:
-        run()
+        # torch.compile takes a write made with gradients off for one that autograd must not see.
+        with torch.enable_grad():
+            run()
         ctx.mark_dirty(input)
         ctx.options = call[3:]
         ctx.updates_shape = None if updates is None else updates.shape
@@ -63,4 +65,4 @@ def run_and_record(run: Callable[[], None], call: Call) -> None:
     _require_writable(call.input, call.names.split()[0])
     # Cloned out here, so that second derivatives reach the old value too.
     old_input = call.input.clone() if call.reduction in NEEDS_OPERANDS else None
-    _Scatter.apply(call.input, call.updates, old_input, call, run)
+    _Scatter.apply(call.input, call.updates, old_input, call, run)  # type: ignore[no-untyped-call]

@@ -1,4 +1,4 @@
-"""The reference's argument rules, written apart from the host core's so that each tests the other."""
+"""The reference's argument rules, written apart from the host core's, so each tests the other."""
 
 import math
 import numbers
@@ -72,13 +72,23 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
 
 
 def check_arguments(
-    input: Any, indices: Any, updates: Any, axis: int, reduction: str, bad_indices: str
+    input: Any,
+    indices: Any,
+    updates: Any,
+    axis: int,
+    reduction: str,
+    include_self: bool,
+    bad_indices: str,
 ) -> None:
     _check_dtypes(input, indices, updates, reduction)
     if reduction not in _REDUCTIONS:
         raise ValueError(f"reduction is {reduction!r}, but must be one of {_REDUCTIONS}")
     if bad_indices not in ("auto", "raise", "skip"):
         raise ValueError(f"bad_indices is {bad_indices!r}, but must be auto, raise or skip")
+    if not isinstance(include_self, bool):
+        raise ValueError(f"include_self must be True or False, not {include_self!r}")
+    if isinstance(axis, bool) or not isinstance(axis, numbers.Integral):
+        raise TypeError(f"axis must be an integer, not {axis!r}")
     shape = input.shape or (1,)
     if not -len(shape) <= axis < len(shape):
         raise IndexError(f"axis is {axis}, but input has shape {input.shape}")

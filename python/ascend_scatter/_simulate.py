@@ -49,7 +49,8 @@ def simulate(
     `strategy` that cannot serve a call raises ValueError. Outside any block, calls run on an
     Ascend910B2 with checks off.
     """
-    return Simulation(_native.Simulator(str(chip), bool(checks), strategy))
+    forced = None if strategy is None else str(strategy)
+    return Simulation(_native.Simulator(str(chip), bool(checks), forced))
 
 
 def current_simulator() -> _native.Simulator:

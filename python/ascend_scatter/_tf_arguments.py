@@ -43,7 +43,7 @@ def as_updates(
 def as_shape(shape: Sequence[int] | torch.Tensor) -> Sequence[int]:
     sizes = shape.tolist() if isinstance(shape, torch.Tensor) else shape
     if not isinstance(sizes, list | tuple) or not all(
-        isinstance(size, numbers.Integral | torch.SymInt) and size >= 0 for size in sizes
+        isinstance(size, numbers.Integral | torch.SymInt) and not size < 0 for size in sizes
     ):
         raise ValueError(f"shape is {sizes!r}, but must be a list of non-negative integers")
     return sizes

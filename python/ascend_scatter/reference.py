@@ -30,7 +30,7 @@ def scatter_elements_v2(
     bad_indices: str = "auto",
 ) -> NDArray[Any]:
     """`ascend_scatter.scatter_elements_v2` as a serial loop would do it. "auto" raises."""
-    check_arguments(input, indices, updates, axis, reduction, bad_indices)
+    check_arguments(input, indices, updates, axis, reduction, include_self, bad_indices)
     if not isinstance(updates, np.ndarray):
         updates = np.broadcast_to(scalar_as(updates, input.dtype), indices.shape)
     if indices.size == 0:

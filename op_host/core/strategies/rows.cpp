@@ -20,6 +20,9 @@ constexpr int64_t kLeastStripBytes = 512;
 constexpr double kFilterCyclesPerSlot = 0.65;
 constexpr double kFilterSteps = 16;
 constexpr double kSetupCycles = 600;
+// Padding the list with blanks, sorting it, and the first load and last store, which overlap
+// nothing.
+constexpr double kWindowCycles = 1400 + 2 * kLoadLatencyCycles + kStoreLatencyCycles;
 
 bool HasUniformUpdates(const Problem& problem) {
   return problem.task.axis.strides.updates == 0 &&
@@ -141,8 +144,7 @@ double Estimate(const ScatterRows& rows, const ScatterTask& task, const Platform
       kFilterSteps * kVectorStepCycles + kFilterCyclesPerSlot * static_cast<double>(indices.slots));
   const double moves = std::max({hits * 2 * kScalarLoadCycles, reduces ? terms * combine : 0,
                                  terms * row.LoadCycles(), stored * row.StoreCycles()});
-  const double unit =
-      windows * (2 * kLoadLatencyCycles + kStoreLatencyCycles) + chunks * filter + moves;
+  const double unit = windows * kWindowCycles + chunks * filter + moves;
   const auto rounds = static_cast<double>(CeilDiv(rows.unit_count, platform.vector_cores));
   const double unit_bytes = chunks * indices.transfer.GmBytes() + (terms + stored) * row.GmBytes();
   return EstimateUs(platform, kSetupCycles + rounds * unit,
