@@ -1,0 +1,221 @@
+"""Gradients, against torch's own and against values worked by hand where torch's are wrong."""
+
+import pytest
+import torch
+from torch import tensor
+from torch.autograd import forward_ad
+
+import ascend_scatter as ours
+from ascend_scatter import atb, scatter_elements_v2, tf
+from support.tensors import FLOAT_DTYPES, REDUCTIONS
+
+REDUCES = ["sum", "prod", "mean", "amax", "amin"]
+
+
+def gradients(function, *operands, order=1):
+    """Of a fixed random weighting of the result. `function` gets tensors that it may write."""
+    leaves = [operand.clone().requires_grad_() for operand in operands]
+    outputs = [function(*(leaf * 1 for leaf in leaves))]
+    generator = torch.Generator().manual_seed(0)
+    for _ in range(order):
+        weights = [torch.randint(1, 9, out.shape, generator=generator) for out in outputs]
+        loss = sum((out * weight).sum() for out, weight in zip(outputs, weights, strict=True))
+        outputs = torch.autograd.grad(loss, leaves, create_graph=True, materialize_grads=True)
+    return outputs
+
+
+def assert_same_gradients(mine, theirs, *operands, **options):
+    actual, wanted = gradients(mine, *operands, **options), gradients(theirs, *operands, **options)
+    torch.testing.assert_close(actual, wanted)
+
+
+@pytest.mark.parametrize("suffix", ["", "_"])
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("dim", [0, 1, -1])
+@pytest.mark.parametrize("reduce", REDUCES)
+def test_scatter_reduce_with_ties_and_zeros(reduce, dim, include_self, suffix):
+    input, src = torch.randint(-1, 3, (2, 5, 5, 5)).float()
+    if not include_self:
+        input += 0.5  # torch lets an excluded value share in a tie.
+    index = torch.randint(4, (5, 5, 5))
+    function = getattr(ours, "scatter_reduce" + suffix)
+    assert_same_gradients(
+        lambda x, u: function(x, dim, index, u, reduce, include_self=include_self),
+        lambda x, u: x.scatter_reduce(dim, index, u, reduce, include_self=include_self),
+        input,
+        src,
+    )
+
+
+@pytest.mark.parametrize("suffix", ["", "_"])
+@pytest.mark.parametrize("dim", [0, 1, -1])
+@pytest.mark.parametrize("dtype", FLOAT_DTYPES, ids=str)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("scatter", {}), ("scatter_add", {}), ("index_add", {"alpha": -2}), ("index_copy", {})],
+)
+def test_the_other_torch_forms_with_duplicates(name, options, dtype, dim, suffix):
+    index = torch.randint(3, (4,) if name.startswith("index") else (4, 4, 4))
+    assert_same_gradients(
+        lambda x, u: getattr(ours, name + suffix)(x, dim, index, u, **options),
+        lambda x, u: getattr(x, name)(dim, index, u, **options),
+        *torch.randn(2, 4, 4, 4, dtype=dtype),
+    )
+
+
+@pytest.mark.parametrize("reduce", REDUCES)
+def test_an_expanded_index_and_an_input_wider_than_it(reduce):
+    index = torch.randint(4, (9, 1), dtype=torch.int32).expand(9, 16)
+    assert_same_gradients(
+        lambda x, u: ours.scatter_reduce(x, 0, index, u, reduce),
+        lambda x, u: x.scatter_reduce(0, index.long().contiguous(), u, reduce),
+        torch.randn(4, 32),
+        torch.randn(9, 16),
+    )
+
+
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+def test_a_scalar_update_acts_as_a_tensor_of_it(reduction):
+    index = torch.randint(4, (3, 6))
+    assert_same_gradients(
+        lambda x: scatter_elements_v2(x, index, 1, 1, reduction),
+        lambda x: scatter_elements_v2(x, index, torch.ones(3, 6), 1, reduction),
+        torch.randint(3, (3, 5)).float(),
+    )
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_the_nd_family(depth):
+    indices = torch.stack([torch.randint(size, (2, 4)) for size in (3, 4, 2)[:depth]], -1)
+    sites = indices.unbind(-1)
+    operands = (torch.randn(3, 4, 2), torch.randn(2, 4, *(3, 4, 2)[depth:]))
+    for mine, accumulate in (
+        (tf.scatter_nd_add, True),
+        (tf.tensor_scatter_nd_add, True),
+        (tf.scatter_nd_update, False),
+        (tf.tensor_scatter_nd_update, False),
+    ):
+        assert_same_gradients(
+            lambda x, u, mine=mine: mine(x, indices, u),
+            lambda x, u, accumulate=accumulate: x.index_put(sites, u, accumulate),
+            *operands,
+        )
+    assert_same_gradients(
+        lambda u: tf.scatter_nd(indices, u, [3, 4, 2]),
+        lambda u: torch.zeros(3, 4, 2).index_put(sites, u, True),
+        operands[1],
+    )
+
+
+@pytest.mark.parametrize("updates_shape", [(), (2, 3, 5)])
+def test_tf_scatter_add(updates_shape):
+    indices = torch.randint(4, (2, 3))
+    assert_same_gradients(
+        lambda x, u: tf.scatter_add(x, indices, u),
+        lambda x, u: x.index_put((indices,), u, True),
+        torch.randn(4, 5),
+        torch.randn(updates_shape),
+    )
+
+
+def test_atb_and_the_bare_operator_on_a_view():
+    index = torch.randint(3, (2, 3))
+    operation = atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param())
+
+    def on_view(update):
+        return lambda x, u: (update(x[1:, ::2], u), x)[1]
+
+    for mine in (
+        lambda view, u: operation.execute([view, index, u]),
+        lambda view, u: torch.ops.ascend_scatter.scatter_elements_v2(view, index, u),
+    ):
+        theirs = on_view(lambda view, u: view.scatter_(1, index, u))
+        assert_same_gradients(on_view(mine), theirs, torch.randn(3, 6), torch.randn(2, 3))
+
+
+def by_hand(input, indices, updates, reduction, **options):
+    leaves = [
+        tensor(operand, dtype=torch.float32, requires_grad=True) for operand in (input, updates)
+    ]
+    indices = tensor(indices, dtype=torch.int64)
+    result = scatter_elements_v2(leaves[0] * 1, indices, leaves[1], -1, reduction, **options)
+    return [grad.tolist() for grad in torch.autograd.grad(result.sum(), leaves)]
+
+
+def test_an_excluded_old_value_takes_no_share_of_a_tie():
+    assert by_hand([5, 5], [0, 0], [5, 5], "max", include_self=False) == [[0, 1], [0.5, 0.5]]
+
+
+def test_updates_outside_the_corner_get_zero():
+    wanted = [[[1, 1], [1, 1]], [[1, 0, 0], [0, 0, 0]]]
+    assert by_hand([[1, 2], [3, 4]], [[1]], [[1, 2, 3], [4, 5, 6]], "add") == wanted
+
+
+@pytest.mark.parametrize(
+    ("reduction", "wanted"),
+    [("none", [0, 1]), ("add", [1, 1]), ("mul", [3, 2]), ("max", [0, 1]), ("mean", [0.5, 0.5])],
+)
+def test_a_skipped_update_gets_zero_and_does_not_count(reduction, wanted):
+    result = by_hand([2], [-1, 0, 7], [3, 3, torch.nan], reduction, bad_indices="skip")
+    assert result == [[wanted[0]], [0, wanted[1], 0]]
+
+
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+def test_empty_and_zero_dimensional_operands(reduction):
+    assert by_hand([1, 2], [], [3], reduction) == [[1, 1], [0]]
+    assert by_hand([], [0], [3], reduction, bad_indices="skip") == [[], [0]]
+    assert by_hand(2, 0, 3, reduction) == [part[0] for part in by_hand([2], [0], [3], reduction)]
+
+
+def test_untouched_special_values_pass_their_gradient():
+    for reduction in ("mul", "max"):
+        assert by_hand([torch.nan, torch.inf, 0, 1], [3], [2], reduction)[0][:3] == [1, 1, 1]
+
+
+def test_second_derivatives_of_a_product():
+    def plain(x, u):
+        return torch.stack([x[0] * u[0] * u[2], x[1] * u[1], x[2]])
+
+    def mine(x, u):
+        return ours.scatter_reduce(x, 0, tensor([0, 1, 0]), u, "prod")
+
+    for updates in ([2.0, 3, 4], [0.0, 0, 4], [0.0, 3, 0]):
+        assert_same_gradients(mine, plain, tensor([5.0, 6, 7]), tensor(updates), order=2)
+
+
+def no_grad_view():
+    base = torch.ones(4, requires_grad=True) * 1
+    with torch.no_grad():
+        return base[:2]
+
+
+@pytest.mark.parametrize(
+    "make_input",
+    [
+        lambda: torch.ones(2, requires_grad=True),
+        lambda: torch.ones(4, requires_grad=True)[:2],
+        lambda: (torch.ones(2, 2, requires_grad=True) * 1).unbind()[0],
+        lambda: torch.ones(2, 2).unbind()[0],
+        no_grad_view,
+    ],
+)
+def test_what_autograd_cannot_write_in_place_is_left_unchanged(make_input):
+    input, updates = make_input(), torch.zeros(1, requires_grad=True)
+    with pytest.raises(RuntimeError, match=r"^input is a"):
+        scatter_elements_v2(input, tensor([0]), updates)
+    assert input.tolist() == [1, 1]
+    with torch.no_grad():
+        assert scatter_elements_v2(input, tensor([0]), updates).tolist() == [0, 1]
+
+
+def test_a_refusal_leaves_the_history_alone():
+    input = torch.ones(2, requires_grad=True) * 3
+    history = input.grad_fn
+    with pytest.raises(IndexError):
+        scatter_elements_v2(input, tensor([2]), 0)
+    assert input.grad_fn is history
+
+
+def test_forward_mode_is_refused():
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
+        ours.scatter(forward_ad.make_dual(torch.ones(2), torch.ones(2)), 0, tensor([0]), 0)

@@ -1,0 +1,71 @@
+"""torch.compile with fullgraph=True and dynamic shapes."""
+
+import pytest
+import torch
+from torch._dynamo.testing import CompileCounterWithBackend
+
+import ascend_scatter as ours
+from ascend_scatter import atb, tf
+
+ATB_ADD = atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param(reduction=1))
+
+# x is [batch, 9], and i and u are [batch, 9] too, with indices below 2.
+FORMS = {
+    "operator": lambda x, i, u: ours.scatter_elements_v2(x, i, u, 0, "mean", include_self=False),
+    "scatter": lambda x, i, u: ours.scatter(x, 1, i[:, :4], u),
+    "scatter_ of a value": lambda x, i, u: ours.scatter_(x, 1, i, -torch.inf),
+    "scatter_add_ on a view": lambda x, i, u: ours.scatter_add_(x[:, 3:], 1, i, u),
+    "scatter_reduce prod": lambda x, i, u: ours.scatter_reduce(x, 1, i, u, "prod"),
+    "scatter_reduce_ expanded": lambda x, i, u: ours.scatter_reduce_(
+        x, 0, i[:, :1].expand_as(u), u, "amax"
+    ),
+    "index_add": lambda x, i, u: ours.index_add(x, 0, i[:, 0], u, alpha=0.5),
+    "index_copy_": lambda x, i, u: ours.index_copy_(x, 0, i[:, 0] - 1, u, bad_indices="skip"),
+    "tf.scatter_add": lambda x, i, u: tf.scatter_add(x, i[:, :2], u[0, 0]),
+    "tf.scatter_add of lists": lambda x, i, u: tf.scatter_add(x, [0, 1], 2),
+    "tf.scatter_nd": lambda x, i, u: tf.scatter_nd(i[:, :2], u[:, 0], x.shape),
+    "tf.scatter_nd_update": lambda x, i, u: tf.scatter_nd_update(x, i[:, :1], u),
+    "tf.tensor_scatter_nd_add": lambda x, i, u: tf.tensor_scatter_nd_add(x, i[:, :2], u[:, 0]),
+    "atb": lambda x, i, u: ATB_ADD.execute([x, i, u]),
+}
+
+
+def outcome(function, batch, with_grad):
+    generator = torch.Generator().manual_seed(batch)
+    leaves = [torch.randn(batch, 9, generator=generator, requires_grad=with_grad) for _ in "xu"]
+    input = leaves[0] * 1
+    result = function(input, torch.randint(2, (batch, 9), generator=generator), leaves[1])
+    if not with_grad:
+        return result, input
+    weights = torch.randn(result.shape, generator=generator)
+    return result, input, *torch.autograd.grad(result, leaves, weights, materialize_grads=True)
+
+
+def check_compiled(form, backend, with_grad):
+    torch.compiler.reset()
+    counter = CompileCounterWithBackend(backend)
+    compiled = torch.compile(FORMS[form], backend=counter, fullgraph=True, dynamic=True)
+    for batch in (5, 6, 23):
+        actual, wanted = (outcome(f, batch, with_grad) for f in (compiled, FORMS[form]))
+        torch.testing.assert_close(actual, wanted)
+    assert counter.frame_count == 1
+
+
+@pytest.mark.parametrize("with_grad", [False, True])
+@pytest.mark.parametrize("form", FORMS)
+def test_one_graph_serves_every_batch_size(form, with_grad):
+    check_compiled(form, "aot_eager", with_grad)
+
+
+@pytest.mark.parametrize("form", ["scatter_ of a value", "index_add"])
+def test_inductor(form):
+    check_compiled(form, "inductor", with_grad=True)
+
+
+def test_a_bad_index_still_raises():
+    torch.compiler.reset()
+    compiled = torch.compile(ours.scatter_, backend="aot_eager", fullgraph=True)
+    input = torch.zeros(3)
+    with pytest.raises(IndexError, match="is 3"):
+        compiled(input, 0, torch.tensor([0, 3]), 1.0)
+    assert not input.any()

@@ -1,0 +1,99 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
+from support.tensors import assert_same, expected
+
+CORES = {
+    48: "B1 B2 B2C _9391 _9392 _9381 _9382",
+    40: "B3 B4 B4-1 _9372 _9362",
+}
+
+
+def scatter_wide():
+    return scatter_elements_v2(torch.zeros(960, 64), torch.randint(64, (960, 64)), 1)
+
+
+@pytest.mark.parametrize(
+    ("chip", "cores"),
+    [(f"Ascend910{model}", cores) for cores, models in CORES.items() for model in models.split()],
+)
+def test_every_a2_and_a3_model(chip, cores):
+    with simulate(chip) as simulation:
+        scatter_wide()
+    (launch,) = simulation.launches
+    assert (launch.strategy, launch.cores) == ("batched", cores)
+    assert launch.gm_bytes == 960 * 64 * (2 * 4 + 8)
+
+
+@pytest.mark.parametrize("chip", ["Ascend910B", "Ascend310P3", "Ascend950PR", ""])
+def test_other_chips_are_refused_by_name(chip):
+    with pytest.raises(ValueError, match=f"chip is '{chip}'.*Ascend910B2"):
+        simulate(chip)
+
+
+@pytest.mark.parametrize("strategy", ["fastest", 3])
+def test_an_unknown_strategy(strategy):
+    with pytest.raises(ValueError, match=f"strategy is '{strategy}'.*{', '.join(STRATEGIES)}"):
+        simulate(strategy=strategy)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "length", "reason"), [("batched", 151936, "too long"), ("split", 4, "too short")]
+)
+def test_a_forced_strategy_that_cannot_serve(strategy, length, reason):
+    input = torch.zeros(length)
+    with simulate(strategy=strategy), pytest.raises(ValueError, match=f"'{strategy}'.*{reason}"):
+        scatter_elements_v2(input, torch.tensor([0]), 1)
+    assert not input.any()
+
+
+def test_blocks_nest_and_end():
+    with simulate("Ascend910B3") as outer:
+        with simulate(strategy="split") as inner:
+            scatter_wide()
+        scatter_wide()
+    scatter_wide()
+    assert [launch.strategy for launch in inner.launches] == ["split"]
+    assert [(launch.strategy, launch.cores) for launch in outer.launches] == [("batched", 40)]
+
+
+def test_threads_have_their_own_blocks():
+    all_inside = threading.Barrier(6)
+
+    def work(number):
+        generator = torch.Generator().manual_seed(number)
+        input, updates = torch.randn(2, 96, 200, generator=generator)
+        indices = torch.randint(200, (96, 200), generator=generator)
+        strategy = STRATEGIES[number % len(STRATEGIES)]
+        with simulate(strategy=strategy) as simulation:
+            all_inside.wait(timeout=60)
+            for _ in range(5):
+                wanted = expected(input, indices, updates, 1, "add")
+                assert_same(scatter_elements_v2(input, indices, updates, 1, "add"), wanted)
+        assert [launch.strategy for launch in simulation.launches] == [strategy] * 5
+
+    with simulate() as main, ThreadPoolExecutor(6) as pool:
+        list(pool.map(work, range(6)))
+    assert main.launches == []
+
+
+def test_python_runs_while_a_kernel_does():
+    """With the GIL held, no other thread could see the tensor half written."""
+    input = torch.zeros(4096, 1024)
+    indices = torch.arange(1024).expand(4096, 1024)
+    column = input.numpy()[:, 0]
+
+    def work():
+        with simulate():
+            scatter_elements_v2(input, indices, 1)
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    rows_written = set()
+    while worker.is_alive():
+        rows_written.add(sum(column.tolist()))
+    assert rows_written - {0, 4096}

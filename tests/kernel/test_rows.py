@@ -1,0 +1,147 @@
+"""The rows strategy."""
+
+import pytest
+import torch
+
+from ascend_scatter import STRATEGIES, index_add_, index_copy_, simulate, tf
+from support.kernel import CHIPS, check, guarded, small_chip
+from support.tensors import (
+    DTYPES,
+    DTYPES_AND_REDUCTIONS,
+    INDEX_DTYPES,
+    assert_same,
+    expand_rows,
+    expected,
+    indices_for,
+    values,
+)
+
+
+def run(simulation, shape, index, dtype, reduction, **options):
+    updates = values((len(index), *shape[1:]), dtype, reduction)
+    operands = (guarded(values(shape, dtype)), expand_rows(index, updates, 0), guarded(updates))
+    return check(simulation, *operands, 0, reduction, **options)
+
+
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("duplicates", ["none", "some", "all"])
+@pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
+def test_every_type_reduction_and_duplicate_rate(dtype, reduction, duplicates, include_self):
+    for chip, index_dtype in zip(CHIPS, INDEX_DTYPES, strict=True):
+        index = indices_for((150,), 0, 160, duplicates, index_dtype)
+        run(
+            simulate(chip, strategy="rows"),
+            (160, 37),
+            index,
+            dtype,
+            reduction,
+            include_self=include_self,
+        )
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.bfloat16, torch.float32], ids=str)
+@pytest.mark.parametrize("width", [1, 3, 7, 8, 9, 31, 32, 33, 4097, 200003])
+def test_rows_from_under_a_block_to_over_ub(width, dtype):
+    for reduction in ("none", "add"):
+        run(simulate(strategy="rows"), (6, width), torch.tensor([4, 0, 4, 5, 4]), dtype, reduction)
+
+
+@pytest.mark.parametrize("count", [31, 32, 33, 128, 129, 1023, 1024, 1025, 2049, 4096, 4097, 9000])
+@pytest.mark.parametrize("reduction", ["none", "add"])
+def test_sort_chunk_and_list_edges(count, reduction):
+    for dtype in (torch.float16, torch.float32):
+        run(small_chip(1, 188416, "rows"), (700, 3), torch.randint(700, (count,)), dtype, reduction)
+
+
+SPREADS = {
+    "one hot row": lambda: torch.full((6000,), 70001),
+    "hot rows among cold": lambda: (100000 ** torch.rand(6000)).long() - 1,
+    "a cluster": lambda: torch.randint(99990, 100000, (6000,)),
+    "mostly padding": lambda: torch.where(
+        torch.rand(60000) < 0.02, torch.randint(50, (60000,)), -1
+    ),
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [(torch.bfloat16, "add"), (torch.float32, "add"), (torch.int8, "mean"), (torch.int16, "none")],
+    ids=str,
+)
+def test_more_hits_than_the_list_holds(dtype, reduction, spread):
+    simulation = small_chip(3, 16384, "rows")
+    run(simulation, (100000, 5), SPREADS[spread](), dtype, reduction, bad_indices="skip")
+
+
+def test_rows_near_two_to_the_31():
+    column = torch.empty(2**31 - 1, dtype=torch.uint8)
+    rows = torch.tensor([2**31 - 2, 2**30, 2**30 - 1, 0, 2**31 - 2, 2**31 - 1])
+    column[rows[:5]] = 0
+    with simulate(strategy="rows"):
+        index_add_(column, 0, rows, torch.arange(1, 7, dtype=torch.uint8), bad_indices="skip")
+    assert column[rows[:4]].tolist() == [6, 2, 3, 4]
+
+
+def test_rows_four_gibibytes_apart():
+    wide = torch.empty(2, 2**32 + 64, dtype=torch.uint8)[:, :40]
+    for strategy in STRATEGIES:
+        wide.fill_(1)
+        with simulate(strategy=strategy):
+            index_add_(wide, 1, torch.tensor([39]), torch.tensor([[2], [3]], dtype=torch.uint8))
+            index_add_(wide, 0, torch.tensor([1]), torch.ones(1, 40, dtype=torch.uint8))
+        assert wide[:, 38:].tolist() == [[1, 3], [2, 5]]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.int64], ids=str)
+@pytest.mark.parametrize("form", ["index_copy_", "index_add_", "tf.scatter_add", "nd", "expanded"])
+def test_16_rows_of_a_2_gib_cache_move_under_1_mib(form, dtype):
+    cache = torch.empty(2**31 // dtype.itemsize // 512, 512, dtype=dtype)
+    slots, rows = torch.randperm(len(cache))[:16], values((16, 512), dtype)
+    cache[slots] = 0
+    pairs = torch.stack([slots // 128, slots % 128], 1)
+    calls = {
+        "index_copy_": lambda: index_copy_(cache, 0, slots, rows),
+        "index_add_": lambda: index_add_(cache, 0, slots, rows),
+        "tf.scatter_add": lambda: tf.scatter_add(cache, slots, rows),
+        "nd": lambda: tf.scatter_nd_update(cache.view(-1, 128, 512), pairs, rows),
+        "expanded": lambda: torch.ops.ascend_scatter.scatter_elements_v2(
+            cache, slots[:, None].expand(16, 512), rows, 0
+        ),
+    }
+    with simulate() as simulation:
+        calls[form]()
+    assert simulation.launches[-1].strategy == "rows"
+    assert 2 * rows.nbytes <= sum(launch.gm_bytes for launch in simulation.launches) < 2**20
+    assert_same(cache[slots], rows)
+
+
+def test_neighbouring_rows_use_every_core():
+    launch = run(simulate(), (50000, 256), torch.arange(2000), torch.bfloat16, "none")
+    assert (launch.strategy, launch.cores) == ("rows", 48)
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("reduction", ["none", "add"])
+def test_one_value_for_every_update(dtype, reduction):
+    indices = torch.randint(30, (500, 1)).expand(500, 300)
+    for updates in (5, values((1, 1), dtype).expand(500, 300)):
+        check(
+            small_chip(2, 188416, "rows"), values((30, 300), dtype), indices, updates, 0, reduction
+        )
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("dim", range(3))
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_alpha_scales_updates_and_not_old_values(dtype, dim, strategy):
+    shape = [34, 35, 36]
+    input, index = values(shape, dtype), torch.randint(34, (50,))
+    shape[dim] = 50
+    source = values(shape, dtype)
+    wide = torch.float32 if dtype.is_floating_point else dtype
+    alpha = {torch.float32: -0.3, torch.bool: True}.get(wide, 77)
+    scaled = source.to(wide) * torch.tensor(alpha, dtype=wide)
+    wanted = expected(input.to(wide), expand_rows(index, source, dim), scaled, dim, "add")
+    with simulate(strategy=strategy):
+        assert_same(index_add_(input, dim, index, source, alpha=alpha), wanted.to(dtype))

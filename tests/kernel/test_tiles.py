@@ -1,0 +1,164 @@
+"""The batched and split strategies, at the edges of blocks, chunks, tiles and core counts."""
+
+import pytest
+import torch
+
+from ascend_scatter import simulate
+from support.kernel import CHIPS, check, guarded, small_chip
+from support.tensors import (
+    DTYPES,
+    DTYPES_AND_REDUCTIONS,
+    INDEX_DTYPES,
+    REDUCTIONS,
+    indices_for,
+    values,
+)
+
+ONE_OF_EACH_WIDTH = [torch.int8, torch.float16, torch.float32, torch.int64]
+DUPLICATES = ["none", "some", "all"]
+
+
+def around(*sizes):
+    return [size + step for size in sizes for step in (-1, 0, 1)]
+
+
+def run(simulation, shape, index_shape, dtype, reduction, *, axis=-1, duplicates="some", **options):
+    index_dtype = options.pop("index_dtype", torch.int64)
+    indices = indices_for(index_shape, axis, shape[axis], duplicates, index_dtype)
+    operands = (values(shape, dtype), indices, values(index_shape, dtype, reduction))
+    return check(simulation, *map(guarded, operands), axis, reduction, **options)
+
+
+@pytest.mark.parametrize("duplicates", DUPLICATES)
+@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
+@pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
+def test_every_type_reduction_and_duplicate_rate(dtype, reduction, index_dtype, duplicates):
+    options = {"duplicates": duplicates, "index_dtype": index_dtype}
+    for chip in CHIPS:
+        run(simulate(chip, strategy="batched"), (431, 37), (431, 21), dtype, reduction, **options)
+        run(simulate(chip, strategy="split"), (3, 1531), (3, 203), dtype, reduction, **options)
+
+
+@pytest.mark.parametrize("strategy", ["batched", "split"])
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
+def test_excluding_self_across_chunks_and_tiles(dtype, reduction, axis, strategy):
+    shapes = [(40, 11), (2100, 11)] if axis == 0 else [(11, 40), (11, 2100)]
+    run(small_chip(2, 32768, strategy), *shapes, dtype, reduction, axis=axis, include_self=False)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("dtype", ONE_OF_EACH_WIDTH, ids=str)
+@pytest.mark.parametrize("length", [1, 2, *around(4, 8, 16, 32, 64, 256)])
+def test_block_and_repeat_edges(length, dtype, chip):
+    for reduction in ("none", "add"):
+        run(simulate(chip, strategy="batched"), (97, length), (97, length), dtype, reduction)
+        # An index smaller than the target leaves rows that do not adjoin in UB.
+        run(simulate(chip, strategy="batched"), (5, 99, length), (4, 97, 3), dtype, reduction)
+        run(
+            simulate(chip, strategy="batched"),
+            (9, length + 1),
+            (5, length),
+            dtype,
+            reduction,
+            axis=0,
+        )
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("lanes", [1, 2, *around(40, 48, 80, 96, 320, 384)])
+def test_core_count_edges(lanes, chip):
+    for reduction in ("none", "add"):
+        launch = run(simulate(chip), (lanes, 300), (lanes, 300), torch.float32, reduction)
+        assert launch.cores <= CHIPS[chip]
+        assert launch.cores == CHIPS[chip] or lanes % CHIPS[chip]
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("duplicates", DUPLICATES)
+@pytest.mark.parametrize("count", around(2048, 4096, 8192))
+def test_chunk_edges(count, duplicates, chip):
+    for strategy, reduction in (("batched", "add"), ("split", "none")):
+        simulation = simulate(chip, strategy=strategy)
+        run(simulation, (2, 8200), (2, count), torch.bfloat16, reduction, duplicates=duplicates)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float16, torch.int32], ids=str)
+@pytest.mark.parametrize("length", around(40 * 32, 48 * 32, 48 * 96))
+def test_window_edges_by_hitting_every_element(length, dtype, chip):
+    for reduction in ("none", "add"):
+        simulation = simulate(chip, strategy="split")
+        run(simulation, (length,), (length,), dtype, reduction, duplicates="none")
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize(
+    ("dtype", "reduction"), [(torch.uint8, "none"), (torch.float16, "add"), (torch.float32, "add")]
+)
+def test_the_longest_axis_that_fits_ub_and_the_next(dtype, reduction, chip):
+    def fits(length):
+        try:
+            indices = torch.tensor([length - 1, 0, length // 2] * 30)
+            operands = (guarded(values((length,), dtype)), indices, values((90,), dtype))
+            check(simulate(chip, strategy="batched"), *operands, 0, reduction)
+        except ValueError as error:
+            assert "too long for UB" in str(error)  # noqa: PT017
+            return False
+        return True
+
+    longest, too_long = 1, 200000
+    while too_long - longest > 1:
+        middle = (longest + too_long) // 2
+        longest, too_long = (middle, too_long) if fits(middle) else (longest, middle)
+    assert longest > 30000
+    run(simulate(chip, strategy="split"), (too_long,), (5000,), dtype, reduction)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("rows", [1, 8])
+def test_a_vocabulary_is_shared_by_every_core(rows, chip):
+    shape = (rows, 151936)
+    launch = run(simulate(chip), shape, shape, torch.float32, "none", duplicates="none")
+    assert (launch.strategy, launch.cores) == ("split", CHIPS[chip])
+
+
+def test_several_windows_a_core():
+    launch = run(simulate(), (50, 70001), (50, 9001), torch.bfloat16, "add")
+    assert (launch.strategy, launch.cores) == ("split", 48)
+
+
+def test_short_rows_move_once_and_unpadded():
+    launch = run(simulate(), (100000, 3), (100000, 2), torch.int8, "add", index_dtype=torch.int32)
+    assert (launch.strategy, launch.cores) == ("batched", 48)
+    assert launch.gm_bytes == 100000 * (2 * 3 + 2 * 4 + 2)
+
+
+def test_a_leading_axis_is_not_transposed():
+    launch = run(simulate(), (30, 5000), (20, 5000), torch.float32, "none", axis=0)
+    assert launch.gm_bytes == 5000 * (2 * 30 * 4 + 20 * 8 + 20 * 4)
+
+
+def test_more_bursts_than_one_instruction_takes():
+    input = values((5000, 2), torch.int32)[:, 0]
+    indices, updates = indices_for((9000,), 0, 5000), values((9000,), torch.int32)
+    check(simulate(strategy="batched"), input, indices, updates, 0, "add")
+
+
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+@pytest.mark.parametrize("rank", range(1, 9))
+def test_every_axis_of_every_rank(rank, reduction):
+    shape = (3, 4, 3, 3, 4, 3, 3, 5)[-rank:]
+    for axis in range(-rank, rank):
+        index_shape = [size - 1 for size in shape]
+        index_shape[axis] = 7
+        run(simulate(), shape, index_shape, torch.float32, reduction, axis=axis)
+
+
+@pytest.mark.parametrize("strategy", ["batched", "split"])
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_a_scalar_is_never_read_from_gm(dtype, strategy):
+    input, indices = values((96, 128), dtype), indices_for((96, 8), -1, 128)
+    scalar = check(simulate(strategy=strategy), input.clone(), indices, 7, -1, "add")
+    tensor = check(simulate(strategy=strategy), input, indices, values((96, 8), dtype), -1, "add")
+    assert scalar.gm_bytes < tensor.gm_bytes

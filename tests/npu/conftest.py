@@ -1,0 +1,49 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+import ascend_scatter
+from support.native_build import TORCH_NPU, build, succeed
+
+
+@pytest.fixture(scope="session")
+def stand_in_libraries():
+    assert torch.version.cuda is None, (
+        "torch_npu refuses a CUDA build of torch; see docs/testing.md"
+    )
+    return build("npu_stand_in") / "tests" / "npu"
+
+
+def copy_package(directory, bindings=()):
+    package = Path(ascend_scatter.__file__).parent
+    copy = shutil.copytree(
+        package, directory / package.name, ignore=shutil.ignore_patterns("_npu_*")
+    )
+    for binding in bindings:
+        shutil.copy(binding, copy)
+    return directory
+
+
+@pytest.fixture(scope="session")
+def package_with_binding(stand_in_libraries, tmp_path_factory):
+    """The installed package, with the binding where a device build puts it."""
+    return copy_package(tmp_path_factory.mktemp("npu"), stand_in_libraries.glob("_npu_binding-*"))
+
+
+@pytest.fixture
+def package_without_binding(tmp_path):
+    return copy_package(tmp_path)
+
+
+@pytest.fixture
+def python_on_stand_in(stand_in_libraries):
+    """Runs Python with the real torch_npu, which cannot share a process with the other tests."""
+
+    def run(package, *arguments, **environment):
+        paths = {"PYTHONPATH": f"{package}:{TORCH_NPU}", "LD_LIBRARY_PATH": stand_in_libraries}
+        return succeed(sys.executable, *arguments, **paths, **environment)
+
+    return run

@@ -1,0 +1,140 @@
+"""`x.npu()`, the operator, `.cpu()`: against the reference."""
+
+import pytest
+import torch
+
+import ascend_scatter
+from ascend_scatter import atb, scatter_elements_v2, tf
+from support.stand_in import last_strategy, launch_count
+from support.tensors import (
+    DTYPES,
+    DTYPES_AND_REDUCTIONS,
+    INDEX_DTYPES,
+    assert_same,
+    expand_rows,
+    expected,
+    indices_for,
+    values,
+)
+
+
+def check(input, indices, updates, *args, **options):
+    on_npu = updates.npu() if isinstance(updates, torch.Tensor) else updates
+    result = scatter_elements_v2(input.npu(), indices.npu(), on_npu, *args, **options)
+    assert_same(result.cpu(), expected(input, indices, updates, *args, **options))
+
+
+@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
+@pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
+def test_every_type_index_type_and_reduction(dtype, reduction, index_dtype):
+    indices = indices_for((200, 45), -1, 37, dtype=index_dtype)
+    check(values((200, 37), dtype), indices, values((200, 45), dtype, reduction), -1, reduction)
+    assert last_strategy() == "batched"
+
+
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize(
+    ("shape", "index_shape", "axis", "strategy"),
+    [
+        ((1, 151936), (1, 40000), -1, "split"),
+        ((30, 1536), (70, 1536), 0, "batched"),
+        ((60000, 3), (30000, 3), 0, "split"),
+        ((3, 4000000), (3, 2), 1, "rows"),
+        ((2, 3, 9, 50), (2, 3, 20, 50), 2, "batched"),
+        ((2, 3, 4, 8, 60), (2, 3, 4, 8, 70), 4, "batched"),
+    ],
+)
+def test_each_strategy_and_axis(shape, index_shape, axis, strategy, include_self):
+    indices = indices_for(index_shape, axis, shape[axis])
+    operands = (values(shape, torch.bfloat16), indices, values(index_shape, torch.bfloat16))
+    check(*operands, axis, "add", include_self=include_self)
+    assert last_strategy() == strategy
+
+
+@pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
+def test_an_expanded_index_moves_rows(dtype, reduction):
+    input, updates = values((50000, 40), dtype), values((90, 40), dtype, reduction)
+    index = torch.randint(60, (90,)) * 800
+    result = scatter_elements_v2(
+        input.npu(), expand_rows(index.npu(), updates, 0), updates.npu(), 0, reduction
+    )
+    assert last_strategy() == "rows"
+    assert_same(
+        result.cpu(), expected(input, expand_rows(index, updates, 0), updates, 0, reduction)
+    )
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_scalar_updates(dtype):
+    check(values((64, 256), dtype), indices_for((64, 8), -1, 256), 2.7)
+
+
+def test_views_update_their_base_and_nothing_else():
+    base, indices, updates = torch.randn(9, 50), torch.randint(20, (8, 40)), torch.randn(8, 90)
+
+    def run(base, indices, updates):
+        scatter_elements_v2(base[2:7, 3:43:2], indices[1:6, 5:], updates[3:, 7:], -1, "add")
+        return base
+
+    on_npu = run(base.npu(), indices.npu(), updates.npu()).cpu()
+    base[2:7, 3:43:2] = expected(base[2:7, 3:43:2], indices[1:6, 5:], updates[3:, 7:], -1, "add")
+    assert_same(on_npu, base)
+
+
+def test_interleaved_slices_of_one_buffer():
+    buffer = torch.arange(8.0).npu()
+    scatter_elements_v2(buffer[::2], torch.tensor([3, 0]).npu(), buffer[1::2])
+    assert buffer.cpu().tolist() == [3, 1, 2, 3, 4, 5, 1, 7]
+
+
+def test_bad_indices_are_skipped_by_default():
+    indices = torch.tensor([2, -1, 2**32 + 1, 4]).npu()
+    result = scatter_elements_v2(torch.zeros(4).npu(), indices, torch.ones(4).npu())
+    assert result.cpu().tolist() == [0, 0, 1, 0]
+
+
+def test_an_empty_index_launches_nothing():
+    input, indices = torch.ones(2, 3).npu(), torch.zeros(0, 3, dtype=torch.int64).npu()
+    before = launch_count()
+    result = ascend_scatter.scatter(input, 0, indices, 5)
+    assert launch_count() == before
+    assert result.cpu().tolist() == [[1] * 3] * 2
+
+
+FRONT_ENDS = {
+    "index_add": lambda x, i, u: ascend_scatter.index_add(x, 0, i[:, 0], u, alpha=-2.5),
+    "index_copy_": lambda x, i, u: ascend_scatter.index_copy_(x, 0, i[:, 0], u),
+    "scatter": lambda x, i, u: ascend_scatter.scatter(x, 1, i, u, reduce="multiply"),
+    "tf.scatter_add": lambda x, i, u: tf.scatter_add(x, i[:, :2], 3),
+    "tf.scatter_add 0-d": lambda x, i, u: tf.scatter_add(x, [4, 1], u[2, 3]),
+    "tf.scatter_nd": lambda x, i, u: tf.scatter_nd(i[:, :2], u[:, 0], [6, 6]),
+    "tf.scatter_nd_add": lambda x, i, u: tf.scatter_nd_add(x[:, :3], [[5, 2], [0, 1]], [1, 2]),
+    "atb": lambda x, i, u: atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param()).execute(
+        [x, i, u]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FRONT_ENDS)
+def test_front_ends_agree_with_the_cpu(name):
+    operands = (torch.randn(6, 6), torch.randint(6, (5, 6)), torch.randn(5, 6))
+    on_npu = FRONT_ENDS[name](*(operand.npu() for operand in operands))
+    assert on_npu.device.type == "npu"
+    assert_same(on_npu.cpu(), FRONT_ENDS[name](*operands))
+
+
+def test_version_counter_and_autograd_history():
+    input, indices = torch.zeros(3).npu(), torch.tensor([1]).npu()
+    version = input._version
+    scatter_elements_v2(input, indices, 1)
+    assert input._version > version
+    scatter_elements_v2(input, indices, torch.ones(1).npu().requires_grad_(), 0, "add")
+    assert input.grad_fn is not None
+    assert input.detach().cpu().tolist() == [0, 2, 0]
+
+
+def test_compiled():
+    compiled = torch.compile(ascend_scatter.scatter_add, backend="aot_eager", fullgraph=True)
+    input, indices, updates = torch.randn(4, 5), torch.randint(5, (4, 9)), torch.randn(4, 9)
+    result = compiled(input.npu(), 1, indices.npu(), updates.npu())
+    assert_same(result.cpu(), expected(input, indices, updates, 1, "add"))

@@ -1,0 +1,64 @@
+// Takes the place of op_kernel/launch.asc: the same kernels, queued on a stand-in stream and run in
+// the simulator with checks on. Only memory of the stream's device counts as GM.
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include "op_host/core/platform.h"
+#include "op_kernel/launch.h"
+#include "python/csrc/simulated_kernels.h"
+#include "tests/npu/stand_in/runtime.h"
+
+namespace {
+
+struct LastLaunch {
+  std::atomic<int> count;
+  std::atomic<int> cores;
+  std::atomic<int> strategy;
+} last_launch;
+
+// A real launch has no way to report a fault either.
+[[noreturn]] void Abort(const char* reason) {
+  static_cast<void>(std::fprintf(stderr, "simulated launch failed: %s\n", reason));
+  std::abort();
+}
+
+template <typename Kernel>
+void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
+  ++last_launch.count;
+  last_launch.cores = static_cast<int>(cores);
+  const aclError status = stand_in::Submit(stream, [=] {
+    sim::LaunchConfig config = {cores, ascend_scatter::kUsableUbBytes, true, {}};
+    for (const auto& [address, bytes] : stand_in::AllocationsOn(stand_in::DeviceOf(stream))) {
+      config.regions.push_back({"device memory", address, bytes, true});
+    }
+    try {
+      kernel(config);
+    } catch (const std::exception& fault) {
+      Abort(fault.what());
+    }
+  });
+  if (status != ACL_SUCCESS) Abort("the stream belongs to another device");
+}
+
+}  // namespace
+
+void AscendScatterLaunch(void* stream, uint32_t cores, uint8_t* input, uint8_t* indices,
+                         uint8_t* updates, const ScatterTiling* tiling) {
+  last_launch.strategy = static_cast<int>(tiling->strategy);
+  Queue(stream, cores, [=, tiling = *tiling](const sim::LaunchConfig& config) {
+    ascend_scatter::SimulateScatter(config, input, indices, updates, tiling);
+  });
+}
+
+void AscendScatterLaunchFlatten(void* stream, uint32_t cores, uint8_t* coordinates, uint8_t* rows,
+                                const FlattenTiling* tiling) {
+  Queue(stream, cores, [=, tiling = *tiling](const sim::LaunchConfig& config) {
+    ascend_scatter::SimulateFlatten(config, coordinates, rows, tiling);
+  });
+}
+
+extern "C" int StandInLaunchCount() { return last_launch.count; }
+extern "C" int StandInLastCores() { return last_launch.cores; }
+extern "C" int StandInLastStrategy() { return last_launch.strategy; }

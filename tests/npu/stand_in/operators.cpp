@@ -1,0 +1,94 @@
+// libopapi.so: the aclnn operators behind clone, contiguous, copy_ and zeros. They move
+// elements and convert nothing, so nothing here can stand in for our kernel's arithmetic.
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "tests/npu/stand_in/runtime.h"
+
+namespace stand_in {
+namespace {
+
+constexpr int kInvalidParameter = 161002;
+
+struct Tensor {
+  std::vector<int64_t> shape;
+  std::vector<int64_t> strides;
+  aclDataType type;
+  uint8_t* data;
+};
+
+int64_t ElementBytes(aclDataType type) {
+  if (type == ACL_INT8 || type == ACL_UINT8 || type == ACL_BOOL) return 1;
+  if (type == ACL_INT16 || type == ACL_FLOAT16 || type == ACL_BF16) return 2;
+  return type == ACL_INT32 || type == ACL_FLOAT ? 4 : 8;
+}
+
+// `from` has the rank of `to`.
+void CopyAxis(const Tensor& to, const Tensor& from, size_t axis, int64_t to_offset,
+              int64_t from_offset) {
+  if (axis == to.shape.size()) {
+    const int64_t bytes = ElementBytes(to.type);
+    std::memcpy(to.data + to_offset * bytes, from.data + from_offset * bytes,
+                static_cast<size_t>(bytes));
+    return;
+  }
+  const int64_t from_stride = from.shape[axis] == 1 ? 0 : from.strides[axis];
+  for (int64_t i = 0; i < to.shape[axis]; ++i) {
+    CopyAxis(to, from, axis + 1, to_offset + i * to.strides[axis], from_offset + i * from_stride);
+  }
+}
+
+int PlanCopy(const Tensor& to, Tensor from, uint64_t* workspace_bytes, Task** executor) {
+  if (to.type != from.type || from.shape.size() > to.shape.size()) return kInvalidParameter;
+  const size_t missing_axes = to.shape.size() - from.shape.size();
+  from.shape.insert(from.shape.begin(), missing_axes, 1);
+  from.strides.insert(from.strides.begin(), missing_axes, 0);
+  *workspace_bytes = 0;
+  *executor = new Task([to, from = std::move(from)] { CopyAxis(to, from, 0, 0, 0); });
+  return ACL_SUCCESS;
+}
+
+int Execute(Task* executor, aclrtStream stream) {
+  const std::unique_ptr<Task> task(executor);
+  return Submit(stream, *task);
+}
+
+}  // namespace
+
+extern "C" {
+
+Tensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType type,
+                        const int64_t* strides, int64_t offset, aclFormat, const int64_t*, uint64_t,
+                        void* storage) {
+  return new Tensor{{shape, shape + rank},
+                    {strides, strides + rank},
+                    type,
+                    static_cast<uint8_t*>(storage) + offset * ElementBytes(type)};
+}
+
+int aclDestroyTensor(const Tensor* tensor) {
+  delete tensor;
+  return ACL_SUCCESS;
+}
+
+int aclnnInplaceCopyGetWorkspaceSize(const Tensor* to, const Tensor* from,
+                                     uint64_t* workspace_bytes, Task** executor) {
+  return PlanCopy(*to, *from, workspace_bytes, executor);
+}
+
+int aclnnInplaceCopy(void*, uint64_t, Task* executor, aclrtStream stream) {
+  return Execute(executor, stream);
+}
+
+int aclnnInplaceZeroGetWorkspaceSize(const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
+  static uint8_t zero[sizeof(uint64_t)] = {};
+  return PlanCopy(*to, {{}, {}, to->type, zero}, workspace_bytes, executor);
+}
+
+int aclnnInplaceZero(void*, uint64_t, Task* executor, aclrtStream stream) {
+  return Execute(executor, stream);
+}
+
+}  // extern "C"
+}  // namespace stand_in

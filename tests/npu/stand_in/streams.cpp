@@ -1,0 +1,190 @@
+// Streams, events and captured graphs.
+#include <deque>
+#include <memory>
+#include <utility>
+
+#include "tests/npu/stand_in/runtime.h"
+
+namespace stand_in {
+namespace {
+
+using Graph = std::vector<Task>;
+
+struct Stream {
+  int device;
+  std::deque<Task> waiting;
+  uint64_t finished = 0;
+  Graph* capture = nullptr;
+
+  uint64_t submitted() const { return finished + waiting.size(); }
+
+  void RunUntil(uint64_t count) {
+    while (finished < count) {
+      const Task task = std::move(waiting.front());
+      waiting.pop_front();
+      ++finished;
+      task();
+    }
+  }
+};
+
+struct Event {
+  Stream* stream = nullptr;
+  uint64_t position = 0;
+
+  void Await() const {
+    if (stream != nullptr) stream->RunUntil(position);
+  }
+};
+
+struct Streams {
+  std::recursive_mutex mutex;
+  std::deque<Stream> all;
+  int64_t host_waits = 0;
+};
+
+Streams& State() { return Immortal<Streams>(); }
+Stream& AsStream(aclrtStream stream) { return *static_cast<Stream*>(stream); }
+Event& AsEvent(aclrtEvent event) { return *static_cast<Event*>(event); }
+
+}  // namespace
+
+std::unique_lock<std::recursive_mutex> Lock() { return std::unique_lock(State().mutex); }
+
+int DeviceOf(aclrtStream stream) { return AsStream(stream).device; }
+
+aclError Submit(aclrtStream handle, Task task) {
+  const auto lock = Lock();
+  Stream& stream = AsStream(handle);
+  if (stream.device != CurrentDevice()) return ACL_ERROR_RT_STREAM_CONTEXT;
+  if (stream.capture != nullptr) {
+    stream.capture->push_back(std::move(task));
+  } else {
+    stream.waiting.push_back(std::move(task));
+  }
+  return ACL_SUCCESS;
+}
+
+void FinishAllStreams() {
+  const auto lock = Lock();
+  for (Stream& stream : State().all) stream.RunUntil(stream.submitted());
+}
+
+extern "C" {
+
+// How often the host has waited for a stream, an event or a device.
+int64_t StandInHostWaits() {
+  const auto lock = Lock();
+  return State().host_waits;
+}
+
+aclError aclrtCreateStream(aclrtStream* stream) {
+  const auto lock = Lock();
+  *stream = &State().all.emplace_back(Stream{CurrentDevice(), {}});
+  return ACL_SUCCESS;
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) {
+  return aclrtCreateStream(stream);
+}
+
+aclError aclrtSynchronizeStream(aclrtStream handle) {
+  const auto lock = Lock();
+  Stream& stream = AsStream(handle);
+  ++State().host_waits;
+  if (stream.capture != nullptr) return ACL_ERROR_RT_STREAM_CAPTURED;
+  stream.RunUntil(stream.submitted());
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) {
+  return aclrtSynchronizeStream(stream);
+}
+
+aclError aclrtSynchronizeDevice() {
+  const auto lock = Lock();
+  ++State().host_waits;
+  for (Stream& stream : State().all) {
+    if (stream.device == CurrentDevice()) stream.RunUntil(stream.submitted());
+  }
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
+
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) {
+  *event = new Event;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag) {
+  return aclrtCreateEventWithFlag(event, flag);
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+  delete &AsEvent(event);
+  return ACL_SUCCESS;
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  const auto lock = Lock();
+  AsEvent(event) = {&AsStream(stream), AsStream(stream).submitted()};
+  return ACL_SUCCESS;
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  const auto lock = Lock();
+  AsStream(stream).waiting.emplace_back([recorded = AsEvent(event)] { recorded.Await(); });
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+  const auto lock = Lock();
+  ++State().host_waits;
+  AsEvent(event).Await();
+  return ACL_SUCCESS;
+}
+
+// A caller may poll until the answer is yes, so asking lets the work run.
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  const auto lock = Lock();
+  AsEvent(event).Await();
+  *status = ACL_EVENT_RECORDED_STATUS_COMPLETE;
+  return ACL_SUCCESS;
+}
+
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode) {
+  const auto lock = Lock();
+  AsStream(stream).capture = new Graph;
+  return ACL_SUCCESS;
+}
+
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status,
+                                aclmdlRI* graph) {
+  const auto lock = Lock();
+  Graph* capture = AsStream(stream).capture;
+  *status =
+      capture != nullptr ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE : ACL_MODEL_RI_CAPTURE_STATUS_NONE;
+  if (graph != nullptr) *graph = capture;
+  return ACL_SUCCESS;
+}
+
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph) {
+  const auto lock = Lock();
+  *graph = std::exchange(AsStream(stream).capture, nullptr);
+  return ACL_SUCCESS;
+}
+
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream) {
+  return Submit(stream, [tasks = *static_cast<Graph*>(graph)] {
+    for (const Task& task : tasks) task();
+  });
+}
+
+aclError aclmdlRIDestroy(aclmdlRI graph) {
+  delete static_cast<Graph*>(graph);
+  return ACL_SUCCESS;
+}
+
+}  // extern "C"
+}  // namespace stand_in

@@ -1,0 +1,66 @@
+"""The shipped binding under the real torch_npu. The cases themselves are in on_stand_in/."""
+
+import re
+
+import pytest
+
+CASES = "tests/npu/on_stand_in"
+PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "--confcutdir=tests", "--tb=line")
+NPU_CALL = """
+import torch, torch_npu, ascend_scatter
+x = torch.zeros(4096, 16).npu()
+try:
+    ascend_scatter.scatter_elements_v2(x, torch.zeros(4096, 9, dtype=torch.int64).npu(), x.clone())
+except Exception as error:
+    print(type(error).__name__, error)
+else:
+    import ctypes
+    x.cpu()
+    print("cores", ctypes.CDLL("libsimulated_launch.so").StandInLastCores())
+"""
+
+
+def assert_all_passed(output):
+    assert re.search(r"^\d+ passed(, \d+ (deselected|warnings?))* in ", output, re.MULTILINE), (
+        output
+    )
+
+
+@pytest.mark.parametrize("cases", ["results", "streams", "graphs", "refusals"])
+def test_with_the_default_task_queue(python_on_stand_in, package_with_binding, cases):
+    assert_all_passed(python_on_stand_in(package_with_binding, *PYTEST, f"{CASES}/test_{cases}.py"))
+
+
+@pytest.mark.parametrize("level", [0, 2])
+def test_order_at_other_task_queue_levels(python_on_stand_in, package_with_binding, level):
+    arguments = (*PYTEST, f"{CASES}/test_streams.py")
+    assert_all_passed(python_on_stand_in(package_with_binding, *arguments, TASK_QUEUE_ENABLE=level))
+
+
+def test_core_count_comes_from_the_device(python_on_stand_in, package_with_binding):
+    chip = {"STAND_IN_CHIP": "Ascend910B3", "STAND_IN_CORES": 40}
+    assert "cores 40" in python_on_stand_in(package_with_binding, "-c", NPU_CALL, **chip)
+
+
+def test_another_chip_is_refused_by_name(python_on_stand_in, package_with_binding):
+    output = python_on_stand_in(package_with_binding, "-c", NPU_CALL, STAND_IN_CHIP="Ascend310P3")
+    assert "ValueError only Atlas A2 and A3 are supported: chip is 'Ascend310P3'" in output
+
+
+def test_a_build_without_device_support_says_how_to_get_it(
+    python_on_stand_in, package_without_binding
+):
+    output = python_on_stand_in(package_without_binding, "-c", NPU_CALL)
+    assert re.search("RuntimeError .* without NPU support.*ASCEND_SCATTER_NPU=ON", output)
+
+
+def test_a_binding_for_another_torch_is_not_loaded(python_on_stand_in, package_without_binding):
+    (package_without_binding / "ascend_scatter" / "_npu_binding-torch2.1.so").touch()
+    output = python_on_stand_in(package_without_binding, "-c", NPU_CALL)
+    assert "built for torch 2.1, but this is torch 2.13" in output
+
+
+def test_the_demo_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_binding):
+    output = python_on_stand_in(package_with_binding, "examples/demo.py")
+    assert "on the NPU (Ascend910B1)" in output
+    assert output.count("0 differ") == 2

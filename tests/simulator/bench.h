@@ -1,0 +1,94 @@
+// What every sample kernel starts with: GM to read and to write, and four UB buffers.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "kernel_operator.h"
+#include "op_kernel/sync.h"
+
+namespace samples {
+
+using namespace AscendC;  // NOLINT(google-build-using-namespace)
+using ascend_scatter::Order;
+using ascend_scatter::VectorBarrier;
+
+inline constexpr uint32_t kWords = 256;
+inline constexpr uint32_t kBytes = kWords * sizeof(int32_t);
+
+// `a`, `b`, `c` and `d` start at UB 0x0, 0x400, 0x800 and 0xc00.
+struct Bench {
+  Bench(GM_ADDR source_address, GM_ADDR target_address, int variant_number)
+      : source_bytes(source_address), target_bytes(target_address), variant(variant_number) {
+    for (LocalTensor<int32_t>* tensor : {&a, &b, &c, &d}) *tensor = Allocate<int32_t>(kBytes);
+  }
+
+  template <typename T>
+  LocalTensor<T> Allocate(uint32_t bytes) {
+    TBuf<TPosition::VECCALC> buffer;
+    pipe.InitBuffer(buffer, bytes);
+    return buffer.Get<T>();
+  }
+
+  template <typename T>
+  static GlobalTensor<T> Global(GM_ADDR address) {
+    GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<T*>(address));
+    return tensor;
+  }
+
+  GlobalTensor<int32_t> source() const { return Global<int32_t>(source_bytes); }
+  GlobalTensor<int32_t> target() const { return Global<int32_t>(target_bytes); }
+
+  // Leaves nothing unordered.
+  static void Fill(const LocalTensor<int32_t>& tensor, int32_t value = 0) {
+    Duplicate(tensor, value, kWords);
+    PipeBarrier<PIPE_ALL>();
+  }
+
+  // For a kernel with a fault: variant 1 has it, and variant 0 is the same kernel mended.
+  bool faulty() const { return variant == 1; }
+
+  template <typename T>
+  T Pick(T mended, T broken) const {
+    return faulty() ? broken : mended;
+  }
+
+  template <HardEvent kEvent>
+  void OrderUnlessFaulty() const {
+    if (!faulty()) Order<kEvent>();
+  }
+
+  template <pipe_t kPipe>
+  void BarrierUnlessFaulty() const {
+    if (!faulty()) PipeBarrier<kPipe>();
+  }
+
+  GM_ADDR source_bytes;
+  GM_ADDR target_bytes;
+  int variant;
+  TPipe pipe;
+  LocalTensor<int32_t> a;
+  LocalTensor<int32_t> b;
+  LocalTensor<int32_t> c;
+  LocalTensor<int32_t> d;
+};
+
+using Kernel = void (*)(Bench&);
+
+inline std::map<std::string, Kernel>& Kernels() {
+  static std::map<std::string, Kernel> kernels;
+  return kernels;
+}
+
+inline bool Register(const char* name, Kernel kernel) noexcept {
+  return Kernels().emplace(name, kernel).second;
+}
+
+}  // namespace samples
+
+#define SAMPLE_KERNEL(name)                                       \
+  static void name(Bench& k);                                     \
+  static const bool name##_registered = Register(#name, &(name)); \
+  static void name(Bench& k)

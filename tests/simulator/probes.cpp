@@ -1,0 +1,95 @@
+// Sound kernels that expose what one instruction computes.
+#include "tests/simulator/bench.h"
+
+namespace samples {
+namespace {
+
+constexpr uint32_t kCastCount = 1024;
+
+template <typename To, typename From>
+void CastAll(Bench& k) {
+  const LocalTensor<From> in = k.Allocate<From>(kCastCount * sizeof(From));
+  const LocalTensor<To> out = k.Allocate<To>(kCastCount * sizeof(To));
+  DataCopy(in, Bench::Global<From>(k.source_bytes), kCastCount);
+  Order<HardEvent::MTE2_V>();
+  Cast(out, in, static_cast<RoundMode>(k.variant), kCastCount);
+  Order<HardEvent::V_MTE3>();
+  DataCopy(Bench::Global<To>(k.target_bytes), out, kCastCount);
+}
+
+void LoadTwo(Bench& k) {
+  DataCopy(k.a, k.source(), kWords);
+  DataCopy(k.b, k.source()[kWords], kWords);
+  Bench::Fill(k.c);
+}
+
+void StoreThird(Bench& k) {
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(k.target(), k.c, kWords);
+}
+
+LocalTensor<float> Floats(const LocalTensor<int32_t>& words) {
+  return words.ReinterpretCast<float>();
+}
+
+}  // namespace
+
+SAMPLE_KERNEL(probe_float32_to_float16) { CastAll<half, float>(k); }
+SAMPLE_KERNEL(probe_float32_to_bfloat16) { CastAll<bfloat16_t, float>(k); }
+SAMPLE_KERNEL(probe_float32_to_int32) { CastAll<int32_t, float>(k); }
+SAMPLE_KERNEL(probe_float16_to_float32) { CastAll<float, half>(k); }
+SAMPLE_KERNEL(probe_float16_to_uint8) { CastAll<uint8_t, half>(k); }
+SAMPLE_KERNEL(probe_int64_to_int32) { CastAll<int32_t, int64_t>(k); }
+SAMPLE_KERNEL(probe_int64_to_float32) { CastAll<float, int64_t>(k); }
+
+SAMPLE_KERNEL(probe_max) {
+  LoadTwo(k);
+  Max(Floats(k.c), Floats(k.a), Floats(k.b), kWords);
+  StoreThird(k);
+}
+
+SAMPLE_KERNEL(probe_compare) {
+  LoadTwo(k);
+  Compare(k.c.ReinterpretCast<uint8_t>(), Floats(k.a), Floats(k.b), static_cast<CMPMODE>(k.variant),
+          kWords);
+  StoreThird(k);
+}
+
+SAMPLE_KERNEL(probe_sort_96) {
+  LoadTwo(k);
+  const LocalTensor<float> groups = Floats(k.d);
+  Sort32(groups, Floats(k.a), k.b.ReinterpretCast<uint32_t>(), 3);
+  VectorBarrier();
+  const uint16_t lengths[4] = {32, 32, 32, 0};
+  MrgSort(Floats(k.c), {groups, groups[64], groups[128], groups}, {lengths, false, 0b111, 1});
+  StoreThird(k);
+}
+
+SAMPLE_KERNEL(probe_padded_bursts) {
+  Bench::Fill(k.c);
+  DataCopyPad(k.c, k.source(), {2, 12, 4, 1, 0}, {true, 1, 2, -7});
+  StoreThird(k);
+}
+
+// The double-buffered loop of Huawei's tutorials, synchronised by its queues alone.
+SAMPLE_KERNEL(probe_queues) {
+  TQue<TPosition::VECIN, 1> inputs;
+  TQue<TPosition::VECOUT, 1> outputs;
+  k.pipe.InitBuffer(inputs, 2, 128);
+  k.pipe.InitBuffer(outputs, 2, 128);
+  for (uint32_t start = 0; start < kWords; start += 32) {
+    LocalTensor<int32_t> in = inputs.AllocTensor<int32_t>();
+    DataCopy(in, k.source()[start], 32);
+    inputs.EnQue(in);
+    in = inputs.DeQue<int32_t>();
+    LocalTensor<int32_t> out = outputs.AllocTensor<int32_t>();
+    Adds(out, in, INT32_MAX, 32);
+    outputs.EnQue(out);
+    inputs.FreeTensor(in);
+    out = outputs.DeQue<int32_t>();
+    DataCopy(k.target()[start], out, 32);
+    outputs.FreeTensor(out);
+  }
+}
+
+}  // namespace samples

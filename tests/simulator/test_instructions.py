@@ -1,0 +1,126 @@
+"""What the simulated instructions compute, where that differs from plain C++."""
+
+import operator
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD = range(7)
+RNG = np.random.default_rng(0)
+
+
+def probe(samples, name, source, dtype, variant=0, count=1024):
+    target = np.zeros(count, dtype)
+    samples.launch(f"probe_{name}", variant, 1, True, source.view(np.uint8), target.view(np.uint8))
+    return target
+
+
+def cast(samples, values, dtype, mode):
+    name = f"{values.dtype}_to_{np.dtype(dtype)}"
+    chunks = np.resize(values, (-(-values.size // 1024), 1024))
+    return np.concatenate([probe(samples, name, c, dtype, mode) for c in chunks])[: values.size]
+
+
+def assert_same_floats(actual, wanted):
+    np.testing.assert_array_equal(actual.astype(np.float32), wanted.astype(np.float32))
+    np.testing.assert_array_equal(np.signbit(actual), np.signbit(wanted))
+
+
+def test_every_half_widens_exactly(samples):
+    halves = np.arange(65536, dtype=np.uint16).view(np.float16)
+    with np.errstate(invalid="ignore"):
+        assert_same_floats(cast(samples, halves, np.float32, NONE), halves)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+def test_narrowing_rounds_to_even_at_and_beside_every_tie(samples, dtype):
+    ties = np.arange(0, 2**32, 2**12, dtype=np.int64)
+    floats = np.concatenate([ties - 1, ties, ties + 1]).astype(np.uint32).view(np.float32)
+    with np.errstate(all="ignore"):
+        assert_same_floats(cast(samples, floats, dtype, RINT), floats.astype(dtype))
+
+
+@pytest.mark.parametrize(
+    ("mode", "wanted"),
+    [
+        (RINT, [2048, -2048, 2052, np.inf]),
+        (FLOOR, [2048, -2050, 2050, 65504]),
+        (CEIL, [2050, -2048, 2052, np.inf]),
+        (ROUND, [2050, -2050, 2052, np.inf]),
+        (TRUNC, [2048, -2048, 2050, 65504]),
+        (ODD, [2050, -2050, 2050, 65504]),
+    ],
+)
+def test_half_rounding_modes(samples, mode, wanted):
+    assert cast(samples, np.float32([2049, -2049, 2051, 1e6]), np.float16, mode).tolist() == wanted
+
+
+@pytest.mark.parametrize(
+    ("mode", "wanted"),
+    [
+        (RINT, [2, -2, 4, 0]),
+        (FLOOR, [2, -3, 3, 0]),
+        (CEIL, [3, -2, 4, 1]),
+        (ROUND, [3, -3, 4, 0]),
+        (TRUNC, [2, -2, 3, 0]),
+    ],
+)
+def test_integer_rounding_modes(samples, mode, wanted):
+    assert cast(samples, np.float32([2.5, -2.5, 3.5, 1e-40]), np.int32, mode).tolist() == wanted
+
+
+def test_integer_results_saturate(samples):
+    top, bottom = 2**31 - 1, -(2**31)
+    wide = np.int64([2**32 + 1, -(2**32) + 1, 2**63 - 1, -(2**63), -1])
+    assert cast(samples, wide, np.int32, NONE).tolist() == [top, bottom, top, bottom, -1]
+    floats = np.float32([3e38, -np.inf, np.nan, 2**31])
+    assert cast(samples, floats, np.int32, RINT).tolist() == [top, bottom, 0, top]
+    assert cast(samples, np.float16([300, -4, 255]), np.uint8, NONE).tolist() == [255, 0, 255]
+
+
+def test_int64_rounds_to_float_once(samples):
+    integers = RNG.integers(-(2**63), 2**63, 4096) >> RNG.integers(0, 63, 4096)
+    assert_same_floats(cast(samples, integers, np.float32, RINT), integers.astype(np.float32))
+
+
+def pairs(first, second):
+    return np.concatenate([np.resize(np.float32(side), 256) for side in (first, second)])
+
+
+def test_max_spreads_nan_and_ranks_zeros(samples):
+    source = pairs([np.nan, 1, -0.0, 0.0, -2], [1, np.nan, 0.0, -0.0, -3])
+    result = probe(samples, "max", source, np.float32)[:5]
+    assert_same_floats(result, np.float32([np.nan, np.nan, 0.0, 0.0, -2]))
+
+
+@pytest.mark.parametrize(("mode", "name"), list(enumerate(["lt", "gt", "eq", "le", "ge", "ne"])))
+def test_compare_sets_bits_from_the_lowest_and_never_for_nan(samples, mode, name):
+    mask = probe(samples, "compare", pairs([1, 2, 3, np.nan], [2, 2, 2, 2]), np.uint8, mode)
+    wanted = [getattr(operator, name)(value, 2) for value in (1, 2, 3)]
+    assert np.unpackbits(mask, bitorder="little")[:4].tolist() == [*wanted, False]
+
+
+def test_sort_is_descending_and_stable(samples):
+    scores = RNG.integers(1, 9, 256).astype(np.float32)
+    source = np.concatenate([scores.view(np.int32), np.arange(256, dtype=np.int32)])
+    records = probe(samples, "sort_96", source, np.int32)[:192].reshape(96, 2)
+    order = np.argsort(-scores[:96], kind="stable")
+    assert records[:, 1].tolist() == order.tolist()
+    assert records[:, 0].view(np.float32).tolist() == scores[order].tolist()
+
+
+def test_padded_bursts_each_start_on_a_block(samples):
+    blocks = probe(samples, "padded_bursts", np.arange(1, 9, dtype=np.int32), np.int32)[:24]
+    assert blocks.reshape(3, 8).tolist() == [
+        [-7, 1, 2, 3, -7, -7, -7, -7],
+        [0] * 8,
+        [-7, 5, 6, 7, -7, -7, -7, -7],
+    ]
+
+
+def test_queues_order_a_double_buffered_loop_and_integers_wrap(samples):
+    source = np.arange(256, dtype=np.int32)
+    target = np.zeros_like(source)
+    assert samples.launch("probe_queues", 0, 1, True, source, target) == 2 * source.nbytes
+    assert target.tolist() == [2**31 - 1] + [-(2**31) + i for i in range(255)]

@@ -1,0 +1,40 @@
+"""Runs the kernel with checks on, and holds it to the reference."""
+
+import torch
+
+from ascend_scatter import scatter_elements_v2, simulate
+from support.tensors import assert_same, bits, expected, values
+
+CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
+# An odd count leaves the tensor off every block boundary.
+_GUARD_ELEMENTS = 67
+
+
+def small_chip(cores, ub_bytes, strategy=None):
+    """Lets small inputs cross many tiles."""
+    simulation = simulate(strategy=strategy)
+    simulation._simulator.platform.vector_cores = cores
+    simulation._simulator.platform.ub_bytes = ub_bytes
+    return simulation
+
+
+def whole_storage(tensor):
+    return tensor.new_empty(0).set_(tensor.untyped_storage())
+
+
+def guarded(tensor):
+    buffer = values((tensor.numel() + 2 * _GUARD_ELEMENTS,), tensor.dtype)
+    return buffer[_GUARD_ELEMENTS:-_GUARD_ELEMENTS].view(tensor.shape).copy_(tensor)
+
+
+def check(simulation, input, indices, updates, *args, **options):
+    """Also shows that no byte of storage outside `input` changes. Returns the launch."""
+    wanted = expected(input, indices, updates, *args, **options)
+    storage = whole_storage(input)
+    wanted_storage = storage.clone()
+    with simulation:
+        assert scatter_elements_v2(input, indices, updates, *args, **options) is input
+    assert_same(input, wanted)
+    wanted_storage.as_strided(input.shape, input.stride(), input.storage_offset()).copy_(input)
+    assert torch.equal(bits(storage), bits(wanted_storage)), "a guard byte changed"
+    return simulation.launches[-1]

@@ -1,0 +1,53 @@
+"""Builds the tests' native parts on demand, under build/."""
+
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pybind11
+
+ROOT = Path(__file__).parents[2]
+# torch_npu breaks `import torch` without CANN, so it lives here, off the ordinary path.
+TORCH_NPU = ROOT / "build" / "torch_npu"
+_BUILD = ROOT / "build" / "tests"
+
+
+def run(*command, **environment):
+    return subprocess.run(
+        [str(part) for part in command],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        cwd=ROOT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+
+
+def succeed(*command, **environment):
+    result = run(*command, **environment)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+def configure_command(directory, *options):
+    return (
+        *("cmake", "-S", ROOT, "-B", directory, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"),
+        *(f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"),
+        *options,
+    )
+
+
+@functools.cache
+def _configure():
+    assert TORCH_NPU.is_dir(), f"{TORCH_NPU} is missing; scripts/test.sh installs it"
+    options = ("-DASCEND_SCATTER_TESTS=ON", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    succeed(*configure_command(_BUILD, *options), PYTHONPATH=TORCH_NPU)
+
+
+def build(*targets):
+    _configure()
+    succeed("cmake", "--build", _BUILD, "--target", *targets, PYTHONPATH=TORCH_NPU)
+    return _BUILD

@@ -1,0 +1,32 @@
+"""What the ACL stand-in has seen. Import this only in a process that runs on it."""
+
+import contextlib
+import ctypes
+
+import torch
+
+from ascend_scatter import STRATEGIES
+
+_runtime = ctypes.CDLL("libascendcl.so")
+_launcher = ctypes.CDLL("libsimulated_launch.so")
+_runtime.StandInHostWaits.restype = ctypes.c_int64
+
+
+@contextlib.contextmanager
+def expect_host_waits(count):
+    torch.npu.synchronize()
+    before = _runtime.StandInHostWaits()
+    yield
+    # Asking for the stream's handle empties torch_npu's task queue, and waits for nothing.
+    assert torch.npu.current_stream().npu_stream
+    assert _runtime.StandInHostWaits() - before == count
+
+
+def launch_count():
+    torch.npu.synchronize()
+    return _launcher.StandInLaunchCount()
+
+
+def last_strategy():
+    torch.npu.synchronize()
+    return STRATEGIES[_launcher.StandInLastStrategy()]

@@ -1,0 +1,78 @@
+"""Seeded test data, and exact comparison with the reference."""
+
+import ml_dtypes
+import numpy as np
+import torch
+
+from ascend_scatter import _native, reference
+
+DTYPES = [getattr(torch, name) for name in _native.DTYPES]
+FLOAT_DTYPES = [dtype for dtype in DTYPES if dtype.is_floating_point]
+INDEX_DTYPES = [torch.int32, torch.int64]
+REDUCTIONS = list(_native.REDUCTIONS)
+DTYPES_AND_REDUCTIONS = [
+    (dtype, reduction)
+    for dtype in DTYPES
+    for reduction in REDUCTIONS
+    if (dtype, reduction) != (torch.bool, "mean")
+]
+
+_BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+
+
+def values(shape, dtype, reduction="add"):
+    """Integers span their range, so that sums wrap. Long products stay away from 0 and inf."""
+    if dtype == torch.bool:
+        return torch.rand(shape) < (0.9 if reduction in ("mul", "min") else 0.3)
+    if dtype.is_floating_point:
+        normal = torch.randn(shape)
+        return ((normal / 8).exp() * normal.sign() if reduction == "mul" else normal).to(dtype)
+    limits = torch.iinfo(dtype)
+    integers = torch.randint(limits.min, limits.max, shape, dtype=dtype)
+    return integers | 1 if reduction == "mul" else integers
+
+
+def indices_for(shape, axis, length, duplicates="some", dtype=torch.int64):
+    if duplicates == "some":
+        return torch.randint(length, shape, dtype=dtype)
+    if duplicates == "all":
+        return torch.full(shape, length - 1, dtype=dtype)
+    whole = list(shape)
+    whole[axis] = length
+    return torch.rand(whole).argsort(axis).narrow(axis, 0, shape[axis]).to(dtype).contiguous()
+
+
+def bits(tensor):
+    return tensor.view(_BITS[tensor.element_size()])
+
+
+def as_numpy(tensor):
+    """Shares the tensor's memory."""
+    if tensor.dtype == torch.bfloat16:
+        return bits(tensor).numpy().view(ml_dtypes.bfloat16)
+    return tensor.numpy()
+
+
+def expected(input, indices, updates, *args, **options):
+    result = input.clone()
+    if isinstance(updates, torch.Tensor):
+        updates = as_numpy(updates)
+    reference.scatter_elements_v2(as_numpy(result), as_numpy(indices), updates, *args, **options)
+    return result
+
+
+def expand_rows(index, like, dim):
+    """One index a row, as one index an element."""
+    return index.view([-1 if axis == dim % like.dim() else 1 for axis in range(like.dim())]).expand(
+        like.shape
+    )
+
+
+def assert_same(actual, wanted):
+    """Bit for bit, except that any NaN equals any other."""
+    assert (actual.dtype, actual.shape) == (wanted.dtype, wanted.shape)
+    differs = (bits(actual) != bits(wanted)) & ~(actual.isnan() & wanted.isnan())
+    if differs.any():
+        places = [tuple(place) for place in np.argwhere(differs.numpy())[:5].tolist()]
+        details = [f"{place}: {actual[place].item()} != {wanted[place].item()}" for place in places]
+        raise AssertionError(f"{int(differs.sum())} of {differs.numel()} differ, at {details}")
