@@ -37,7 +37,7 @@ def test_every_type_index_type_and_reduction(dtype, reduction, index_dtype):
     ("shape", "index_shape", "axis", "strategy"),
     [
         ((1, 151936), (1, 40000), -1, "split"),
-        ((30, 1536), (70, 1536), 0, "batched"),
+        ((8, 15360), (6, 15360), 0, "batched"),
         ((60000, 3), (30000, 3), 0, "split"),
         ((3, 4000000), (3, 2), 1, "rows"),
         ((2, 3, 9, 50), (2, 3, 20, 50), 2, "batched"),
