@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(ascend_scatter LANGUAGES CXX)
 
 option(ASCEND_SCATTER_NPU "Build the kernel with bisheng, and the torch_npu binding" OFF)
+option(ASCEND_SCATTER_BENCHMARKS "Build the baseline kernel" OFF)
 option(ASCEND_SCATTER_TESTS "Build the tests' native parts, with warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -37,6 +38,10 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_native python/csrc/module.cpp python/csrc/cpu_backend.cpp)
 target_link_libraries(_native PRIVATE host_core simulated_kernels)
 install(TARGETS _native DESTINATION ascend_scatter)
+
+if(ASCEND_SCATTER_BENCHMARKS OR ASCEND_SCATTER_TESTS)
+  add_subdirectory(benchmarks)
+endif()
 
 if(ASCEND_SCATTER_TESTS)
   add_subdirectory(tests)

@@ -29,13 +29,14 @@ if(missing)
 endif()
 
 # One binary serves A2 and A3. The kernel sets every flag itself, and the compiler's own flags
-# would double them.
+# would double them. A fully inlined kernel may outgrow the 16-bit reach of a plain jump.
 set(kernel_library ${PROJECT_BINARY_DIR}/libascend_scatter_kernels.so)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/op_kernel/*)
 cmake_path(GET ASCENDCL PARENT_PATH cann_libraries)
 add_custom_command(
   OUTPUT ${kernel_library}
   COMMAND ${BISHENG} -x asc --npu-arch=dav-2201 --cce-auto-sync=off -std=c++17 -O3 -fPIC -shared
+          -Xaicore-start -mllvm -cce-aicore-jump-expand=true -Xaicore-end
           ${PROJECT_SOURCE_DIR}/op_kernel/launch.asc -L${cann_libraries} -lascendcl
           -o ${kernel_library}
   DEPENDS ${kernel_sources}

@@ -6,7 +6,9 @@ import numpy as np
 import torch
 
 import ascend_scatter
-from ascend_scatter._plans import describe_plan
+from ascend_scatter._call import OPERATOR_NAMES, Call
+from ascend_scatter._device_bench import available_npu
+from ascend_scatter._plans import bids_for
 
 BATCH, VOCABULARY, PROMPT_TOKENS = 8, 151936, 4096
 SIMULATED_CHIP = "Ascend910B2"
@@ -36,7 +38,8 @@ def run(title: str, problem: Problem, device: str, chip: str) -> bool:
     duplicates = indices.numel() - sum(len(row.unique()) for row in indices)
     print(f"\n{title}: {input.dtype} {list(input.shape)}, reduction {reduction!r}")
     print(f"  indices    {list(indices.shape)}, {duplicates} of them duplicates")
-    print(f"  plan       {describe_plan(input, indices, updates, reduction, chip)}")
+    call = Call(input, indices, updates, None, -1, 0, reduction, True, None, "auto", OPERATOR_NAMES)
+    print(f"  plan       {bids_for(call, chip)[0].text}")
     with ascend_scatter.simulate(chip, checks=True):
         result = ascend_scatter.scatter_elements_v2(
             input.to(device), indices.to(device), updates.to(device), reduction=reduction
@@ -48,8 +51,8 @@ def run(title: str, problem: Problem, device: str, chip: str) -> bool:
 
 def main() -> int:
     torch.manual_seed(0)
-    npu = getattr(torch, "npu", None)
-    if npu is not None and npu.is_available():
+    npu = available_npu()
+    if npu is not None:
         device, chip = "npu", npu.get_device_name()
         print(f"Running the kernel on the NPU ({chip}).")
     else:

@@ -11,7 +11,8 @@ using AscendC::LocalTensor;
 using Bytes = LocalTensor<uint8_t>;
 using Words = LocalTensor<int32_t>;
 
-constexpr uint32_t kBlockWords = kBlockBytes / sizeof(int32_t);
+constexpr uint32_t kWordBytes = sizeof(int32_t);
+constexpr uint32_t kBlockWords = kBlockBytes / kWordBytes;
 
 template <typename Integer>
 __aicore__ inline Integer Smaller(Integer a, Integer b) {
@@ -38,7 +39,7 @@ __aicore__ inline LocalTensor<T> Allocate(uint32_t bytes) {
   return buffer.template Get<T>();
 }
 
-// DMA fills the back buffer while the front one is worked on.
+// DMA fills or empties one buffer while the other is worked on.
 class DoubleBuffer {
  public:
   __aicore__ inline explicit DoubleBuffer(uint32_t bytes, uint32_t buffers = 2)
@@ -60,19 +61,19 @@ class DoubleBuffer {
 
 // Continues the first block up to `count` words, each block `block_step` above the one before.
 // Doubling takes a few instructions, where CreateVecIndex takes one for every 64 words.
-__aicore__ inline void ExtendFirstBlock(const Words& words, uint32_t count, int32_t block_step) {
+__aicore__ inline void ExtendFirstBlock(const Words& words, uint32_t count, uint32_t block_step) {
   Order<HardEvent::S_V>();
   for (uint32_t done = kBlockWords; done < count; done *= 2) {
-    AscendC::Adds(words[done], words, Signed(done / kBlockWords) * block_step,
+    AscendC::Adds(words[done], words, Signed(done / kBlockWords * block_step),
                   Signed(Smaller(done, count - done)));
     VectorBarrier();
   }
 }
 
 // 0, step, 2 * step, ...
-__aicore__ inline void FillRamp(const Words& words, uint32_t count, int32_t step) {
-  for (uint32_t i = 0; i < kBlockWords; ++i) words.SetValue(i, Signed(i) * step);
-  ExtendFirstBlock(words, count, Signed(kBlockWords) * step);
+__aicore__ inline void FillRamp(const Words& words, uint32_t count, uint32_t step) {
+  for (uint32_t i = 0; i < kBlockWords; ++i) words.SetValue(i, Signed(i * step));
+  ExtendFirstBlock(words, count, kBlockWords * step);
 }
 
 }  // namespace ascend_scatter

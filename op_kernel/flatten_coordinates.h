@@ -8,6 +8,7 @@
 #include "kernel_operator.h"
 #include "sync.h"
 #include "transfer.h"
+#include "word_ops.h"
 
 namespace ascend_scatter {
 
@@ -27,7 +28,7 @@ class CoordinateFlattener {
         bad_(Allocate<int32_t>(tiling.word_bytes)) {}
 
   __aicore__ inline void Run() {
-    FillRamp(tuple_offsets_, tiling_.chunk_tuples, Signed(tiling_.depth * sizeof(int32_t)));
+    FillRamp(tuple_offsets_, tiling_.chunk_tuples, tiling_.depth * kWordBytes);
     const int64_t step = AscendC::GetBlockNum() * tiling_.chunk_tuples;
     const int64_t tuple_bytes = int64_t{tiling_.depth} * tiling_.index_bytes;
     for (int64_t first = AscendC::GetBlockIdx() * tiling_.chunk_tuples; first < tiling_.tuple_count;
@@ -52,21 +53,17 @@ class CoordinateFlattener {
   __aicore__ inline void Flatten(const Words& rows, uint32_t count) const {
     const Words tuples =
         NarrowIndices(narrowed_, tuples_.front(), tiling_.index_bytes, count * tiling_.depth);
-    AscendC::Duplicate(rows, 0, Signed(count));
-    AscendC::Duplicate(bad_, 0, Signed(count));
+    Fill(rows, 0, count);
+    Fill(bad_, 0, count);
     for (uint32_t axis = 0; axis < tiling_.depth; ++axis) {
-      AscendC::Gather(coordinate_, tuples, tuple_offsets_.ReinterpretCast<uint32_t>(),
-                      axis * sizeof(int32_t), count);
-      VectorBarrier();
-      AscendC::Muls(rows, rows, tiling_.extents[axis], Signed(count));
+      GatherWords(coordinate_, tuples, tuple_offsets_, axis * kWordBytes, count);
+      Scale(rows, rows, static_cast<uint32_t>(tiling_.extents[axis]), count);
       Clamp(clamped_, coordinate_, {0, tiling_.extents[axis] - 1}, count);
-      AscendC::Add(rows, rows, clamped_, Signed(count));
+      AddWords(rows, rows, clamped_, count);
       NoteBad(count);
     }
-    AscendC::Muls(bad_, bad_, int32_t{INT32_MIN}, Signed(count));
-    VectorBarrier();
-    AscendC::Add(rows, rows, bad_, Signed(count));
-    VectorBarrier();
+    Scale(bad_, bad_, 1U << 31U, count);
+    AddWords(rows, rows, bad_, count);
   }
 
   // Sets `bad_` to 1 where clamping changed the coordinate.

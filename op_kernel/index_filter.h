@@ -1,10 +1,11 @@
-// Narrowing, range-checking and compacting indices on the vector unit. Each step ends in a barrier.
+// Narrowing and range-checking indices on the vector unit. Each step ends in a barrier.
 #pragma once
 
 #include "buffers.h"
 #include "contract/tiling.h"
 #include "kernel_operator.h"
 #include "sync.h"
+#include "word_ops.h"
 
 namespace ascend_scatter {
 
@@ -32,23 +33,11 @@ __aicore__ inline void Clamp(const Words& clamped, const Words& values, const In
   VectorBarrier();
 }
 
-// int32 has no ordered compare, so a value is in range if clamping leaves it equal. Mask bits past
-// `count` are arbitrary.
+// int32 has no ordered compare, so a value is in range if clamping leaves it equal.
 __aicore__ inline void MarkInRange(const Bytes& mask, const Words& clamped, const Words& values,
                                    const Interval& interval, uint32_t count) {
   Clamp(clamped, values, interval, count);
-  AscendC::Compare(mask, clamped, values, AscendC::CMPMODE::EQ, RoundUpTo(count, kCompareLanes));
-  VectorBarrier();
-}
-
-// Packs the marked values in order, and returns how many there are.
-__aicore__ inline uint32_t Compact(const Words& packed, const Words& values, const Bytes& mask,
-                                   uint32_t count) {
-  uint64_t kept = 0;
-  AscendC::GatherMask(packed, values, mask.ReinterpretCast<uint32_t>(), true, count,
-                      AscendC::GatherMaskParams(1, 1, 8, 8), kept);
-  VectorBarrier();
-  return static_cast<uint32_t>(kept);
+  MarkEqual(mask, clamped, values, count);
 }
 
 }  // namespace ascend_scatter

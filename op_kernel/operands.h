@@ -11,6 +11,7 @@ struct Operands {
   GM_ADDR input;
   GM_ADDR indices;
   GM_ADDR updates;
+  GM_ADDR workspace;
 };
 
 template <typename T>
@@ -29,7 +30,7 @@ __aicore__ inline Operands LaneAt(const Operands& base, const ScatterTask& task,
   constexpr auto kElementBytes = static_cast<int64_t>(sizeof(T));
   return {base.input + offset.input * kElementBytes,
           base.indices + offset.indices * task.index_bytes,
-          base.updates + offset.updates * kElementBytes};
+          base.updates + offset.updates * kElementBytes, base.workspace};
 }
 
 // In elements from the start of the lane.

@@ -6,6 +6,7 @@
 #include "buffers.h"
 #include "contract/tiling.h"
 #include "kernel_operator.h"
+#include "sync.h"
 
 namespace ascend_scatter {
 
@@ -24,9 +25,10 @@ struct Sum {
   }
 
   template <typename T>
-  __aicore__ inline void CombineInto(const LocalTensor<T>& b, const LocalTensor<T>& a,
-                                     uint32_t count) const {
-    AscendC::Add(b, a, b, Signed(count));
+  __aicore__ inline void CombineVectors(const LocalTensor<T>& result, const LocalTensor<T>& a,
+                                        const LocalTensor<T>& b, uint32_t count) const {
+    AscendC::Add(result, a, b, Signed(count));
+    VectorBarrier();
   }
 };
 
@@ -37,9 +39,10 @@ struct Product {
   }
 
   template <typename T>
-  __aicore__ inline void CombineInto(const LocalTensor<T>& b, const LocalTensor<T>& a,
-                                     uint32_t count) const {
-    AscendC::Mul(b, a, b, Signed(count));
+  __aicore__ inline void CombineVectors(const LocalTensor<T>& result, const LocalTensor<T>& a,
+                                        const LocalTensor<T>& b, uint32_t count) const {
+    AscendC::Mul(result, a, b, Signed(count));
+    VectorBarrier();
   }
 };
 
@@ -59,9 +62,10 @@ struct Maximum {
   }
 
   template <typename T>
-  __aicore__ inline void CombineInto(const LocalTensor<T>& b, const LocalTensor<T>& a,
-                                     uint32_t count) const {
-    AscendC::Max(b, a, b, Signed(count));
+  __aicore__ inline void CombineVectors(const LocalTensor<T>& result, const LocalTensor<T>& a,
+                                        const LocalTensor<T>& b, uint32_t count) const {
+    AscendC::Max(result, a, b, Signed(count));
+    VectorBarrier();
   }
 };
 
@@ -72,9 +76,10 @@ struct Minimum {
   }
 
   template <typename T>
-  __aicore__ inline void CombineInto(const LocalTensor<T>& b, const LocalTensor<T>& a,
-                                     uint32_t count) const {
-    AscendC::Min(b, a, b, Signed(count));
+  __aicore__ inline void CombineVectors(const LocalTensor<T>& result, const LocalTensor<T>& a,
+                                        const LocalTensor<T>& b, uint32_t count) const {
+    AscendC::Min(result, a, b, Signed(count));
+    VectorBarrier();
   }
 };
 
@@ -99,6 +104,15 @@ struct ScaledSum {
     return Sum().Combine(a, Product().Combine(b, static_cast<T>(alpha)));
   }
 };
+
+template <typename T>
+__aicore__ inline T AlphaAs(const ScatterTask& task) {
+  if constexpr (std::is_integral<T>::value) {
+    return static_cast<T>(task.integer_alpha);
+  } else {
+    return task.float_alpha;
+  }
+}
 
 // Calls `worker.Reduce(reducer, arguments...)`, so that no element loop tests the reduction.
 template <typename Worker, typename... Arguments>

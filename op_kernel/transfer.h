@@ -4,6 +4,7 @@
 #include "buffers.h"
 #include "contract/tiling.h"
 #include "kernel_operator.h"
+#include "sync.h"
 
 namespace ascend_scatter {
 
@@ -75,6 +76,21 @@ __aicore__ inline void Load(const Bytes& destination, GM_ADDR source, const Burs
                          GlobalBytes(source + done * bursts.gm_pitch), params, padding);
     done += group.count;
   }
+}
+
+// Returns how many slots the box spans. The short bursts of an edge box leave whole blocks between
+// them, which are filled with -1 too.
+__aicore__ inline uint32_t LoadIndices(const Bytes& destination, const ScatterPanel& panel,
+                                       const ScatterTask& task, const Box& box, GM_ADDR source) {
+  const Bursts bursts = PanelBursts(panel, box, task.inner.strides.indices,
+                                    task.axis.strides.indices, task.index_bytes);
+  if (bursts.ub_pitch >= bursts.bytes + kBlockBytes) {
+    AscendC::Duplicate(destination.ReinterpretCast<int32_t>(), -1,
+                       Signed(panel.bytes / kWordBytes));
+    Order<HardEvent::V_MTE2>();
+  }
+  Load(destination, source, bursts);
+  return UbSpanBytes(bursts) / task.index_bytes;
 }
 
 __aicore__ inline void Store(GM_ADDR destination, const Bytes& source, const Bursts& bursts) {

@@ -10,4 +10,4 @@ python -m pip install --quiet .
 if [ ! -d build/torch_npu/torch_npu-2.13.0.dist-info ]; then
   python -m pip install --quiet --upgrade --no-deps --target build/torch_npu torch_npu==2.13.0
 fi
-python -m pytest "$@"
+OMP_NUM_THREADS=1 python -m pytest --numprocesses 2 "$@"

@@ -9,8 +9,13 @@ thread_local Core* current_core = nullptr;
 
 }  // namespace
 
-Core::Core(uint32_t id, uint32_t core_count, uint32_t ub_bytes, bool checks, GlobalMemory& gm)
-    : id_(id), core_count_(core_count), gm_(&gm), ub_(ub_bytes, checks) {
+Core::Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm)
+    : id_(id),
+      core_count_(config.cores),
+      gm_(&gm),
+      timing_(config.traces),
+      ub_(config.ub_bytes, config.checks, timing_.scalar()),
+      order_(timing_) {
   current_core = this;
 }
 
@@ -50,6 +55,9 @@ Queue& Core::AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t 
 void Core::AuditAtExit() {
   for (Queue& queue : queues_) queue.Close();
   order_.RequireNoFlagLeft();
+  if (control_ != kInheritedControl) {
+    Fail(kBadParameter, "the control register is left changed for the next kernel");
+  }
 }
 
 }  // namespace sim

@@ -38,6 +38,7 @@ void FillPadding(const Span& filler, const Padding& padding, uint32_t element_by
   filler.MarkDefined();
 }
 
+double TotalBytes(const Bursts& bursts) { return static_cast<double>(bursts.count) * bursts.bytes; }
 uint64_t GmPitch(const Bursts& bursts) { return uint64_t{bursts.bytes} + bursts.gm_gap_bytes; }
 uint64_t UbGap(const Bursts& bursts) { return uint64_t{bursts.ub_gap_blocks} * kBlockBytes; }
 
@@ -62,6 +63,7 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
             const Padding& padding) {
   RequireValid(copy, ub, bursts);
   RequireValid(copy, padding, bursts.element_bytes);
+  copy.Charge(price::Load(bursts.count, TotalBytes(bursts)), price::kLoadLatency);
   const uint32_t left = padding.left_elements * bursts.element_bytes;
   const uint32_t end = left + bursts.bytes;
   const uint64_t padded =
@@ -78,6 +80,7 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
 
 void CopyOut(const Instruction& copy, const GmView& gm, const View& ub, const Bursts& bursts) {
   RequireValid(copy, ub, bursts);
+  copy.Charge(price::Store(bursts.count, TotalBytes(bursts)), price::kStoreLatency);
   const uint64_t ub_pitch = RoundUpToBlock(bursts.bytes) + UbGap(bursts);
   for (uint64_t burst = 0; burst < bursts.count; ++burst) {
     const Span span = copy.Read(ub, bursts.bytes, burst * ub_pitch);

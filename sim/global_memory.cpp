@@ -20,7 +20,7 @@ GlobalMemory::GlobalMemory(std::vector<Region> regions, bool checks)
 
 void GlobalMemory::Touch(const GmAccess& touch, const PipeOrder& order) {
   RequireInBounds(touch);
-  bytes_moved_ += touch.bytes;
+  priced_bytes_ += price::BurstBytes(touch.address, touch.bytes);
   if (!checks_ || !MayBeWritten(touch)) return;
 
   const uintptr_t end = touch.address + touch.bytes;

@@ -31,7 +31,7 @@ class GlobalMemory {
   GlobalMemory(std::vector<Region> regions, bool checks);
 
   void Touch(const GmAccess& touch, const PipeOrder& order);
-  uint64_t bytes_moved() const { return bytes_moved_; }
+  double priced_bytes() const { return priced_bytes_; }
 
  private:
   // A run of bytes that have all been touched alike.
@@ -51,7 +51,7 @@ class GlobalMemory {
 
   std::vector<Region> regions_;
   bool checks_;
-  uint64_t bytes_moved_ = 0;
+  double priced_bytes_ = 0;
   std::map<uintptr_t, Segment> segments_;
 };
 

@@ -28,6 +28,11 @@ class Instruction {
   }
   uint8_t* Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const;
 
+  void Charge(double cycles, double latency = 0) const {
+    core_->timing().Run(access_.pipe, access_.call, cycles, latency);
+  }
+  Timing& timing() const { return core_->timing(); }
+
   void RequireAligned(const View& view, uint32_t alignment = kBlockBytes) const;
   void RequireRange(const char* parameter, int64_t value, int64_t low, int64_t high) const;
   void RequireDefined(const Span& span, const char* use) const;

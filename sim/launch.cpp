@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 #include <string>
+#include <utility>
 
 #include "sim/core.h"
 
@@ -27,16 +28,23 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
     Fail(kBadParameter, "a launch has ", config.cores, " blocks, outside 1 to ", kMaxBlocks);
   }
   GlobalMemory gm(config.regions, config.checks);
+  LaunchStats stats{};
   for (const uint32_t block : ShuffledBlocks(config.cores)) {
     try {
-      Core core(block, config.cores, config.ub_bytes, config.checks, gm);
+      Core core(block, config, gm);
       kernel();
       core.AuditAtExit();
+      if (CoreTime time = core.timing().Finish(); time.cycles > stats.slowest.cycles) {
+        stats.slowest_core = block;
+        stats.slowest = std::move(time);
+      }
     } catch (const Fault& fault) {
       throw Fault("core " + std::to_string(block) + ": " + fault.what());
     }
   }
-  return {gm.bytes_moved()};
+  stats.gm_bytes = gm.priced_bytes();
+  stats.modelled_us = price::LaunchUs(stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
+  return stats;
 }
 
 }  // namespace sim

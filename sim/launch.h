@@ -5,24 +5,32 @@
 #include <vector>
 
 #include "sim/global_memory.h"
+#include "sim/timing.h"
 
 namespace sim {
 
 struct LaunchConfig {
   uint32_t cores;
   uint32_t ub_bytes;
+  uint32_t clock_mhz;
   // Tracks poison, ordering and races. Bounds, limits, flag pairing and queue state are always
   // checked.
   bool checks;
   std::vector<Region> regions;
+  bool traces = false;
 };
 
 struct LaunchStats {
-  uint64_t gm_bytes;
+  // As the cost model counts them, with short and misaligned bursts weighing more.
+  double gm_bytes;
+  double modelled_us;
+  uint32_t slowest_core;
+  CoreTime slowest;
 };
 
 // What `kernel<<<cores, nullptr, stream>>>(...)` does, on the calling thread. Throws Fault.
-// Launches share no state, so any number of threads may call this at once.
+// Launches share no state, so any number of threads may call this at once. Time is modelled with a
+// core for each block.
 LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel);
 
 }  // namespace sim

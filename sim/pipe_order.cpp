@@ -4,10 +4,7 @@
 
 namespace sim {
 
-std::ostream& operator<<(std::ostream& out, Pipe pipe) {
-  static constexpr std::array<const char*, kPipeCount> kNames = {"S", "V", "MTE2", "MTE3"};
-  return out << kNames[static_cast<size_t>(pipe)];
-}
+std::ostream& operator<<(std::ostream& out, Pipe pipe) { return out << kPipeNames[IndexOf(pipe)]; }
 
 std::ostream& operator<<(std::ostream& out, Event event) {
   return out << event.from << '_' << event.to;
@@ -33,7 +30,13 @@ void PipeOrder::FailUnordered(const Access& earlier, Mode earlier_mode, const Ac
        earlier_mode, " it, may still be running; put ", cure.str(), " between them");
 }
 
+void PipeOrder::Barrier(Pipe pipe) {
+  timing_->Barrier(pipe);
+  finished_[IndexOf(pipe)][IndexOf(pipe)] = serial_;
+}
+
 void PipeOrder::BarrierAll() {
+  timing_->BarrierAll();
   for (Clock& clock : finished_) clock.fill(serial_);
 }
 
@@ -41,7 +44,7 @@ PipeOrder::Flag& PipeOrder::FlagOf(Event event, int id) {
   if (id < 0 || id >= kEventIds) {
     Fail(kBadParameter, "flag ", event, " has id ", id, ", outside 0 to ", kEventIds - 1);
   }
-  return flags_[Index(event.from)][Index(event.to)][static_cast<size_t>(id)];
+  return flags_[IndexOf(event.from)][IndexOf(event.to)][static_cast<size_t>(id)];
 }
 
 void PipeOrder::SetFlag(Event event, int id) {
@@ -49,9 +52,10 @@ void PipeOrder::SetFlag(Event event, int id) {
   if (flag.set_at) {
     Fail(kUnpairedFlag, "flag ", event, " id ", id, " is set twice with no wait between");
   }
-  Clock clock = finished_[Index(event.from)];
-  clock[Index(event.from)] = serial_;
+  Clock clock = finished_[IndexOf(event.from)];
+  clock[IndexOf(event.from)] = serial_;
   flag.set_at = clock;
+  flag.fires_at_cycle = timing_->SetFlag(event.from);
 }
 
 void PipeOrder::WaitFlag(Event event, int id) {
@@ -60,11 +64,12 @@ void PipeOrder::WaitFlag(Event event, int id) {
     Fail(kUnpairedFlag, "pipe ", event.to, " would wait forever for flag ", event, " id ", id,
          ", which is not set");
   }
-  Clock& clock = finished_[Index(event.to)];
+  Clock& clock = finished_[IndexOf(event.to)];
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
     clock[pipe] = std::max(clock[pipe], (*flag.set_at)[pipe]);
   }
   flag.set_at.reset();
+  timing_->WaitFlag(event.to, flag.fires_at_cycle);
 }
 
 int PipeOrder::LowestFreeId(Event event) {

@@ -7,11 +7,10 @@
 #include <ostream>
 
 #include "sim/fault.h"
+#include "sim/pipe.h"
+#include "sim/timing.h"
 
 namespace sim {
-
-enum class Pipe : uint8_t { S, V, MTE2, MTE3 };
-inline constexpr size_t kPipeCount = 4;
 
 struct Event {
   Pipe from;
@@ -45,13 +44,15 @@ class PipeOrder {
  public:
   static constexpr int kEventIds = 8;
 
+  explicit PipeOrder(Timing& timing) : timing_(&timing) {}
+
   Access Issue(const char* call, Pipe pipe) { return {call, ++serial_, pipe}; }
 
   // Adds `access` to `history`, unless it conflicts with an access that may still be running.
   void Record(History& history, const Access& access, Mode mode, Address address) const {
     RequireOrdered(history.write, Mode::kWrite, access, mode, address);
     if (mode == Mode::kRead) {
-      history.reads[Index(access.pipe)] = access;
+      history.reads[IndexOf(access.pipe)] = access;
       return;
     }
     for (const Access& read : history.reads) {
@@ -60,7 +61,7 @@ class PipeOrder {
     history.write = access;
   }
 
-  void Barrier(Pipe pipe) { finished_[Index(pipe)][Index(pipe)] = serial_; }
+  void Barrier(Pipe pipe);
   void BarrierAll();
   void SetFlag(Event event, int id);
   void WaitFlag(Event event, int id);
@@ -77,14 +78,13 @@ class PipeOrder {
 
   struct Flag {
     std::optional<Clock> set_at;
+    double fires_at_cycle = 0;
     bool reserved = false;
   };
 
-  static size_t Index(Pipe pipe) { return static_cast<size_t>(pipe); }
-
   void RequireOrdered(const Access& earlier, Mode earlier_mode, const Access& later,
                       Mode later_mode, Address address) const {
-    const bool finished = earlier.serial <= finished_[Index(later.pipe)][Index(earlier.pipe)];
+    const bool finished = earlier.serial <= finished_[IndexOf(later.pipe)][IndexOf(earlier.pipe)];
     const bool both_scalar = earlier.pipe == Pipe::S && later.pipe == Pipe::S;
     if (!finished && !both_scalar && earlier.serial != later.serial) {
       FailUnordered(earlier, earlier_mode, later, later_mode, address);
@@ -95,6 +95,7 @@ class PipeOrder {
                                          const Access& later, Mode later_mode, Address address);
   Flag& FlagOf(Event event, int id);
 
+  Timing* timing_;
   uint64_t serial_ = 0;
   std::array<Clock, kPipeCount> finished_{};
   std::array<std::array<std::array<Flag, kEventIds>, kPipeCount>, kPipeCount> flags_{};

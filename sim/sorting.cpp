@@ -1,6 +1,6 @@
 #include "sim/sorting.h"
 
-#include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <vector>
@@ -17,16 +17,64 @@ struct Record {
   uint32_t payload;
 };
 
-bool GoesFirst(const Record& a, const Record& b) { return a.score > b.score; }
-
-// No manual says where NaN, -0 or a subnormal sorts.
-Record Checked(const Instruction& sort, Record record, uint64_t address) {
-  const int kind = std::fpclassify(record.score);
-  if (kind == FP_NAN || kind == FP_SUBNORMAL || (kind == FP_ZERO && std::signbit(record.score))) {
-    sort.Refuse(kBadParameter, "meets the score ", record.score, " at ", UbAddress(address),
-                ", whose place in the order is undocumented");
+// No manual says where NaN, -0 or a subnormal sorts. `stride` counts floats.
+void RequireOrdinaryScores(const Instruction& sort, const Span& span, size_t stride) {
+  for (size_t i = 0; i < span.bytes / sizeof(float); i += stride) {
+    const auto score = span.Load<float>(i);
+    if (!(std::abs(score) >= FLT_MIN) && span.Load<uint32_t>(i) != 0) {
+      sort.Refuse(kBadParameter, "meets the score ", score, " at ",
+                  UbAddress(span.address + i * sizeof(float)),
+                  ", whose place in the order is undocumented");
+    }
   }
-  return record;
+}
+
+// Random keys defeat branch prediction, so neither of these two branches on a key.
+void SortGroup(uint8_t* out, const uint8_t* scores, const uint8_t* payloads) {
+  std::array<float, kGroupRecords> keys{};
+  std::array<int32_t, kGroupRecords> ranks{};
+  std::memcpy(keys.data(), scores, sizeof(keys));
+  for (int32_t other = 0; other < int32_t{kGroupRecords}; ++other) {
+    const float key = keys[static_cast<size_t>(other)];
+    for (int32_t i = 0; i < int32_t{kGroupRecords}; ++i) {
+      const float own = keys[static_cast<size_t>(i)];
+      ranks[static_cast<size_t>(i)] +=
+          int32_t{key > own} | (int32_t{key == own} & int32_t{other < i});
+    }
+  }
+  for (size_t i = 0; i < kGroupRecords; ++i) {
+    StoreAt(out, static_cast<size_t>(ranks[i]), Record{keys[i], LoadAt<uint32_t>(payloads, i)});
+  }
+}
+
+struct List {
+  const uint8_t* data;
+  size_t count;
+};
+
+List MergeTwo(uint8_t* out, List first, List second) {
+  size_t a = 0;
+  size_t b = 0;
+  while (a < first.count && b < second.count) {
+    const auto takes_second =
+        static_cast<uint64_t>(LoadAt<float>(second.data, 2 * b) > LoadAt<float>(first.data, 2 * a));
+    const auto x = LoadAt<uint64_t>(first.data, a);
+    const auto y = LoadAt<uint64_t>(second.data, b);
+    StoreAt(out, a + b, x ^ ((x ^ y) & (0 - takes_second)));
+    a += 1 - takes_second;
+    b += takes_second;
+  }
+  for (; a < first.count; ++a) StoreAt(out, a + b, LoadAt<uint64_t>(first.data, a));
+  for (; b < second.count; ++b) StoreAt(out, a + b, LoadAt<uint64_t>(second.data, b));
+  return {out, a + b};
+}
+
+void RequireDescending(const Instruction& merge, const Span& span) {
+  for (size_t i = 2; i < span.bytes / sizeof(float); i += 2) {
+    if (span.Load<float>(i) > span.Load<float>(i - 2)) {
+      merge.Refuse(kBadParameter, "is given the unsorted list at ", UbAddress(span.address));
+    }
+  }
 }
 
 Span ReadDefined(const Instruction& sort, const Span& out, const View& view, size_t bytes,
@@ -36,11 +84,6 @@ Span ReadDefined(const Instruction& sort, const Span& out, const View& view, siz
   sort.RequireDefined(span, "and sorts it");
   sort.RequireDisjoint(out, span);
   return span;
-}
-
-void Emit(const Span& out, const std::vector<Record>& records) {
-  std::memcpy(out.data, records.data(), out.bytes);
-  out.MarkDefined();
 }
 
 }  // namespace
@@ -53,15 +96,13 @@ void SortGroups(const View& destination, const View& scores, const View& payload
   const Span out = sort.Write(destination, count * sizeof(Record));
   const Span score = ReadDefined(sort, out, scores, count * sizeof(float), kRepeatBytes / 2);
   const Span payload = ReadDefined(sort, out, payloads, count * sizeof(uint32_t), kRepeatBytes / 2);
-  std::vector<Record> records(count);
-  for (size_t i = 0; i < count; ++i) {
-    records[i] = Checked(sort, {score.Load<float>(i), payload.Load<uint32_t>(i)},
-                         score.address + i * sizeof(float));
+  sort.Charge(price::kSort32.Cycles(out.bytes));
+  RequireOrdinaryScores(sort, score, 1);
+  for (size_t first = 0; first < count; first += kGroupRecords) {
+    SortGroup(out.data + first * sizeof(Record), score.data + first * sizeof(float),
+              payload.data + first * sizeof(uint32_t));
   }
-  for (auto group = records.begin(); group != records.end(); group += kGroupRecords) {
-    std::stable_sort(group, group + kGroupRecords, GoesFirst);
-  }
-  Emit(out, records);
+  out.MarkDefined();
 }
 
 void MergeLists(const Instruction& merge, const View& destination,
@@ -76,21 +117,20 @@ void MergeLists(const Instruction& merge, const View& destination,
     if (i < list_count) total += lists[i].records;
   }
   const Span out = merge.WriteVector(destination, total * sizeof(Record));
-  std::vector<Record> records;
-  records.reserve(total);
+  merge.Charge(price::Merge(total));
+  std::array<List, 4> inputs{};
   for (size_t i = 0; i < list_count; ++i) {
     const size_t length = lists[i].records;
     const Span in = ReadDefined(merge, out, lists[i].view, length * sizeof(Record), sizeof(Record));
-    const auto start = static_cast<std::ptrdiff_t>(records.size());
-    for (size_t k = 0; k < length; ++k) {
-      records.push_back(Checked(merge, in.Load<Record>(k), in.address + k * sizeof(Record)));
-    }
-    if (!std::is_sorted(records.begin() + start, records.end(), GoesFirst)) {
-      merge.Refuse(kBadParameter, "is given the unsorted list at ", UbAddress(in.address));
-    }
-    std::inplace_merge(records.begin(), records.begin() + start, records.end(), GoesFirst);
+    RequireOrdinaryScores(merge, in, 2);
+    RequireDescending(merge, in);
+    inputs[i] = {in.data, length};
   }
-  Emit(out, records);
+  std::vector<uint8_t> halves(out.bytes);
+  const List front = MergeTwo(halves.data(), inputs[0], inputs[1]);
+  const List back = MergeTwo(halves.data() + front.count * sizeof(Record), inputs[2], inputs[3]);
+  MergeTwo(out.data, front, back);
+  out.MarkDefined();
 }
 
 }  // namespace sim

@@ -23,9 +23,10 @@ bool Span::HasPoison() const {
   return any != 0;
 }
 
-UnifiedBuffer::UnifiedBuffer(uint32_t capacity_bytes, bool checks)
+UnifiedBuffer::UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar)
     : capacity_bytes_(std::min(capacity_bytes, kUsableUbBytes)),
       checks_(checks),
+      scalar_(&scalar),
       data_(new std::array<uint8_t, kUsableUbBytes>) {}
 
 Buffer& UnifiedBuffer::Allocate(uint32_t bytes) {
@@ -49,8 +50,13 @@ Buffer& UnifiedBuffer::Allocate(uint32_t bytes) {
 }
 
 View UnifiedBuffer::ViewOf(const Buffer& buffer) const {
-  return {
-      data_->data() + buffer.address, &buffer, buffer.address, buffer.bytes, buffer.lease, checks_};
+  return {data_->data() + buffer.address,
+          &buffer,
+          scalar_,
+          buffer.address,
+          buffer.bytes,
+          buffer.lease,
+          checks_};
 }
 
 Span UnifiedBuffer::SpanAt(uint32_t address, uint32_t bytes) {

@@ -33,11 +33,24 @@ struct Buffer {
 struct View {
   uint8_t* data = nullptr;
   const Buffer* buffer = nullptr;
+  ScalarAccesses* scalar = nullptr;
   uint32_t address = 0;
   uint32_t bytes = 0;
   uint32_t lease = 0;
   bool checked = false;
 };
+
+template <typename T>
+T LoadAt(const uint8_t* bytes, size_t index) {
+  T value;
+  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <typename T>
+void StoreAt(uint8_t* bytes, size_t index, T value) {
+  std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
+}
 
 // Bytes of UB that an instruction has been cleared to use.
 struct Span {
@@ -48,14 +61,12 @@ struct Span {
 
   template <typename T>
   T Load(size_t index) const {
-    T value;
-    std::memcpy(&value, data + index * sizeof(T), sizeof(T));
-    return value;
+    return LoadAt<T>(data, index);
   }
 
-  template <typename T>
-  void Store(size_t index, T value) const {
-    std::memcpy(data + index * sizeof(T), &value, sizeof(T));
+  template <typename Bits>
+  Bits PoisonOf(size_t index) const {
+    return LoadAt<Bits>(poison, index);
   }
 
   Span Part(size_t offset, size_t length) const {
@@ -80,7 +91,7 @@ struct Span {
 // One core's UB: its allocations, which bits are poisoned, and who last touched each block.
 class UnifiedBuffer {
  public:
-  UnifiedBuffer(uint32_t capacity_bytes, bool checks);
+  UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar);
 
   Buffer& Allocate(uint32_t bytes);
   View ViewOf(const Buffer& buffer) const;
@@ -93,6 +104,7 @@ class UnifiedBuffer {
   uint32_t capacity_bytes_;
   uint32_t used_bytes_ = 0;
   bool checks_;
+  ScalarAccesses* scalar_;
   std::unique_ptr<std::array<uint8_t, kUsableUbBytes>> data_;
   std::vector<uint8_t> poison_;
   std::vector<History> blocks_;

@@ -39,4 +39,4 @@ def test_links():
 def test_the_demo():
     output = succeed(sys.executable, "examples/demo.py")
     assert output.count("1215488 elements compared, 0 differ") == 2
-    assert output.count("split on 48 cores") == 2
+    assert len(re.findall(r"plan +\w+ on 48 cores", output)) == 2

@@ -66,6 +66,7 @@ struct Call {
   std::string reduction = "none";
   bool include_self = true;
   std::string bad_indices = "auto";
+  bool deterministic = false;  // Float results must equal those of a serial loop.
   uint64_t scalar_bits = 0;
   // Only with "add" and include_self. A float32 for floating-point data, else the data's type.
   std::optional<uint64_t> alpha_bits;

@@ -44,8 +44,7 @@ std::optional<FlattenPlan> PlanFlatten(const Call& call, const CheckedCall& chec
   tiling.chunk_bytes = Narrow(tuples * tuple_bytes);
   tiling.narrowed_bytes = Narrow(tuples * narrowed);
   tiling.word_bytes = Narrow(tuples * 4);
-  return FlattenPlan{tiling, Narrow(std::min<int64_t>(CeilDiv(tiling.tuple_count, tuples),
-                                                      platform.vector_cores))};
+  return FlattenPlan{tiling, CoresFor(CeilDiv(tiling.tuple_count, tuples), platform)};
 }
 
 }  // namespace ascend_scatter

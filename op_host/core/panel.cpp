@@ -18,13 +18,17 @@ std::optional<PanelPlan> WithBurstsAlong(Side burst, Side across, bool along_axi
   const int64_t pitch = packed ? burst.count : RoundUp(burst.count, kBlockBytes / element_bytes);
   const int64_t slots = std::min(pitch * across.count, kTooManySlots);
   const auto bursts = static_cast<double>(packed ? 1 : across.count);
-  const ScatterPanel panel = {along_axis, Narrow(along_axis ? pitch : 1),
+  const int64_t block = kBlockBytes / element_bytes;
+  const bool aligned = packed ? slots % block == 0
+                              : across.stride % block == 0 &&
+                                    (burst.count % block == 0 || burst.count == burst.extent);
+  const ScatterPanel panel = {along_axis, Narrow(across.count), Narrow(along_axis ? pitch : 1),
                               Narrow(along_axis ? 1 : pitch),
                               Narrow(RoundUp(slots * element_bytes, kBlockBytes))};
   return PanelPlan{panel,
                    slots,
                    {across.stride < burst.count ? bursts : 1, bursts,
-                    static_cast<double>(burst.count * across.count * element_bytes)}};
+                    static_cast<double>(burst.count * across.count * element_bytes), aligned}};
 }
 
 }  // namespace

@@ -2,16 +2,24 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "op_kernel/contract/tiling.h"
 
 namespace ascend_scatter {
 
-struct Plan {
+struct KernelLaunch {
   ScatterTiling tiling;
   uint32_t cores;
   uint32_t ub_bytes;
+};
+
+struct Plan {
+  std::vector<KernelLaunch> launches;
+  int64_t workspace_bytes;
   double estimated_us;
 };
 
@@ -20,8 +28,13 @@ struct Offer {
   std::optional<Plan> plan;
   std::string_view refusal = "its buffers do not fit UB";
 
-  void Consider(const std::optional<Plan>& candidate) {
-    if (candidate && (!plan || candidate->estimated_us < plan->estimated_us)) plan = candidate;
+  static Offer Decline(std::string_view reason) { return {std::nullopt, reason}; }
+
+  // Returns whether there was a candidate.
+  bool Consider(std::optional<Plan> candidate) {
+    if (!candidate) return false;
+    if (!plan || candidate->estimated_us < plan->estimated_us) plan = std::move(candidate);
+    return true;
   }
 };
 

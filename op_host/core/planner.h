@@ -9,6 +9,8 @@
 
 namespace ascend_scatter {
 
+Offer Ask(Strategy strategy, const Problem& problem, const Platform& platform);
+
 // The cheapest plan, or the forced strategy's. A pure function. Throws ArgumentError if the forced
 // strategy declines.
 Plan MakePlan(const Problem& problem, const Platform& platform,

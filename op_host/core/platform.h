@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -28,6 +29,10 @@ inline constexpr std::array kChips = {
     Platform{"Ascend910_9381", 48, 1800}, Platform{"Ascend910_9382", 48, 1800},
     Platform{"Ascend910_9372", 40, 1800}, Platform{"Ascend910_9362", 40, 1500},
 };
+
+inline uint32_t CoresFor(int64_t units, const Platform& platform) {
+  return static_cast<uint32_t>(std::min<int64_t>(units, platform.vector_cores));
+}
 
 inline Platform FindChip(std::string_view name) {
   return FindByName(kChips, name, ErrorKind::kValue, "only Atlas A2 and A3 are supported: chip");

@@ -96,13 +96,14 @@ Reduction KernelReduction(const CheckedCall& checked) {
 
 ScatterTask Arithmetic(const Call& call, const CheckedCall& checked) {
   ScatterTask task{};
-  task.dtype = checked.dtype.id;
   task.reduction = KernelReduction(checked);
+  task.dtype =
+      task.reduction == Reduction::kNone ? IntegerOfSameWidth(checked.dtype.id) : checked.dtype.id;
   task.include_self = call.include_self || task.reduction == Reduction::kNone;
   task.index_bytes = checked.index_bytes;
   task.scalar_updates = !call.updates;
   task.scalar_bits = call.scalar_bits;
-  task.scaled = call.alpha_bits && task.dtype != DType::kBool;
+  task.scaled = call.alpha_bits && checked.dtype.id != DType::kBool;
   task.integer_alpha = static_cast<int64_t>(call.alpha_bits.value_or(0));
   const auto float_bits = static_cast<uint32_t>(task.integer_alpha);
   std::memcpy(&task.float_alpha, &float_bits, sizeof(float));
@@ -130,7 +131,7 @@ std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked)
   ScatterTask task = Arithmetic(call, checked);
   SetAxis(task, call, checked, axes[checked.axis]);
   axes.erase(axes.begin() + static_cast<int64_t>(checked.axis));
-  return Problem{task, MergeLaneAxes(std::move(axes))};
+  return Problem{task, MergeLaneAxes(std::move(axes)), call.deterministic};
 }
 
 ScatterTask TaskWithInner(const Problem& problem, std::optional<size_t> inner) {
@@ -140,6 +141,14 @@ ScatterTask TaskWithInner(const Problem& problem, std::optional<size_t> inner) {
     (axis == inner ? task.inner : task.outer[task.outer_rank++]) = problem.lane_axes[axis];
   }
   return task;
+}
+
+DType IntegerOfSameWidth(DType dtype) {
+  return std::find_if(kDTypes.begin(), kDTypes.end(),
+                      [&](const DTypeInfo& other) {
+                        return !other.is_float && other.bytes == InfoOf(dtype).bytes;
+                      })
+      ->id;
 }
 
 int64_t OuterCount(const ScatterTask& task) {

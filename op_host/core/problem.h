@@ -16,6 +16,7 @@ namespace ascend_scatter {
 struct Problem {
   ScatterTask task;  // With no lanes yet: a strategy picks its inner axis by TaskWithInner.
   std::vector<ScatterDim> lane_axes;
+  bool deterministic;
 };
 
 // Nothing if the call cannot change `input`.
@@ -23,6 +24,8 @@ std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked)
 
 // The other lane axes become outer ones. With no `inner`, they all do.
 ScatterTask TaskWithInner(const Problem& problem, std::optional<size_t> inner);
+
+DType IntegerOfSameWidth(DType dtype);
 
 int64_t OuterCount(const ScatterTask& task);
 

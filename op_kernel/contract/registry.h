@@ -4,7 +4,8 @@
 #include <cstdint>
 
 // Enumerator, name, the kernel's element type, bytes, and whether it is a floating-point type.
-// The host turns a reduction over bool into max or min over its bytes.
+// The host turns a reduction over bool into max or min over its bytes, and an overwrite into one of
+// integers.
 #define ASCEND_SCATTER_DTYPES(X)                \
   X(kFloat16, "float16", half, 2, true)         \
   X(kFloat32, "float32", float, 4, true)        \
@@ -25,11 +26,16 @@
   X(kMin, "min", Minimum)            \
   X(kMean, "mean", Mean)
 
-// Enumerator, name, the host's planning function, and the kernel's class template.
-#define ASCEND_SCATTER_STRATEGIES(X)                \
-  X(kBatched, "batched", PlanBatched, TiledScatter) \
-  X(kSplit, "split", PlanSplit, TiledScatter)       \
-  X(kRows, "rows", PlanRows, RowScatter)
+// Enumerator, name, the host's planning function, and the kernel's function template.
+#define ASCEND_SCATTER_STRATEGIES(X)                  \
+  X(kBatched, "batched", PlanBatched, RunScalarTiles) \
+  X(kSplit, "split", PlanSplit, RunScalarTiles)       \
+  X(kBucketed, "bucketed", PlanBucketed, RunBucketed) \
+  X(kSorted, "sorted", PlanSorted, RunSorted)         \
+  X(kPrivate, "private", PlanPrivate, RunPrivate)     \
+  X(kSelect, "select", PlanSelect, RunSelect)         \
+  X(kDirect, "direct", PlanDirect, RunDirect)         \
+  X(kRows, "rows", PlanRows, RunRows)
 
 namespace ascend_scatter {
 

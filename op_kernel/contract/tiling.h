@@ -18,7 +18,17 @@ constexpr uint32_t kHitOffsetBits = 17;
 constexpr uint32_t kMaxTileSlots = 1U << kHitOffsetBits;
 constexpr uint32_t kMaxChunkSlots = 8192;
 
-// Rows of a window become float sort keys, which must stay normal and finite.
+// The sort unit takes this many records at a time. Scores are floats, and positive normal ones
+// order as their bits do, so a key is an integer above this bias; 0 is a blank, which sorts last.
+constexpr uint32_t kSortGroup = 32;
+constexpr int32_t kKeyBias = 1 << 24;
+constexpr int32_t kMaxKey = 0x7F000000;
+// Room beside each array of a sort for a guard block in front and blanks behind.
+constexpr uint32_t kSortSlack = 128;
+// A search finds every so many targets first, and the others from there.
+constexpr uint32_t kCoarseStride = 16;
+
+// Rows of a window become sort keys.
 constexpr int32_t kMaxWindowRows = 1 << 30;
 // The stack lives in GM, so what is noted about staged rows is kept this short.
 constexpr uint32_t kMaxStagedRows = 16;
@@ -67,6 +77,7 @@ struct ScatterTask {
 // contiguous in GM, which has pitch 1. Pitch 0 is a broadcast.
 struct ScatterPanel {
   bool along_axis;
+  uint32_t bursts;  // In a full box.
   uint32_t lane_pitch;
   uint32_t axis_pitch;
   uint32_t bytes;
@@ -76,9 +87,11 @@ struct ScatterTiles {
   uint32_t tile_lanes;
   uint32_t tile_length;   // Targets a lane.
   uint32_t chunk_length;  // Indices a lane.
-  uint32_t tile_buffers;  // 1 if no core gets a second tile.
+  uint32_t tile_buffers;  // With 1, a tile loads only once the one before is stored.
   int64_t lane_groups;
   int64_t windows;
+  int64_t parts;  // More than 1 if cores share a tile's indices, each with a private copy of it.
+  int64_t part_length;
   int64_t tile_count;
   ScatterPanel input;
   ScatterPanel indices;
@@ -86,14 +99,39 @@ struct ScatterTiles {
   // Bytes of each scratch buffer; 0 where the call needs none.
   uint32_t word_bytes;
   uint32_t mask_bytes;
-  uint32_t float_tile_bytes;
-  uint32_t float_update_bytes;
+  uint32_t wide_tile_bytes;
+  uint32_t wide_update_bytes;
   uint32_t count_bytes;
   uint32_t touched_bytes;
   uint32_t sum_bytes;
+  uint32_t half_bytes;
+  uint32_t record_bytes;
+  uint32_t coarse_bytes;
+};
+
+// Each chunk of a lane's updates has one block of the workspace: its indices in descending order,
+// their values as words, and how many indices reach the start of each tile and the end of the last.
+struct ScatterBuckets {
+  uint32_t chunk_length;
+  uint32_t bucket_count;
+  uint32_t bucket_length;
+  int64_t lane_chunks;
+  int64_t chunk_count;
+  uint32_t block_bytes;
+  uint32_t table_chunks;  // How many chunks' bounds the second launch fetches at a time.
+};
+
+// Each part of each lane has one row of words in the workspace.
+struct ScatterPartials {
+  int32_t identity_bits;
+  uint32_t slice_length;
+  int64_t slices;
+  uint32_t slice_bytes;
+  uint32_t partial_bytes;
 };
 
 struct ScatterRows {
+  uint32_t group_lanes;  // For the direct strategy, whose rows are single elements.
   uint32_t strip_length;
   uint32_t strip_pitch;
   uint32_t staged_rows;
@@ -119,8 +157,11 @@ struct ScatterRows {
 
 struct ScatterTiling {
   ascend_scatter::Strategy strategy;
+  bool second_launch;
   ScatterTask task;
   ScatterTiles tiles;
+  ScatterBuckets buckets;
+  ScatterPartials partials;
   ScatterRows rows;
 };
 

@@ -1,16 +1,18 @@
-// The kernel of the rows strategy, which moves only the rows that an index names. A unit of work is
-// one strip of columns of the rows that one owner has. Its core scans the indices for those rows,
-// groups the hits by row, and reads and writes each row by DMA.
+// The rows strategy, which moves only the rows that an index names. A unit of work is one strip of
+// columns of the rows that one owner has. Its core scans the indices for those rows, groups the
+// hits by row, and reads and writes each row by DMA.
 #pragma once
 
 #include "../buffers.h"
 #include "../contract/tiling.h"
+#include "../index_filter.h"
 #include "../operands.h"
+#include "../rows/hit_list.h"
+#include "../rows/row_writer.h"
+#include "../slot_table.h"
 #include "../sync.h"
 #include "../transfer.h"
 #include "kernel_operator.h"
-#include "rows/hit_list.h"
-#include "rows/row_writer.h"
 
 namespace ascend_scatter {
 
@@ -18,21 +20,22 @@ template <typename T>
 class RowScatter {
  public:
   __aicore__ inline RowScatter(const Operands& operands, const ScatterTiling& tiling)
-      : operands_(operands),
-        task_(tiling.task),
+      : task_(tiling.task),
         rows_(tiling.rows),
-        hits_(tiling),
+        hits_(rows_),
         indices_(rows_.indices.bytes),
-        writer_(operands, tiling) {}
+        narrowed_(Allocate<int32_t>(task_.index_bytes == kWordBytes ? 0 : rows_.word_bytes)),
+        slot_positions_(Allocate<int32_t>(rows_.word_bytes)),
+        writer_(operands, tiling, false) {}
 
-  __aicore__ inline void Run() {
+  __aicore__ inline void Run(const Operands& operands) {
     for (int64_t unit = AscendC::GetBlockIdx(); unit < rows_.unit_count;
          unit += AscendC::GetBlockNum()) {
       const int64_t strip = unit / rows_.owners;
       const int64_t inner = strip % rows_.strips * rows_.strip_length;
-      const Operands lanes = LaneAt<T>(operands_, task_, strip / rows_.strips, inner);
+      const Operands lanes = LaneAt<T>(operands, task_, strip / rows_.strips, inner);
       lane_indices_ = lanes.indices;
-      owned_hashes_ = HashesOf(unit % rows_.owners, rows_.owners);
+      owner_ = unit % rows_.owners;
       writer_.BeginStrip(lanes, PieceLength(task_.inner.extent, inner, rows_.strip_length));
       UpdateAllWindows();
     }
@@ -58,51 +61,63 @@ class RowScatter {
   // Writes nothing and returns false if the window's rows cannot each be finished in one go.
   __aicore__ inline bool TryWindow(const Interval& window) {
     hits_.Reset(window);
-    Prefetch(0);
+    uint32_t fetched_slots = Fetch(0);
+    if (!set_up_) SetUp();
     for (int64_t start = 0; start < task_.axis.extent; start += rows_.chunk_length) {
-      const uint32_t slots = UbSpanBytes(IndexBursts(start)) / task_.index_bytes;
+      const uint32_t slots = fetched_slots;
       indices_.Swap();
-      Order<HardEvent::MTE2_V>();
-      if (!hits_.MakeRoomFor(slots)) {
+      if (start + rows_.chunk_length < task_.axis.extent) {
+        fetched_slots = Fetch(start + rows_.chunk_length);
+      } else {
+        Order<HardEvent::MTE2_V>();
+      }
+      const Words rows = NarrowIndices(narrowed_, indices_.front(), task_.index_bytes, slots);
+      const Candidates owned = hits_.KeepOwned({rows, slot_positions_, slots}, owner_);
+      if (!hits_.MakeRoomFor(owned.count)) {
         // A lone row's run just stays open.
         if (!rows_.resumable && window.first != window.last) return false;
-        PushHits();
+        writer_.PushAll(hits_);
         if (rows_.resumable) writer_.Flush();
         hits_.Reset(window);
       }
-      if (start + rows_.chunk_length < task_.axis.extent) Prefetch(start + rows_.chunk_length);
-      hits_.Append(indices_.front(), slots, static_cast<int32_t>(start), owned_hashes_);
+      hits_.Append(owned, static_cast<int32_t>(start));
     }
-    PushHits();
+    writer_.PushAll(hits_);
     writer_.Flush();
     return true;
   }
 
-  __aicore__ inline Bursts IndexBursts(int64_t start) const {
-    const Box chunk = {1, PieceLength(task_.axis.extent, start, rows_.chunk_length)};
-    return PanelBursts(rows_.indices, chunk, 0, task_.axis.strides.indices, task_.index_bytes);
+  // Once, while the first chunk loads.
+  __aicore__ inline void SetUp() {
+    FillSlotTable(slot_positions_, hits_.scratch(), rows_.indices, task_.index_bytes, {0, 1});
+    hits_.SetUp();
+    set_up_ = true;
   }
 
-  __aicore__ inline void Prefetch(int64_t start) const {
+  // The flags hand the chunk before to pipe V, and take its other buffer back.
+  __aicore__ inline uint32_t Fetch(int64_t start) const {
+    Order<HardEvent::MTE2_V>();
     Order<HardEvent::V_MTE2>();
-    Load(indices_.back(), lane_indices_ + start * task_.axis.strides.indices * task_.index_bytes,
-         IndexBursts(start));
+    const Box chunk = {1, PieceLength(task_.axis.extent, start, rows_.chunk_length)};
+    return LoadIndices(indices_.back(), rows_.indices, task_, chunk,
+                       lane_indices_ + start * task_.axis.strides.indices * task_.index_bytes);
   }
 
-  __aicore__ inline void PushHits() {
-    if (hits_.count() == 0) return;
-    hits_.Sort();
-    for (uint32_t number = 0; number < hits_.count(); ++number) writer_.Push(hits_.At(number));
-  }
-
-  Operands operands_;
   const ScatterTask& task_;
   const ScatterRows& rows_;
   HitList hits_;
   DoubleBuffer indices_;
+  Words narrowed_;
+  Words slot_positions_;
   RowWriter<T> writer_;
   GM_ADDR lane_indices_ = nullptr;
-  Interval owned_hashes_ = {0, 0};
+  int64_t owner_ = 0;
+  bool set_up_ = false;
 };
+
+template <typename T>
+__aicore__ inline void RunRows(const Operands& operands, const ScatterTiling& tiling) {
+  RowScatter<T>(operands, tiling).Run(operands);
+}
 
 }  // namespace ascend_scatter

@@ -7,6 +7,7 @@ import torch
 from torch.autograd import forward_ad
 
 from ._call import Call
+from ._compile import copy_for_tracing
 from ._gradients import NEEDS_OPERANDS, gradients
 
 
@@ -32,6 +33,7 @@ class _Scatter(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         indices, old_input, updates = ctx.saved_tensors
+        grad = grad.to_dense()
         # Where the formulas do not read an operand, the gradient stands in for its shape and type.
         call = Call(grad if old_input is None else old_input, indices, updates, *ctx.options)
         updates_shape = ctx.updates_shape if ctx.needs_input_grad[1] else None
@@ -42,7 +44,7 @@ def _require_writable(input: torch.Tensor, name: str) -> None:
     """Autograd refuses these itself, but only after the tensor has been written."""
     base = input._base
     owner = input if base is None else base
-    if input.requires_grad and (input.is_leaf or (owner.is_leaf and owner.requires_grad)):
+    if input.requires_grad and (input.is_leaf or owner.is_leaf):
         raise RuntimeError(
             f"{name} is a leaf that requires grad, or a view of one, and cannot be updated in "
             "place; use the out-of-place form, or torch.no_grad()"
@@ -63,6 +65,11 @@ def run_and_record(run: Callable[[], None], call: Call) -> None:
         run()
         return
     _require_writable(call.input, call.names.split()[0])
+    # Autograd would refuse to save an inference tensor, and only after the write.
+    if call.indices.is_inference():
+        call = call._replace(indices=call.indices.clone())
+    if call.updates is not None and call.updates.is_inference():
+        call = call._replace(updates=call.updates.clone())
     # Cloned out here, so that second derivatives reach the old value too.
-    old_input = call.input.clone() if call.reduction in NEEDS_OPERANDS else None
+    old_input = copy_for_tracing(call.input) if call.reduction in NEEDS_OPERANDS else None
     _Scatter.apply(call.input, call.updates, old_input, call, run)  # type: ignore[no-untyped-call]

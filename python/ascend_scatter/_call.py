@@ -12,6 +12,11 @@ Describe = Callable[[torch.Tensor], _native.TensorInfo]
 
 OPERATOR_NAMES = "input axis indices updates"
 
+CALL_SCHEMA = (
+    "Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, "
+    "str reduction, bool include_self, Scalar? alpha, str bad_indices, str names"
+)
+
 
 class Call(NamedTuple):
     """The arguments of `torch.ops.ascend_scatter._scatter`, which every front end comes down to."""
@@ -59,6 +64,7 @@ def native_call(call: Call, describe: Describe) -> _native.Call:
     native.reduction = call.reduction
     native.include_self = call.include_self
     native.bad_indices = call.bad_indices
+    native.deterministic = torch.are_deterministic_algorithms_enabled()
     return native
 
 

@@ -3,10 +3,12 @@
 import numbers
 from typing import Any
 
+import numpy as np
 import torch
 
 from . import _operators
 from ._call import OPERATOR_NAMES, Number
+from ._compile import copy_for_tracing
 
 _INT64 = range(-(2**63), 2**63)
 
@@ -20,7 +22,7 @@ def require_tensor(value: object, name: str) -> None:
 
 def copy_of(value: torch.Tensor, name: str = "input") -> torch.Tensor:
     require_tensor(value, name)
-    return value.clone()
+    return copy_for_tracing(value)
 
 
 def require_option(value: object, name: str) -> None:
@@ -29,6 +31,8 @@ def require_option(value: object, name: str) -> None:
 
 
 def _as_number(value: Any, name: str, expected: str) -> Number:
+    if isinstance(value, np.generic) or (isinstance(value, torch.Tensor) and value.dim() == 0):
+        value = value.item()
     if isinstance(value, bool | float | torch.SymInt | torch.SymFloat):
         return value  # type: ignore[return-value]
     if isinstance(value, numbers.Integral):
@@ -41,6 +45,10 @@ def _as_number(value: Any, name: str, expected: str) -> Number:
 
 
 def _as_axis(axis: Any, name: str) -> int:
+    if type(axis) is int and _INT64.start <= axis < _INT64.stop:  # The checks below are slow.
+        return axis
+    if isinstance(axis, torch.Tensor) and axis.dim() == 0:
+        axis = axis.item()
     if isinstance(axis, bool) or not isinstance(axis, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {axis!r}")
     if not _INT64.start <= int(axis) < _INT64.stop:
@@ -69,7 +77,6 @@ def scatter_in_place(
     if not isinstance(include_self, bool):
         raise ValueError(f"include_self must be True or False, not {include_self!r}")
     axis = _as_axis(axis, axis_name)
-    alpha = _as_number(alpha, "alpha", "a real number")
     tensor, value = None, None
     if isinstance(updates, torch.Tensor):
         require_tensor(updates, updates_name)
@@ -88,6 +95,7 @@ def scatter_in_place(
             bad_indices=bad_indices,
         )
     else:
+        alpha = _as_number(alpha, "alpha", "a real number")
         scale = None if alpha == 1 else alpha
         options = (axis, row_axes, reduction, include_self, scale, bad_indices, names)
         _operators.scatter(input, indices, tensor, value, *options)

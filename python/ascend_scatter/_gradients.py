@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ._call import OPERATOR_NAMES, Call, Number
+from ._compile import copy_for_tracing
 
 NEEDS_OPERANDS = ("mul", "max", "min")
 
@@ -26,7 +27,8 @@ class _Sites:
         self.target_shape = shape
         self.index = index
         # Arithmetic on an expanded index would materialise it.
-        once = index[tuple(slice(1) if stride == 0 else slice(None) for stride in index.stride())]
+        expanded = [isinstance(stride, int) and stride == 0 for stride in index.stride()]
+        once = index[tuple(slice(1) if repeats else slice(None) for repeats in expanded)]
         lands = (once >= 0) & (once < shape[axis])
         self.lands = lands.expand(index.shape)
         self._safe_index = torch.where(lands, once, 0).long().expand(index.shape)
@@ -44,7 +46,7 @@ class _Sites:
     def scatter(
         self, target: Tensor, updates: Tensor | Number, reduction: str, include_self: bool = True
     ) -> Tensor:
-        result = target.clone(memory_format=torch.contiguous_format)
+        result = copy_for_tracing(target)
         tensor, value = (updates, None) if isinstance(updates, Tensor) else (None, updates)
         options = (self.axis, 0, reduction, include_self, None, "skip", OPERATOR_NAMES)
         torch.ops.ascend_scatter._scatter(result, self.index, tensor, value, *options)
@@ -129,7 +131,10 @@ def gradients(
     call: Call, grad: Tensor, updates_shape: torch.Size | None
 ) -> tuple[Tensor, Tensor | None]:
     """The gradients of `input` and, if its shape is given, of `updates`."""
-    if call.indices.numel() == 0 or grad.numel() == 0:
+    from torch.fx.experimental.symbolic_shapes import guard_or_false
+
+    # A length that depends on data cannot be tested while tracing; the formulas hold if it is 0.
+    if guard_or_false(call.indices.numel() == 0) or guard_or_false(grad.numel() == 0):
         return grad, None if updates_shape is None else grad.new_zeros(updates_shape)
     sites = _Sites(call)
     input_grad, corner_grad = _by_reduction(call, sites, grad.reshape(sites.target_shape))

@@ -4,6 +4,7 @@ UNKNOWN_EXTENT: int
 DTYPES: tuple[str, ...]
 REDUCTIONS: tuple[str, ...]
 STRATEGIES: tuple[str, ...]
+PIPES: list[str]
 
 class TensorInfo:
     dtype: str
@@ -20,6 +21,7 @@ class Call:
     reduction: str
     include_self: bool
     bad_indices: str
+    deterministic: bool
     scalar_bits: int
     alpha_bits: int | None
     def __init__(
@@ -34,21 +36,45 @@ class Copies:
 
 class Platform:
     vector_cores: int
+    clock_mhz: int
     ub_bytes: int
+
+class Activity:
+    pipe: int
+    call: str
+    start_cycle: float
+    cycles: float
+
+class CoreTime:
+    cycles: float
+    busy_cycles: list[float]
+    timeline: list[Activity]
+
+class LaunchStats:
+    gm_bytes: float
+    modelled_us: float
+    slowest_core: int
+    slowest: CoreTime
 
 class LaunchRecord:
     strategy: str
     cores: int
-    gm_bytes: int
+    stats: LaunchStats
+
+class Bid:
+    strategy: str
+    estimated_us: float | None
+    text: str
 
 class Simulator:
     platform: Platform
+    traces: bool
     def __init__(self, chip: str, checks: bool, strategy: str | None, /) -> None: ...
-    def describe_plan(self, call: Call, checked: CheckedCall, /) -> str | None: ...
-    def scatter(self, call: Call, checked: CheckedCall, /) -> LaunchRecord | None: ...
+    def bids(self, call: Call, checked: CheckedCall, /) -> list[Bid]: ...
+    def scatter(self, call: Call, checked: CheckedCall, /) -> list[LaunchRecord]: ...
     def flatten(
         self, call: Call, checked: CheckedCall, rows: TensorInfo, /
-    ) -> LaunchRecord | None: ...
+    ) -> list[LaunchRecord]: ...
 
 def check(call: Call, /) -> CheckedCall: ...
 def check_coordinates(call: Call, /) -> CheckedCall: ...

@@ -5,8 +5,15 @@ from typing import Any, NoReturn
 
 import torch
 
-from . import _autograd, _cpu, _native, _npu
-from ._call import OPERATOR_NAMES, Call, describe_shape, native_call, native_coordinates
+from . import _autograd, _compile, _cpu, _native, _npu
+from ._call import (
+    CALL_SCHEMA,
+    OPERATOR_NAMES,
+    Call,
+    describe_shape,
+    native_call,
+    native_coordinates,
+)
 
 # torch.library.custom_op would cost several times more a call than a plain Library does.
 _library = torch.library.Library("ascend_scatter", "DEF")
@@ -18,9 +25,7 @@ _library.define(
     tags=[torch.Tag.pt2_compliant_tag],
 )
 _library.define(
-    "_scatter(Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, "
-    "int row_axes, str reduction, bool include_self, Scalar? alpha, str bad_indices, str names) "
-    "-> ()",
+    f"_scatter({CALL_SCHEMA}) -> ()",
     tags=[torch.Tag.pt2_compliant_tag],
 )
 _library.define(
@@ -67,6 +72,7 @@ def _register_scatter(
     _library.impl(operator, on_cpu, "CPU")
     _library.impl(operator, with_autograd, "Autograd")
     torch.library.register_fake(operator, fake, lib=_library)
+    _compile.register_functionalization(operator, to_call)
 
 
 def _fake_flatten(

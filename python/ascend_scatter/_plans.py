@@ -1,18 +1,17 @@
-"""Shows the plan for a call without running it."""
+"""What each strategy would make of a call, without running it."""
 
 import torch
 
 from . import _native
-from ._call import OPERATOR_NAMES, describe_memory
+from ._call import Call, dtype_name, native_call
 
 
-def describe_plan(
-    input: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, reduction: str, chip: str
-) -> str:
-    """For a scatter on the last axis."""
-    call = _native.Call(
-        describe_memory(input), describe_memory(indices), describe_memory(updates), OPERATOR_NAMES
-    )
-    call.reduction = reduction
-    plan = _native.Simulator(chip, False, None).describe_plan(call, _native.check(call))
-    return plan or "no launch"
+def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
+    return _native.TensorInfo(dtype_name(tensor.dtype), "cpu", tensor.shape, tensor.stride(), 0)
+
+
+def bids_for(call: Call, chip: str) -> list[_native.Bid]:
+    """The planner's choice first and refusals last. Empty if the call needs no launch."""
+    native = native_call(call, _describe_layout)
+    bids = _native.Simulator(chip, False, None).bids(native, _native.check(native))
+    return sorted(bids, key=lambda bid: (bid.estimated_us is None, bid.estimated_us or 0))

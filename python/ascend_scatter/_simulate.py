@@ -1,15 +1,15 @@
 """Which chip CPU tensors are simulated on, per thread."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import _native
 
 STRATEGIES: tuple[str, ...] = _native.STRATEGIES
 """The kernel's strategies. For diagnosis: the names may change between releases."""
 
-_DEFAULT_CHIP = "Ascend910B2"
-_DEFAULT_SIMULATOR = _native.Simulator(_DEFAULT_CHIP, False, None)
+DEFAULT_CHIP = "Ascend910B2"
+_DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None)
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Launch:
     strategy: str
     cores: int
     gm_bytes: int
+    modelled_us: float
+    _stats: _native.LaunchStats = field(repr=False, compare=False)
 
 
 class Simulation:
@@ -41,7 +43,7 @@ _open = _OpenBlocks()
 
 
 def simulate(
-    chip: str = _DEFAULT_CHIP, checks: bool = True, strategy: str | None = None
+    chip: str = DEFAULT_CHIP, checks: bool = True, strategy: str | None = None
 ) -> Simulation:
     """Sets how this thread's CPU calls run inside a `with` block, and records their launches.
 
@@ -57,6 +59,11 @@ def current_simulator() -> _native.Simulator:
     return _open.blocks[-1]._simulator if _open.blocks else _DEFAULT_SIMULATOR
 
 
-def record(launch: _native.LaunchRecord | None) -> None:
-    if launch is not None and _open.blocks:
-        _open.blocks[-1].launches.append(Launch(launch.strategy, launch.cores, launch.gm_bytes))
+def record(launches: list[_native.LaunchRecord]) -> None:
+    if _open.blocks:
+        _open.blocks[-1].launches += [
+            Launch(
+                one.strategy, one.cores, round(one.stats.gm_bytes), one.stats.modelled_us, one.stats
+            )
+            for one in launches
+        ]

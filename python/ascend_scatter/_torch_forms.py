@@ -31,6 +31,9 @@ def scatter_(
     updates = value if src is None else src
     if updates is None or (src is not None and value is not None):
         raise TypeError("scatter takes exactly one of src and value")
+    if isinstance(value, Tensor) and value.dim() == 0:
+        require_tensor(index, "index")
+        updates = value.expand(index.shape)
     names = _SCATTER_NAMES if value is None else "input dim index value"
     reduction = _reduction(reduce, _SCATTER_REDUCES)
     return scatter_in_place(

@@ -85,7 +85,18 @@ def scatter_nd(
     """A new zero tensor with `updates` summed in. `indices[..., :K]` addresses its first K axes."""
     device = indices.device if isinstance(indices, Tensor) else None
     updates = as_updates(updates, None, device)
-    zeros = torch.zeros(as_shape(shape), dtype=updates.dtype, device=updates.device)
+    indices = as_indices(indices, updates.device)
+    sizes = as_shape(shape)
+    # Checked on shapes alone, before a target that is too long is allocated.
+    require_option(bad_indices, "bad_indices")
+    outline = torch.empty(sizes, dtype=updates.dtype, device="meta")
+    flatten_coordinates(
+        outline,
+        torch.empty_like(indices, device="meta"),
+        bad_indices,
+        "output axis indices updates",
+    )
+    zeros = torch.zeros(sizes, dtype=updates.dtype, device=updates.device)
     return _scatter_nd(zeros, "output", indices, updates, "add", bad_indices)
 
 

@@ -1,12 +1,22 @@
 #include "python/csrc/cpu_backend.h"
 
+#include <utility>
+
 #include "op_host/core/coordinates.h"
 #include "op_host/core/index_scan.h"
+#include "op_host/core/integers.h"
 #include "op_host/core/planner.h"
 #include "python/csrc/simulated_kernels.h"
 
 namespace ascend_scatter {
 namespace {
+
+// Aligned as the device's allocator would have it, and no more zeroed.
+struct alignas(512) WorkspacePage {
+  std::array<uint8_t, 512> bytes;
+
+  WorkspacePage() { bytes.fill(0x5B); }
+};
 
 sim::Region RegionOf(const char* name, const TensorInfo& tensor, uint32_t element_bytes,
                      bool writable) {
@@ -15,43 +25,55 @@ sim::Region RegionOf(const char* name, const TensorInfo& tensor, uint32_t elemen
 
 uint8_t* DataOf(const TensorInfo& tensor) { return reinterpret_cast<uint8_t*>(tensor.address); }
 
-}  // namespace
-
-std::optional<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& call,
-                                         const CheckedCall& checked) {
-  if (checked.raises_on_bad_index) ScanIndices(call.indices, LimitsOf(checked), call.names);
-  const std::optional<Problem> problem = MakeProblem(call, checked);
-  if (!problem) return std::nullopt;
-  const Plan plan = MakePlan(*problem, simulator.platform, simulator.strategy);
-
-  // Capping UB at the plan's own figure keeps that figure honest.
-  sim::LaunchConfig config = {plan.cores,
-                              plan.ub_bytes,
-                              simulator.checks,
-                              {RegionOf("input", call.input, checked.dtype.bytes, true),
-                               RegionOf("indices", call.indices, checked.index_bytes, false)}};
-  if (call.updates) {
-    config.regions.push_back(RegionOf("updates", *call.updates, checked.dtype.bytes, false));
-  }
-  const sim::LaunchStats stats =
-      SimulateScatter(config, DataOf(call.input), DataOf(call.indices),
-                      call.updates ? DataOf(*call.updates) : nullptr, plan.tiling);
-  return LaunchRecord{std::string(NameOf(plan.tiling.strategy)), plan.cores, stats.gm_bytes};
+sim::LaunchConfig ConfigFor(const Simulator& simulator, uint32_t cores, uint32_t ub_bytes,
+                            std::vector<sim::Region> regions) {
+  return {
+      cores,           ub_bytes, simulator.platform.clock_mhz, simulator.checks, std::move(regions),
+      simulator.traces};
 }
 
-std::optional<LaunchRecord> FlattenOnCpu(const Simulator& simulator, const Call& call,
-                                         const CheckedCall& checked, const TensorInfo& rows) {
+}  // namespace
+
+std::vector<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& call,
+                                       const CheckedCall& checked) {
+  if (checked.raises_on_bad_index) ScanIndices(call.indices, LimitsOf(checked), call.names);
+  const std::optional<Problem> problem = MakeProblem(call, checked);
+  if (!problem) return {};
+  const Plan plan = MakePlan(*problem, simulator.platform, simulator.strategy);
+
+  std::vector<WorkspacePage> workspace(
+      static_cast<size_t>(CeilDiv(plan.workspace_bytes, sizeof(WorkspacePage))));
+  const ScatterAddresses at = {DataOf(call.input), DataOf(call.indices),
+                               call.updates ? DataOf(*call.updates) : nullptr,
+                               reinterpret_cast<uint8_t*>(workspace.data())};
+  std::vector<sim::Region> regions = {RegionOf("input", call.input, checked.dtype.bytes, true),
+                                      RegionOf("indices", call.indices, checked.index_bytes, false),
+                                      {"the workspace", reinterpret_cast<uintptr_t>(at.workspace),
+                                       static_cast<uint64_t>(plan.workspace_bytes), true}};
+  if (call.updates) {
+    regions.push_back(RegionOf("updates", *call.updates, checked.dtype.bytes, false));
+  }
+  std::vector<LaunchRecord> records;
+  for (const KernelLaunch& launch : plan.launches) {
+    // Capping UB at the plan's own figure keeps that figure honest.
+    const sim::LaunchConfig config = ConfigFor(simulator, launch.cores, launch.ub_bytes, regions);
+    records.push_back({std::string(NameOf(launch.tiling.strategy)), launch.cores,
+                       SimulateScatter(config, at, launch.tiling)});
+  }
+  return records;
+}
+
+std::vector<LaunchRecord> FlattenOnCpu(const Simulator& simulator, const Call& call,
+                                       const CheckedCall& checked, const TensorInfo& rows) {
   if (checked.raises_on_bad_index) ScanIndices(call.indices, CoordinateLimits(call), call.names);
   const std::optional<FlattenPlan> plan = PlanFlatten(call, checked, simulator.platform);
-  if (!plan) return std::nullopt;
-  const sim::LaunchConfig config = {plan->cores,
-                                    simulator.platform.ub_bytes,
-                                    simulator.checks,
-                                    {RegionOf("indices", call.indices, checked.index_bytes, false),
-                                     RegionOf("rows", rows, sizeof(int32_t), true)}};
-  const sim::LaunchStats stats =
-      SimulateFlatten(config, DataOf(call.indices), DataOf(rows), plan->tiling);
-  return LaunchRecord{"flatten_coordinates", plan->cores, stats.gm_bytes};
+  if (!plan) return {};
+  const sim::LaunchConfig config =
+      ConfigFor(simulator, plan->cores, simulator.platform.ub_bytes,
+                {RegionOf("indices", call.indices, checked.index_bytes, false),
+                 RegionOf("rows", rows, sizeof(int32_t), true)});
+  return {{"flatten_coordinates", plan->cores,
+           SimulateFlatten(config, DataOf(call.indices), DataOf(rows), plan->tiling)}};
 }
 
 }  // namespace ascend_scatter

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "op_host/core/call.h"
 #include "op_host/core/check.h"
 #include "op_host/core/platform.h"
+#include "sim/launch.h"
 
 namespace ascend_scatter {
 
@@ -15,18 +17,18 @@ struct Simulator {
   Platform platform;
   bool checks;
   std::optional<Strategy> strategy;
+  bool traces = false;
 };
 
 struct LaunchRecord {
   std::string strategy;
   uint32_t cores;
-  uint64_t gm_bytes;
+  sim::LaunchStats stats;
 };
 
-// Each returns nothing if the call needed no launch.
-std::optional<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& call,
-                                         const CheckedCall& checked);
-std::optional<LaunchRecord> FlattenOnCpu(const Simulator& simulator, const Call& call,
-                                         const CheckedCall& checked, const TensorInfo& rows);
+std::vector<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& call,
+                                       const CheckedCall& checked);
+std::vector<LaunchRecord> FlattenOnCpu(const Simulator& simulator, const Call& call,
+                                       const CheckedCall& checked, const TensorInfo& rows);
 
 }  // namespace ascend_scatter

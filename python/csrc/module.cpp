@@ -5,6 +5,7 @@
 #include <exception>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "op_host/core/check.h"
 #include "op_host/core/overlap.h"
@@ -57,6 +58,7 @@ void BindCall(py::module_& module) {
       .def_readwrite("reduction", &Call::reduction)
       .def_readwrite("include_self", &Call::include_self)
       .def_readwrite("bad_indices", &Call::bad_indices)
+      .def_readwrite("deterministic", &Call::deterministic)
       .def_readwrite("scalar_bits", &Call::scalar_bits)
       .def_readwrite("alpha_bits", &Call::alpha_bits);
   const py::class_<CheckedCall> checked_call(module, "CheckedCall");
@@ -78,25 +80,60 @@ Simulator MakeSimulator(std::string_view chip, bool checks,
   return simulator;
 }
 
-std::optional<std::string> DescribePlan(const Simulator& simulator, const Call& call,
-                                        const CheckedCall& checked) {
+struct Bid {
+  std::string_view strategy;
+  std::optional<double> estimated_us;
+  std::string text;  // The plan, or why there is none.
+};
+
+std::vector<Bid> Bids(const Simulator& simulator, const Call& call, const CheckedCall& checked) {
+  std::vector<Bid> bids;
   const std::optional<Problem> problem = MakeProblem(call, checked);
-  if (!problem) return std::nullopt;
-  return Describe(MakePlan(*problem, simulator.platform, simulator.strategy));
+  if (!problem) return bids;
+  for (const auto& [strategy, name] : kStrategies) {
+    const Offer offer = Ask(strategy, *problem, simulator.platform);
+    bids.push_back(offer.plan ? Bid{name, offer.plan->estimated_us, Describe(*offer.plan)}
+                              : Bid{name, std::nullopt, std::string(offer.refusal)});
+  }
+  return bids;
+}
+
+void BindRecords(py::module_& module) {
+  py::class_<sim::Activity>(module, "Activity")
+      .def_property_readonly(
+          "pipe", [](const sim::Activity& activity) { return sim::IndexOf(activity.pipe); })
+      .def_readonly("call", &sim::Activity::call)
+      .def_readonly("start_cycle", &sim::Activity::start_cycle)
+      .def_readonly("cycles", &sim::Activity::cycles);
+  py::class_<sim::CoreTime>(module, "CoreTime")
+      .def_readonly("cycles", &sim::CoreTime::cycles)
+      .def_readonly("busy_cycles", &sim::CoreTime::busy_cycles)
+      .def_readonly("timeline", &sim::CoreTime::timeline);
+  py::class_<sim::LaunchStats>(module, "LaunchStats")
+      .def_readonly("gm_bytes", &sim::LaunchStats::gm_bytes)
+      .def_readonly("modelled_us", &sim::LaunchStats::modelled_us)
+      .def_readonly("slowest_core", &sim::LaunchStats::slowest_core)
+      .def_readonly("slowest", &sim::LaunchStats::slowest);
+  py::class_<LaunchRecord>(module, "LaunchRecord")
+      .def_readonly("strategy", &LaunchRecord::strategy)
+      .def_readonly("cores", &LaunchRecord::cores)
+      .def_readonly("stats", &LaunchRecord::stats);
+  py::class_<Bid>(module, "Bid")
+      .def_readonly("strategy", &Bid::strategy)
+      .def_readonly("estimated_us", &Bid::estimated_us)
+      .def_readonly("text", &Bid::text);
 }
 
 void BindSimulator(py::module_& module) {
   py::class_<Platform>(module, "Platform")
       .def_readwrite("vector_cores", &Platform::vector_cores)
+      .def_readonly("clock_mhz", &Platform::clock_mhz)
       .def_readwrite("ub_bytes", &Platform::ub_bytes);
-  py::class_<LaunchRecord>(module, "LaunchRecord")
-      .def_readonly("strategy", &LaunchRecord::strategy)
-      .def_readonly("cores", &LaunchRecord::cores)
-      .def_readonly("gm_bytes", &LaunchRecord::gm_bytes);
   py::class_<Simulator>(module, "Simulator")
       .def(py::init(&MakeSimulator))
       .def_readwrite("platform", &Simulator::platform)
-      .def("describe_plan", &DescribePlan)
+      .def_readwrite("traces", &Simulator::traces)
+      .def("bids", &Bids)
       .def("scatter", &ScatterOnCpu, py::call_guard<py::gil_scoped_release>())
       .def("flatten", &FlattenOnCpu, py::call_guard<py::gil_scoped_release>());
 }
@@ -111,6 +148,8 @@ PYBIND11_MODULE(_native, module) {
   module.attr("DTYPES") = core::NamesOf(core::kDTypes);
   module.attr("REDUCTIONS") = core::NamesOf(core::kReductions);
   module.attr("STRATEGIES") = core::NamesOf(core::kStrategies);
+  module.attr("PIPES") = sim::kPipeNames;
   core::BindCall(module);
+  core::BindRecords(module);
   core::BindSimulator(module);
 }

@@ -1,5 +1,6 @@
 // The operators' PrivateUse1 kernels. Their schemas are defined in Python.
 #include <ATen/ATen.h>
+#include <ATen/core/dispatch/Dispatcher.h>
 #include <acl/acl.h>
 #include <c10/core/DeviceGuard.h>
 #include <torch/library.h>
@@ -8,7 +9,9 @@
 #include <torch_npu/csrc/core/npu/NPUStream.h>
 #include <torch_npu/csrc/framework/OpCommand.h>
 
+#include <algorithm>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +22,7 @@
 #include "op_host/core/overlap.h"
 #include "op_host/core/planner.h"
 #include "op_kernel/launch.h"
+#include "python/csrc/plan_cache.h"
 
 namespace ascend_scatter {
 namespace {
@@ -103,12 +107,16 @@ template <typename Launch>
 void Enqueue(const char* name, const Launch& launch) {
   void* stream = c10_npu::getCurrentNPUStream().stream(false);
   at_npu::native::OpCommand::RunOpApi(name, [launch, stream] {
+    // A launch returns nothing, so a failure shows only as the thread's last error.
+    const aclError before = aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL);
     launch(stream);
-    return 0;
+    const aclError after = aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL);
+    return after == before ? ACL_SUCCESS : after;
   });
 }
 
-// Freeing a copy on return is safe, because the allocator reuses blocks in stream order.
+// Freeing a copy or the workspace on return is safe, because the allocator reuses blocks in stream
+// order.
 void Run(Call& call, const at::Tensor& input, at::Tensor indices, at::Tensor updates,
          const OptionalScalar& value, const OptionalScalar& alpha) {
   const CheckedCall checked = Check(call);
@@ -129,11 +137,19 @@ void Run(Call& call, const at::Tensor& input, at::Tensor indices, at::Tensor upd
   input.unsafeGetTensorImpl()->bump_version();
   const std::optional<Problem> problem = MakeProblem(call, checked);
   if (!problem) return;
-  Enqueue("AscendScatterElementsV2",
-          [plan = MakePlan(*problem, platform), input = DataOf(input), indices = DataOf(indices),
-           updates = DataOf(updates)](void* stream) {
-            AscendScatterLaunch(stream, plan.cores, input, indices, updates, &plan.tiling);
-          });
+  thread_local PlanCache cache;
+  const std::shared_ptr<const Plan> plan = cache.PlanFor(*problem, platform);
+  const at::Tensor workspace =
+      plan->workspace_bytes == 0
+          ? at::Tensor()
+          : at::empty({plan->workspace_bytes}, input.options().dtype(at::kByte));
+  const ScatterAddresses addresses = {DataOf(input), DataOf(indices), DataOf(updates),
+                                      DataOf(workspace)};
+  Enqueue("AscendScatterElementsV2", [plan, addresses](void* stream) {
+    for (const KernelLaunch& launch : plan->launches) {
+      AscendScatterLaunch(stream, launch.cores, addresses, &launch.tiling);
+    }
+  });
 }
 
 Call CallOn(const at::Tensor& input, const at::Tensor& indices, std::string_view bad_indices,
@@ -157,6 +173,7 @@ void Scatter(const at::Tensor& input, const at::Tensor& indices,
   call.row_axes = row_axes;
   call.reduction = reduction;
   call.include_self = include_self;
+  call.deterministic = at::globalContext().deterministicAlgorithms();
   Run(call, input, indices, updates.value_or(at::Tensor()), value, alpha);
 } catch (const ArgumentError& error) {
   RaiseInTorch(error);
@@ -191,7 +208,31 @@ at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices
   RaiseInTorch(error);
 }
 
+// Keeps Python off the path of a call that has no derivative to record. The Python kernel is
+// registered under the alias key.
+void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
+                    torch::jit::Stack* stack) {
+  const auto arguments = torch::jit::last(stack, op.schema().arguments().size());
+  const bool differentiated =
+      std::any_of(arguments.begin(), arguments.end(), [](const c10::IValue& value) {
+        return value.isTensor() &&
+               ((c10::GradMode::is_enabled() && value.toTensor().requires_grad()) ||
+                value.toTensor()._fw_grad(0).defined());
+      });
+  if (differentiated) {
+    op.callBoxedForDispatchKey(c10::DispatchKey::Autograd, *stack);
+  } else {
+    const at::AutoDispatchBelowAutograd below_autograd;
+    op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
+  }
+}
+
 }  // namespace
+
+TORCH_LIBRARY_IMPL(ascend_scatter, AutogradPrivateUse1, library) {
+  library.impl("scatter_elements_v2", torch::CppFunction::makeFromBoxedFunction<&RecordIfNeeded>());
+  library.impl("_scatter", torch::CppFunction::makeFromBoxedFunction<&RecordIfNeeded>());
+}
 
 TORCH_LIBRARY_IMPL(ascend_scatter, PrivateUse1, library) {
   library.impl("scatter_elements_v2", TORCH_FN(ScatterElementsV2));

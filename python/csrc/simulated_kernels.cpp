@@ -3,10 +3,24 @@
 #include "op_kernel/entry_points.h"
 
 namespace ascend_scatter {
+namespace {
 
-sim::LaunchStats SimulateScatter(const sim::LaunchConfig& config, uint8_t* input, uint8_t* indices,
-                                 uint8_t* updates, const ScatterTiling& tiling) {
-  return sim::Launch(config, [&] { ascend_scatter_elements_v2(input, indices, updates, tiling); });
+struct CoreLauncher {
+  ScatterAddresses at;
+  const ScatterTiling* tiling;
+
+  template <int32_t kStrategy, int32_t kDType>
+  void Launch() const {
+    ascend_scatter_elements_v2<kStrategy, kDType>(at.input, at.indices, at.updates, at.workspace,
+                                                  *tiling);
+  }
+};
+
+}  // namespace
+
+sim::LaunchStats SimulateScatter(const sim::LaunchConfig& config, ScatterAddresses at,
+                                 const ScatterTiling& tiling) {
+  return sim::Launch(config, [&] { LaunchKernelFor(tiling, CoreLauncher{at, &tiling}); });
 }
 
 sim::LaunchStats SimulateFlatten(const sim::LaunchConfig& config, uint8_t* coordinates,

@@ -42,6 +42,13 @@ inline size_t CheckedCount(const Instruction& instruction, int64_t count) {
   return static_cast<size_t>(count);
 }
 
+template <typename T>
+void RequireWrapping(const char* call) {
+  if (std::is_integral_v<T> && (Core::Current().control() & Core::kIntegersSaturate) != 0) {
+    Fail(kNotModelled, call, " on pipe V depends on a saturation mode that the kernel has not set");
+  }
+}
+
 struct BinaryOperands {
   Span destination;
   Span first;
@@ -50,7 +57,8 @@ struct BinaryOperands {
 };
 
 inline BinaryOperands ClaimBinary(const char* call, const View& destination, const View& first,
-                                  const View& second, int32_t count, size_t element_bytes) {
+                                  const View& second, int32_t count, size_t element_bytes,
+                                  const price::Vector& price) {
   const Instruction instruction(call, Pipe::V);
   const size_t elements = CheckedCount(instruction, count);
   const BinaryOperands operands = {instruction.WriteVector(destination, elements * element_bytes),
@@ -59,29 +67,40 @@ inline BinaryOperands ClaimBinary(const char* call, const View& destination, con
                                    elements};
   instruction.RequireSameOrDisjoint(operands.destination, operands.first);
   instruction.RequireSameOrDisjoint(operands.destination, operands.second);
+  instruction.Charge(price.Cycles(operands.destination.bytes));
   return operands;
+}
+
+// Takes bare pointers: a store of bytes may alias a Span, which would stop the loop vectorising.
+template <typename To, typename From, typename Operation>
+void Transform(uint8_t* out, const uint8_t* a, const uint8_t* b, size_t count,
+               Operation operation) {
+  for (size_t i = 0; i < count; ++i) {
+    StoreAt<To>(out, i, operation(LoadAt<From>(a, i), LoadAt<From>(b, i)));
+  }
 }
 
 template <typename T, typename Operation>
 void Binary(const char* call, const AscendC::LocalTensor<T>& destination,
             const AscendC::LocalTensor<T>& first, const AscendC::LocalTensor<T>& second,
-            int32_t count, Operation operation) {
+            int32_t count, Operation operation, const price::Vector& price = price::kTwoInputs) {
   static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
-  const auto [out, a, b, elements] =
-      ClaimBinary(call, ViewOf(destination), ViewOf(first), ViewOf(second), count, sizeof(T));
+  RequireWrapping<T>(call);
+  const auto [out, a, b, elements] = ClaimBinary(call, ViewOf(destination), ViewOf(first),
+                                                 ViewOf(second), count, sizeof(T), price);
   SpreadPoison(out, a, b, elements);
-  for (size_t i = 0; i < elements; ++i) {
-    out.template Store<T>(i, operation(a.template Load<T>(i), b.template Load<T>(i)));
-  }
+  Transform<T, T>(out.data, a.data, b.data, elements, operation);
 }
 
 template <typename T, typename Operation>
 void Unary(const char* call, const AscendC::LocalTensor<T>& destination,
            const AscendC::LocalTensor<T>& source, int32_t count, Operation operation) {
   const auto [out, in, same, elements] =
-      ClaimBinary(call, ViewOf(destination), ViewOf(source), ViewOf(source), count, sizeof(T));
+      ClaimBinary(call, ViewOf(destination), ViewOf(source), ViewOf(source), count, sizeof(T),
+                  price::kOneInput);
   SpreadPoison(out, in, in, elements);
-  for (size_t i = 0; i < elements; ++i) out.template Store<T>(i, operation(in.template Load<T>(i)));
+  Transform<T, T>(out.data, in.data, in.data, elements,
+                  [=](T value, T /*same*/) { return operation(value); });
 }
 
 template <typename T, typename Operation>
@@ -89,17 +108,16 @@ void WithScalar(const char* call, const AscendC::LocalTensor<T>& destination,
                 const AscendC::LocalTensor<T>& source, T scalar, int32_t count,
                 Operation operation) {
   static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
+  RequireWrapping<T>(call);
   Unary(call, destination, source, count, [=](T value) { return operation(value, scalar); });
 }
 
 template <typename T, typename Operation>
 void Shift(const char* call, const AscendC::LocalTensor<T>& destination,
            const AscendC::LocalTensor<T>& source, T bits, int32_t count, Operation operation) {
-  static_assert(kIsOneOf<T, uint16_t, uint32_t>,
-                "shifts are modelled for uint16 and uint32; signed ones keep the sign bit");
   Instruction(call, Pipe::V).RequireRange("shift", bits, 0, 8 * sizeof(T));
   Unary(call, destination, source, count,
-        [=](T value) { return static_cast<T>(operation(uint64_t{value}, bits)); });
+        [=](T value) { return static_cast<T>(operation(int64_t{value}, bits)); });
 }
 
 }  // namespace sim
@@ -137,7 +155,8 @@ template <typename T>
 void Div(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
          const LocalTensor<T>& src1Local, const int32_t& calCount) {
   static_assert(sim::kIsOneOf<T, half, float>, "A2/A3 divide half and float only");
-  sim::Binary("Div", dstLocal, src0Local, src1Local, calCount, sim::Wrapping<std::divides<>>{});
+  sim::Binary("Div", dstLocal, src0Local, src1Local, calCount, sim::Wrapping<std::divides<>>{},
+              sim::price::kDivide);
 }
 
 template <typename T>
@@ -147,7 +166,7 @@ void And(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
                 "on A2/A3 a 32-bit And processes half the elements; reinterpret as 16-bit");
   const sim::BinaryOperands operands =
       sim::ClaimBinary("And", sim::ViewOf(dstLocal), sim::ViewOf(src0Local), sim::ViewOf(src1Local),
-                       calCount, sizeof(T));
+                       calCount, sizeof(T), sim::price::kTwoInputs);
   const auto& [out, a, b, elements] = operands;
   for (size_t i = 0; i < out.bytes; ++i) {
     out.data[i] = a.data[i] & b.data[i];
@@ -158,15 +177,19 @@ void And(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
 template <typename T>
 void ShiftLeft(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal, const T& scalarValue,
                const int32_t& calCount) {
+  static_assert(sim::kIsOneOf<T, uint16_t, uint32_t>,
+                "a signed ShiftLeft is documented to keep the sign bit; use uint16 or uint32");
   sim::Shift("ShiftLeft", dstLocal, srcLocal, scalarValue, calCount,
-             [](uint64_t value, T bits) { return value << bits; });
+             [](int64_t value, T bits) { return static_cast<uint64_t>(value) << bits; });
 }
 
 template <typename T>
 void ShiftRight(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
                 const T& scalarValue, const int32_t& calCount) {
+  static_assert(sim::kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>,
+                "A2/A3 shift 16-bit and 32-bit integers only");
   sim::Shift("ShiftRight", dstLocal, srcLocal, scalarValue, calCount,
-             [](uint64_t value, T bits) { return value >> bits; });
+             [](int64_t value, T bits) { return value >> bits; });
 }
 
 template <typename T>
@@ -175,8 +198,10 @@ void Duplicate(const LocalTensor<T>& dstLocal, const T& scalarValue, const int32
   const sim::Instruction duplicate("Duplicate", sim::Pipe::V);
   const size_t count = sim::CheckedCount(duplicate, calCount);
   const sim::Span out = duplicate.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T));
+  duplicate.Charge(sim::price::kOneInput.Cycles(out.bytes));
   const T value = scalarValue;
-  for (size_t i = 0; i < count; ++i) out.Store(i, value);
+  sim::Transform<T, T>(out.data, out.data, out.data, count,
+                       [=](T /*old*/, T /*same*/) { return value; });
   out.MarkDefined();
 }
 

@@ -66,9 +66,6 @@ using FormatOf =
     std::conditional_t<kIsOneOf<T, float>, Float32Format,
                        std::conditional_t<kIsOneOf<T, half>, Float16Format, BFloat16Format>>;
 
-template <typename T>
-using BitsOf = std::conditional_t<sizeof(T) == sizeof(uint32_t), uint32_t, uint16_t>;
-
 template <typename To, typename From>
 To Convert(From value, Rounding rounding) {
   if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
@@ -101,13 +98,20 @@ void Cast(const LocalTensor<T1>& dstLocal, const LocalTensor<T2>& srcLocal,
     cast.Refuse(sim::kBadParameter, "has a round mode that A2/A3 lack for these types; hardware ",
                 "would leave ", sim::UbAddress(sim::ViewOf(dstLocal).address), " unwritten");
   }
+  const uint64_t control = sim::Core::Current().control();
+  if (std::is_integral_v<T1> ? (control & sim::Core::kIntegerCastsTruncate) != 0
+                             : sizeof(T1) == 2 && (control & sim::Core::kFloatsKeepSpecials) == 0) {
+    cast.Refuse(sim::kNotModelled, "depends on a saturation mode that the kernel has not set");
+  }
   const size_t count = sim::CheckedCount(cast, calCount);
   const sim::Span out = cast.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T1));
   const sim::Span in = cast.ReadVector(sim::ViewOf(srcLocal), count * sizeof(T2));
   cast.RequireSameOrDisjoint(out, in);
+  cast.Charge(sim::price::kOneInput.Cycles(std::max(out.bytes, in.bytes)));
   sim::SpreadPoison(out, in, in, count);
   const sim::Rounding rounding = sim::RoundingOf(round_mode);
-  for (size_t i = 0; i < count; ++i) out.Store(i, sim::Convert<T1>(in.Load<T2>(i), rounding));
+  sim::Transform<T1, T2>(out.data, in.data, in.data, count,
+                         [=](T2 value, T2 /*same*/) { return sim::Convert<T1>(value, rounding); });
 }
 
 }  // namespace AscendC

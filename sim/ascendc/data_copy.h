@@ -85,6 +85,7 @@ void DataCopy(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
   const sim::Span destination = copy.WriteVector(sim::ViewOf(dstLocal), bytes);
   const sim::Span source = copy.ReadVector(sim::ViewOf(srcLocal), bytes);
   copy.RequireDisjoint(destination, source);
+  copy.Charge(sim::price::kTwoInputs.Cycles(bytes));
   destination.CopyFrom(source);
 }
 

@@ -1,4 +1,4 @@
-// Flags, barriers and block ids.
+// Flags, barriers, block ids and the control register.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,9 @@
 #include "sim/core.h"
 
 enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+
+inline int64_t get_ctrl() { return static_cast<int64_t>(sim::Core::Current().control()); }
+inline void set_ctrl(uint64_t config) { sim::Core::Current().control() = config; }
 
 namespace AscendC {
 

@@ -41,6 +41,7 @@ class LocalTensor {
   T GetValue(const uint32_t index) const {
     const uint64_t offset = uint64_t{index} * sizeof(T);
     if (NeedsCheck(offset)) sim::CheckScalarLoad(view_, offset, sizeof(T));
+    view_.scalar->Load(view_.address + static_cast<uint32_t>(offset));
     T value;
     std::memcpy(&value, view_.data + offset, sizeof(T));
     return value;
@@ -52,6 +53,7 @@ class LocalTensor {
                   "convert the value first: the device compiler refuses some implicit conversions");
     const uint64_t offset = uint64_t{index} * sizeof(T);
     if (NeedsCheck(offset)) sim::CheckScalarStore(view_, offset, sizeof(T));
+    view_.scalar->Store(view_.address + static_cast<uint32_t>(offset));
     std::memcpy(view_.data + offset, &value, sizeof(T));
   }
 

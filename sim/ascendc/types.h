@@ -52,4 +52,7 @@ template <typename T>
 inline constexpr bool kIsStorageType =
     kIsWordType<T> || kIsOneOf<T, int8_t, uint8_t, int64_t, uint64_t>;
 
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == sizeof(uint32_t), uint32_t, uint16_t>;
+
 }  // namespace sim

@@ -4,8 +4,9 @@
 
 #include "sim/ascendc/arithmetic.h"
 #include "sim/ascendc/cast.h"
+#include "sim/ascendc/compare.h"
 #include "sim/ascendc/data_copy.h"
-#include "sim/ascendc/select.h"
+#include "sim/ascendc/gather.h"
 #include "sim/ascendc/sort.h"
 #include "sim/ascendc/sync.h"
 #include "sim/ascendc/tensor.h"

@@ -46,7 +46,14 @@ def test_results(dtype, index_dtype, reduction):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"axis": 0}, {"axis": 1}, {"reduction": 2}, {"reduction": -1}, {"rsv": bytes(23) + b"x"}],
+    [
+        {"axis": 0},
+        {"axis": 1},
+        {"rsv": None},
+        {"reduction": 2},
+        {"reduction": -1},
+        {"rsv": bytes(23) + b"x"},
+    ],
 )
 def test_refusals_at_creation(fields):
     assert status_of(lambda: ScatterElementsV2Operation(ScatterElementsV2Param(**fields))) == PARAM

@@ -196,6 +196,7 @@ def no_grad_view():
         lambda: torch.ones(4, requires_grad=True)[:2],
         lambda: (torch.ones(2, 2, requires_grad=True) * 1).unbind()[0],
         lambda: torch.ones(2, 2).unbind()[0],
+        lambda: torch.ones(4)[1:].requires_grad_()[1:],
         no_grad_view,
     ],
 )
@@ -214,6 +215,21 @@ def test_a_refusal_leaves_the_history_alone():
     with pytest.raises(IndexError):
         scatter_elements_v2(input, tensor([2]), 0)
     assert input.grad_fn is history
+
+
+def test_operands_made_in_inference_mode():
+    with torch.inference_mode():
+        index, factor = tensor([1]), tensor([3.0])
+    leaf = torch.ones(2, requires_grad=True)
+    scatter_elements_v2(leaf * 1, index, factor, 0, "mul").sum().backward()
+    assert leaf.grad.tolist() == [1, 3]
+
+
+def test_a_sparse_incoming_gradient():
+    rows = torch.ones(1, 2, requires_grad=True)
+    table = ours.index_add(torch.zeros(3, 2), 0, tensor([1]), rows)
+    torch.nn.functional.embedding(tensor([1, 1]), table, sparse=True).sum().backward()
+    assert rows.grad.tolist() == [[2, 2]]
 
 
 def test_forward_mode_is_refused():

@@ -3,6 +3,7 @@
 import pytest
 import torch
 from torch._dynamo.testing import CompileCounterWithBackend
+from torch._inductor.utils import run_and_get_code
 
 import ascend_scatter as ours
 from ascend_scatter import atb, tf
@@ -69,3 +70,53 @@ def test_a_bad_index_still_raises():
     with pytest.raises(IndexError, match="is 3"):
         compiled(input, 0, torch.tensor([0, 3]), 1.0)
     assert not input.any()
+
+
+INDEX = torch.tensor([0])
+OFFSET_FORMS = {
+    "a copy of a slice": lambda module, x, u: module.scatter(x[2:], 0, INDEX, u),
+    "a copy": lambda module, x, u: module.index_copy(x, 0, INDEX, u),
+    "in place": lambda module, x, u: module.index_add_(x, 0, INDEX, u),
+    "in a slice": lambda module, x, u: module.index_copy_(x[1:], 0, INDEX, u),
+    "in a reshaping": lambda module, x, u: module.scatter_(x.view(3, 2)[:, 1], 0, INDEX, u),
+}
+
+
+@pytest.mark.parametrize("offsets", [(0, 6, 3), (6, 0, 3)], ids=str)
+@pytest.mark.parametrize("with_grad", [False, True])
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
+@pytest.mark.parametrize("form", OFFSET_FORMS)
+def test_inputs_with_a_storage_offset(form, backend, with_grad, offsets):
+    def run(function, module):
+        results = []
+        for offset in offsets:
+            buffer = torch.arange(12.0)
+            updates = torch.tensor([-1.0], requires_grad=with_grad)
+            results += [function(module, buffer[offset : offset + 6], updates), buffer]
+        return results
+
+    torch.compiler.reset()
+    compiled = torch.compile(OFFSET_FORMS[form], backend=backend, fullgraph=True)
+    torch.testing.assert_close(run(compiled, ours), run(OFFSET_FORMS[form], torch.Tensor))
+
+
+def test_inductor_writes_a_view_of_a_cache_where_it_lies():
+    torch.compiler.reset()
+    write = torch.compile(lambda x, u: ours.index_copy_(x.view(-1, 4), 0, INDEX, u), fullgraph=True)
+    cache = torch.zeros(50, 2, 4)
+    _, (code,) = run_and_get_code(write, cache, torch.ones(1, 4))
+    assert cache.sum() == 4
+    assert "_scatter_in_view" in code
+    assert "empty_strided_cpu((" not in code
+
+
+def test_gradients_when_the_index_length_depends_on_data():
+    def route(x, u):
+        return ours.index_add(x, 0, (u > 0).nonzero()[:, 0], u[u > 0])
+
+    torch.compiler.reset()
+    compiled = torch.compile(route, backend="aot_eager", fullgraph=True)
+    for values, wanted in ([1.0, -1, 2], [1, 0, 1]), ([-1.0, -1, -1], [0, 0, 0]):
+        updates = torch.tensor(values, requires_grad=True)
+        compiled(torch.zeros(3), updates).sum().backward()
+        assert updates.grad.tolist() == wanted

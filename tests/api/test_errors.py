@@ -1,5 +1,6 @@
 """Bad input gets an error that names its cause, from every entry point, and changes nothing."""
 
+import numpy as np
 import pytest
 import torch
 from torch import tensor
@@ -86,6 +87,8 @@ def test_devices_and_layouts():
 
 
 def test_an_axis_of_two_to_the_31():
+    with pytest.raises(ValueError, match=r"output has extent \[1099511627776\]"):
+        tf.scatter_nd([[0]], [1], [2**40])
     with pytest.raises(ValueError, match=r"input has extent \[2147483648\].*2\^31"):
         scatter_elements_v2(torch.empty(2**31, dtype=torch.int8), zeros(1), 0)
     with pytest.raises(ValueError, match=r"indices has extent \[2147483648\]"):
@@ -152,6 +155,8 @@ def test_torch_forms_name_torchs_arguments(form, suffix):
         ({"indices": [[0], [0, 0]]}, ValueError, "indices cannot be made a tensor"),
         ({"updates": [1, 2, 3]}, ValueError, r"updates has shape \[3\], but must have \[2\]"),
         ({"updates": [1, 300]}, ValueError, "updates cannot be made a tensor.*overflow"),
+        ({"updates": np.array([1, 300])}, ValueError, "updates cannot be made a tensor"),
+        ({"updates": [tensor(1), tensor(2)]}, TypeError, "updates is a list of tensors"),
         ({"updates": torch.zeros(2)}, TypeError, "updates has dtype float32"),
         ({"bad_indices": "clip"}, ValueError, "bad_indices is 'clip'"),
     ],
@@ -167,6 +172,7 @@ def test_nd_forms(function, target, changes, error, message):
         ({"indices": [[0, 1], [3, 0]], "updates": 1}, IndexError, r"indices\[1, 0\] is 3,.* ref"),
         ({"indices": 5, "updates": 1}, IndexError, "indices is 5,"),
         ({"updates": [1, 2]}, ValueError, r"updates has shape \[2\], but must have \[1, 4\]"),
+        ({"updates": [[1, 2, 3, 1e39]]}, ValueError, "holds 1e.39, which does not fit float32"),
         ({"updates": tensor(1)}, TypeError, "updates has dtype int64, but ref has float32"),
     ],
 )
@@ -175,7 +181,7 @@ def test_tf_scatter_add(changes, error, message):
     assert_refused(tf.scatter_add, good | changes, error, message, "ref")
 
 
-@pytest.mark.parametrize("shape", [[-1], [2.0], 4, None])
+@pytest.mark.parametrize("shape", [[-1], [2.0], 4, None, [2**70]])
 def test_scatter_nd_shape(shape):
     with pytest.raises(ValueError, match="shape is"):
         tf.scatter_nd([[0]], [1], shape)

@@ -8,7 +8,7 @@ import torch
 from torch import tensor
 
 import ascend_scatter
-from ascend_scatter import STRATEGIES, simulate, tf
+from ascend_scatter import simulate, tf
 from support.kernel import small_chip
 from support.tensors import INDEX_DTYPES, assert_same
 
@@ -126,7 +126,7 @@ def test_the_nd_family(depth, index_shape, index_dtype):
         assert_same(target, wanted)
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", ["batched", "split", "rows"])
 @pytest.mark.parametrize("depth", [1, 2, 8])
 def test_each_coordinate_is_checked_alone_across_many_chunks(depth, strategy):
     shape = (3, 2, 2, 1, 2, 2, 2, 3)
@@ -156,6 +156,23 @@ def test_nd_updates_a_view_whose_axes_do_not_merge():
 )
 def test_lists_with_no_target_take_tensorflows_types(updates, dtype):
     assert tf.scatter_nd([[0]], updates, [1]).dtype == dtype
+
+
+def test_out_of_place_results_are_contiguous():
+    assert ascend_scatter.scatter(torch.zeros(2, 3).t(), 0, tensor([[0]]), 1).is_contiguous()
+
+
+def test_numpy_scalars_and_0_d_tensors_stand_for_numbers():
+    zeros, index = torch.zeros(2), tensor([1])
+    assert ascend_scatter.scatter(zeros, np.int64(0), index, np.True_).tolist() == [0, 1]
+    assert ascend_scatter.scatter(zeros, tensor(0), index, value=tensor(2.0)).tolist() == [0, 2]
+    added = ascend_scatter.index_add(zeros, 0, index, tensor([3.0]), alpha=tensor(2.0))
+    assert added.tolist() == [0, 6]
+
+
+def test_arrays_and_empty_lists():
+    assert tf.scatter_nd(np.array([[1]]), np.array([0.5]), np.array([2])).tolist() == [0, 0.5]
+    assert tf.scatter_add(torch.ones(1, 2), [], []).tolist() == [[1, 1]]
 
 
 def test_lists_take_the_targets_type():

@@ -22,11 +22,30 @@ def scatter_wide():
     [(f"Ascend910{model}", cores) for cores, models in CORES.items() for model in models.split()],
 )
 def test_every_a2_and_a3_model(chip, cores):
-    with simulate(chip) as simulation:
+    with simulate(chip, strategy="batched") as simulation:
         scatter_wide()
     (launch,) = simulation.launches
     assert (launch.strategy, launch.cores) == ("batched", cores)
     assert launch.gm_bytes == 960 * 64 * (2 * 4 + 8)
+    assert launch.modelled_us > 3
+
+
+@pytest.mark.parametrize("strategy", ["batched", "bucketed", "sorted", "direct", "rows"])
+def test_checks_do_not_change_the_modelled_time(strategy):
+    input, indices = torch.zeros(8, 500), torch.randint(500, (8, 200))
+    with simulate(strategy=strategy) as checked:
+        scatter_elements_v2(input, indices, 1, 1, "add")
+    with simulate(checks=False, strategy=strategy) as unchecked:
+        scatter_elements_v2(input, indices, 1, 1, "add")
+    assert checked.launches == unchecked.launches
+
+
+def test_the_modelled_time_follows_the_data_and_not_the_plan():
+    input, spread = torch.zeros(4800), torch.randint(4800, (20000,))
+    with simulate(strategy="split") as simulation:
+        scatter_elements_v2(input, spread, 1)
+        scatter_elements_v2(input, spread * 0, 1)
+    assert simulation.launches[1].modelled_us > 10 * simulation.launches[0].modelled_us
 
 
 @pytest.mark.parametrize("chip", ["Ascend910B", "Ascend310P3", "Ascend950PR", ""])
@@ -52,7 +71,7 @@ def test_a_forced_strategy_that_cannot_serve(strategy, length, reason):
 
 
 def test_blocks_nest_and_end():
-    with simulate("Ascend910B3") as outer:
+    with simulate("Ascend910B3", strategy="batched") as outer:
         with simulate(strategy="split") as inner:
             scatter_wide()
         scatter_wide()
@@ -68,7 +87,7 @@ def test_threads_have_their_own_blocks():
         generator = torch.Generator().manual_seed(number)
         input, updates = torch.randn(2, 96, 200, generator=generator)
         indices = torch.randint(200, (96, 200), generator=generator)
-        strategy = STRATEGIES[number % len(STRATEGIES)]
+        strategy = ("batched", "split", "direct", "rows")[number % 4]
         with simulate(strategy=strategy) as simulation:
             all_inside.wait(timeout=60)
             for _ in range(5):
@@ -88,7 +107,7 @@ def test_python_runs_while_a_kernel_does():
     column = input.numpy()[:, 0]
 
     def work():
-        with simulate():
+        with simulate(strategy="batched"):
             scatter_elements_v2(input, indices, 1)
 
     worker = threading.Thread(target=work)

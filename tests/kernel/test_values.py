@@ -1,18 +1,65 @@
-"""Special values and bad indices, under every strategy."""
+"""Types, special values and bad indices, under every strategy."""
 
 import pytest
 import torch
 
-from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
-from support.kernel import check
-from support.tensors import DTYPES, FLOAT_DTYPES, INDEX_DTYPES, REDUCTIONS, bits, values
+from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate
+from support.kernel import CHIPS, check, guarded, serves
+from support.tensors import (
+    DTYPES,
+    DTYPES_AND_REDUCTIONS,
+    FLOAT_DTYPES,
+    INDEX_DTYPES,
+    REDUCTIONS,
+    assert_same,
+    bits,
+    expand_rows,
+    expected,
+    indices_for,
+    values,
+)
 
 pytestmark = pytest.mark.parametrize("strategy", STRATEGIES)
 
+ON_WORDS = ("sorted", "private", "select")
 
-def special_values(shape, dtype):
+
+def layout(strategy):
+    """The input's shape, the indices' and the axis, for a problem that the strategy can take."""
+    return ((100, 70), (90, 70), 0) if strategy == "select" else ((9, 100), (9, 90), 1)
+
+
+def should_serve(strategy, dtype, reduction, include_self=True):
+    if dtype == torch.int64 and strategy in (*ON_WORDS, "bucketed"):
+        return False
+    if strategy in ON_WORDS and (reduction == "mean" or (reduction != "none" and not include_self)):
+        return False
+    return (strategy, reduction) != ("private", "none")
+
+
+def check_or_declined(simulation, strategy, input, indices, updates, axis, reduction, **options):
+    arguments = (simulation, input, indices, updates, axis, reduction)
+    served = serves(strategy, lambda: check(*arguments, **options))
+    assert served == should_serve(
+        strategy, input.dtype, reduction, options.get("include_self", True)
+    )
+
+
+@pytest.mark.parametrize("duplicates", ["none", "some", "all"])
+@pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
+def test_every_type_reduction_and_duplicate_rate(dtype, reduction, duplicates, strategy):
+    shape, index_shape, axis = layout(strategy)
+    for chip, index_dtype in zip(CHIPS, INDEX_DTYPES, strict=True):
+        indices = indices_for(index_shape, axis, shape[axis], duplicates, index_dtype)
+        operands = (guarded(values(shape, dtype)), indices, values(index_shape, dtype, reduction))
+        check_or_declined(simulate(chip, strategy=strategy), strategy, *operands, axis, reduction)
+
+
+def special_values(shape, dtype, strategy):
     limits = torch.finfo(dtype)
-    pool = [torch.nan, torch.inf, -torch.inf, -0.0, limits.max, limits.min, limits.tiny / 4, 1, -3]
+    pool = [torch.nan, torch.inf, -torch.inf, -0.0, 1, -3]
+    if strategy not in ("sorted", "private"):  # Whether these overflow depends on the order.
+        pool += [limits.max, limits.min, limits.tiny / 4]
     return torch.tensor(pool, dtype=dtype)[torch.randint(len(pool), shape)]
 
 
@@ -20,50 +67,81 @@ def special_values(shape, dtype):
 @pytest.mark.parametrize("reduction", REDUCTIONS)
 @pytest.mark.parametrize("dtype", FLOAT_DTYPES, ids=str)
 def test_nan_infinity_negative_zero_and_subnormals(dtype, reduction, include_self, strategy):
-    input, updates = special_values((20, 200), dtype), special_values((20, 200), dtype)
-    indices = torch.randint(200, (20, 200))
-    check(
-        simulate(strategy=strategy),
-        input,
-        indices,
-        updates,
-        1,
-        reduction,
-        include_self=include_self,
-    )
+    shape, index_shape, axis = layout(strategy)
+    input, updates = (special_values(size, dtype, strategy) for size in (shape, index_shape))
+    operands = (input, torch.randint(100, index_shape), updates, axis, reduction)
+    check_or_declined(simulate(strategy=strategy), strategy, *operands, include_self=include_self)
 
 
 @pytest.mark.parametrize("dtype", FLOAT_DTYPES, ids=str)
 def test_overwrite_moves_raw_bits(dtype, strategy):
-    input = torch.zeros(200, dtype=dtype)
+    shape, index_shape, axis = layout(strategy)
     # Signalling NaNs, which any arithmetic or conversion would change.
-    updates = (bits(torch.full((100,), torch.inf, dtype=dtype)) + 1).view(dtype)
-    bits(input)[1::2] = bits(updates) + 2
-    before = bits(input).clone()
+    infinity = bits(torch.tensor(torch.inf, dtype=dtype))
+    input, updates = (
+        (infinity + torch.randint(1, 60, size)).to(infinity.dtype) for size in (shape, index_shape)
+    )
+    indices = torch.randint(100, index_shape)
+    wanted = expected(input, indices, updates, axis)
     with simulate(strategy=strategy):
-        scatter_elements_v2(input, torch.arange(0, 200, 2), updates)
-    assert torch.equal(bits(input)[::2], bits(updates))
-    assert torch.equal(bits(input)[1::2], before[1::2])
+        operands = (input.view(dtype), indices, updates.view(dtype), axis)
+        served = serves(strategy, lambda: scatter_elements_v2(*operands))
+    assert served == torch.equal(input, wanted) == (strategy != "private")
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
 @pytest.mark.parametrize("reduction", REDUCTIONS)
 def test_skipped_indices_never_wrap_or_count(reduction, index_dtype, strategy):
+    shape, index_shape, axis = layout(strategy)
     limits = torch.iinfo(index_dtype)
     bad = [-1, -100, 100, 101, 2**17 + 5, 2**31 - 1, -(2**31), limits.min, limits.max]
     if index_dtype == torch.int64:
         bad += [2**32, 2**32 + 1, 2**31, -(2**32) + 3, 2**62 + 7]
     pool = torch.tensor([*bad, *range(0, 100, 9)], dtype=index_dtype)
-    indices = pool[torch.randint(len(pool), (500, 30))]
-    operands = (values((500, 100), torch.float32), indices, values((500, 30), torch.float32))
-    check(simulate(strategy=strategy), *operands, 1, reduction, bad_indices="skip")
+    for choices in (len(pool), len(bad)):
+        indices = pool[torch.randint(choices, index_shape)]
+        operands = (values(shape, torch.float32), indices, values(index_shape, torch.float32))
+        simulation = simulate(strategy=strategy)
+        check_or_declined(simulation, strategy, *operands, axis, reduction, bad_indices="skip")
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.int16, torch.bfloat16, torch.float32], ids=str)
+def test_alpha(dtype, strategy):
+    shape, source_shape, axis = layout(strategy)
+    input, source = (torch.randint(-9, 9, size).to(dtype) for size in (shape, source_shape))
+    index = torch.randint(100, (90,))
+    wanted = expected(input, expand_rows(index, source, axis), source * 16, axis, "add")
+    with simulate(strategy=strategy):
+        served = serves(strategy, lambda: index_add_(input, axis, index, source, alpha=16))
+    assert served == (strategy != "select")  # Its indices must differ from lane to lane.
+    if served:
+        assert_same(input, wanted)
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_deterministic_mode_equals_the_serial_loop(dtype, strategy):
-    operands = (values((2, 64), dtype), torch.randint(64, (2, 5000)), values((2, 5000), dtype))
+    shape, index_shape, axis = layout(strategy)
+    operands = (values(shape, dtype), torch.randint(5, index_shape), values(index_shape, dtype))
     torch.use_deterministic_algorithms(True)
     try:
-        check(simulate(strategy=strategy), *operands, 1, "add")
+        served = serves(
+            strategy, lambda: check(simulate(strategy=strategy), *operands, axis, "add")
+        )
     finally:
         torch.use_deterministic_algorithms(False)
+    reordering = strategy in ("sorted", "private") and dtype.is_floating_point
+    assert served == (should_serve(strategy, dtype, "add") and not reordering)
+
+
+def test_the_same_call_gives_the_same_bits(strategy):
+    shape, index_shape, axis = layout(strategy)
+    input, indices, updates = (
+        torch.randn(shape),
+        torch.randint(5, index_shape),
+        torch.randn(index_shape),
+    )
+    with simulate(strategy=strategy):
+        first, second = (
+            scatter_elements_v2(input.clone(), indices, updates, axis, "add") for _ in "ab"
+        )
+    assert_same(first, second)

@@ -29,7 +29,8 @@ void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
   ++last_launch.count;
   last_launch.cores = static_cast<int>(cores);
   const aclError status = stand_in::Submit(stream, [=] {
-    sim::LaunchConfig config = {cores, ascend_scatter::kUsableUbBytes, true, {}};
+    const ascend_scatter::Platform chip = ascend_scatter::FindChip(aclrtGetSocName());
+    sim::LaunchConfig config = {cores, chip.ub_bytes, chip.clock_mhz, true, {}};
     for (const auto& [address, bytes] : stand_in::AllocationsOn(stand_in::DeviceOf(stream))) {
       config.regions.push_back({"device memory", address, bytes, true});
     }
@@ -44,11 +45,11 @@ void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
 
 }  // namespace
 
-void AscendScatterLaunch(void* stream, uint32_t cores, uint8_t* input, uint8_t* indices,
-                         uint8_t* updates, const ScatterTiling* tiling) {
+void AscendScatterLaunch(void* stream, uint32_t cores, ScatterAddresses at,
+                         const ScatterTiling* tiling) {
   last_launch.strategy = static_cast<int>(tiling->strategy);
   Queue(stream, cores, [=, tiling = *tiling](const sim::LaunchConfig& config) {
-    ascend_scatter::SimulateScatter(config, input, indices, updates, tiling);
+    ascend_scatter::SimulateScatter(config, at, tiling);
   });
 }
 

@@ -34,6 +34,7 @@ def test_the_kernel_is_compiled_for_a2_with_auto_sync_off(tmp_path):
     ).splitlines()
     (bisheng,) = [command for command in commands if "bin/bisheng" in command]
     assert "-x asc --npu-arch=dav-2201 --cce-auto-sync=off" in bisheng
+    assert "-cce-aicore-jump-expand=true" in bisheng
     assert "op_kernel/launch.asc" in bisheng
     assert "-lascend_scatter_kernels" in commands[-1]
     assert not any("sim/" in command for command in commands)

@@ -64,3 +64,23 @@ def test_the_demo_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_b
     output = python_on_stand_in(package_with_binding, "examples/demo.py")
     assert "on the NPU (Ascend910B1)" in output
     assert output.count("0 differ") == 2
+
+
+# The stand-in has none of torch_npu's scatter operators, so a copy is timed in their place.
+BENCH = """
+from ascend_scatter import _cli, _device_bench
+_device_bench.built_in = lambda workload, operands: operands[0].clone
+_cli.main(["bench", "--only", "moe_counts", "--repeats", "2"])
+"""
+
+
+def test_bench_prints_measured_beside_modelled(python_on_stand_in, package_with_binding):
+    output = python_on_stand_in(package_with_binding, "-c", BENCH)
+    assert re.search("modelled us +measured us +torch_npu measured us", output)
+    assert re.search(r"moe_counts +private( +[\d.]+){4}x", output)
+
+
+def test_host_cost_is_reported(python_on_stand_in, package_with_binding):
+    output = python_on_stand_in(package_with_binding, "benchmarks/host_cost.py")
+    print(output)
+    assert output.count("us measured on the host") == 2

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernel_operator.h"
+#include "op_kernel/arithmetic_mode.h"
 #include "op_kernel/sync.h"
 
 namespace samples {
@@ -68,6 +69,7 @@ struct Bench {
   GM_ADDR source_bytes;
   GM_ADDR target_bytes;
   int variant;
+  ascend_scatter::ArithmeticMode mode;
   TPipe pipe;
   LocalTensor<int32_t> a;
   LocalTensor<int32_t> b;

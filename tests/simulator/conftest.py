@@ -1,14 +1,8 @@
-import importlib.util
-
 import pytest
 
-from support.native_build import build
+from support.native_build import import_built
 
 
 @pytest.fixture(scope="session")
 def samples():
-    (path,) = (build("sample_kernels") / "tests").glob("sample_kernels*.so")
-    spec = importlib.util.spec_from_file_location("sample_kernels", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return import_built("tests", "sample_kernels")

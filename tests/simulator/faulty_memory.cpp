@@ -91,6 +91,16 @@ SAMPLE_KERNEL(bfloat16_cast_without_mode) {
        k.Pick(RoundMode::CAST_RINT, RoundMode::CAST_NONE), 8);
 }
 
+SAMPLE_KERNEL(cast_in_inherited_mode) {
+  if (k.faulty()) set_ctrl(uint64_t{1} << 59U);
+  Cast(k.b, k.a.ReinterpretCast<int64_t>(), RoundMode::CAST_NONE, 8);
+}
+
+SAMPLE_KERNEL(sum_in_inherited_mode) {
+  if (k.faulty()) set_ctrl(uint64_t{1} << 53U);
+  Adds(k.b, k.a, 1, 8);
+}
+
 SAMPLE_KERNEL(gather_count_wraps) {
   const LocalTensor<uint32_t> offsets = k.Allocate<uint32_t>(65536);
   Duplicate(offsets, 0U, 16384);

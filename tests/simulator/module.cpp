@@ -1,5 +1,6 @@
 // Lets the tests launch the sample kernels.
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 #include <string>
 
@@ -10,23 +11,31 @@ namespace py = pybind11;
 
 namespace {
 
+constexpr uint32_t kClockMhz = 1000;
+
 sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writable) {
   return {name, reinterpret_cast<uintptr_t>(buffer.ptr),
           static_cast<uint64_t>(buffer.size * buffer.itemsize), writable};
 }
 
-uint64_t Launch(const std::string& name, int variant, uint32_t cores, bool checks,
+py::dict Launch(const std::string& name, int variant, uint32_t cores, bool checks,
                 const py::buffer& source, const py::buffer& target) {
   const samples::Kernel kernel = samples::Kernels().at(name);
   const py::buffer_info in = source.request();
   const py::buffer_info out = target.request(true);
-  const sim::LaunchConfig config = {
-      cores, UINT32_MAX, checks, {RegionOf("source", in, false), RegionOf("target", out, true)}};
+  const sim::LaunchConfig config = {cores,
+                                    UINT32_MAX,
+                                    kClockMhz,
+                                    checks,
+                                    {RegionOf("source", in, false), RegionOf("target", out, true)}};
   const auto run = [&] {
     samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr), variant);
     kernel(bench);
   };
-  return sim::Launch(config, run).gm_bytes;
+  const sim::LaunchStats stats = sim::Launch(config, run);
+  return py::dict(py::arg("gm_bytes") = stats.gm_bytes, py::arg("modelled_us") = stats.modelled_us,
+                  py::arg("cycles") = stats.slowest.cycles,
+                  py::arg("busy") = stats.slowest.busy_cycles);
 }
 
 }  // namespace

@@ -55,6 +55,15 @@ SAMPLE_KERNEL(probe_compare) {
   StoreThird(k);
 }
 
+SAMPLE_KERNEL(probe_select_smaller) {
+  LoadTwo(k);
+  const LocalTensor<uint8_t> mask = k.d.ReinterpretCast<uint8_t>();
+  Compare(mask, Floats(k.a), Floats(k.b), CMPMODE::LT, kWords);
+  VectorBarrier();
+  Select(Floats(k.c), mask, Floats(k.a), Floats(k.b), SELMODE::VSEL_TENSOR_TENSOR_MODE, 67);
+  StoreThird(k);
+}
+
 SAMPLE_KERNEL(probe_sort_96) {
   LoadTwo(k);
   const LocalTensor<float> groups = Floats(k.d);

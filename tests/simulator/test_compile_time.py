@@ -18,6 +18,7 @@ CASES = [
     ("Max(i32, i32, i32, 8)", "Max(i64, i64, i64, 8)", "vector arithmetic takes"),
     ("Div(f32, f32, f32, 8)", "Div(i32, i32, i32, 8)", "divide half and float only"),
     ("And(u16, u16, u16, 8)", "And(u32, u32, u32, 8)", "32-bit And"),
+    ("ShiftLeft(u32, u32, 1U, 8)", "ShiftLeft(i32, i32, 1, 8)", "keep the sign bit"),
     ("Duplicate(i32, 0, 8)", "Duplicate(u8, uint8_t{0}, 8)", "Duplicate takes"),
     ("Cast(f16, u8, kMode, 8)", "Cast(i32, u8, kMode, 8)", "no Cast between"),
     ("Cast(f32, bf16, kMode, 8)", "Cast(f16, bf16, kMode, 8)", "no Cast between"),

@@ -32,7 +32,7 @@ ALWAYS_CAUGHT = {
     "load_off_block": "misaligned: DataCopy on pipe MTE2 .* UB 0x4,",
     "store_off_block": "misaligned: DataCopyPad on pipe MTE3 .* UB 0xc,",
     "load_off_element": f"misaligned: DataCopy on pipe MTE2 .* {GM}, .* multiple of 4",
-    "gather_off_element": "misaligned: Gather on pipe V reads UB 0x2 ",
+    "gather_off_element": "misaligned: Gather on pipe V reads UB 0x2 onwards",
     "sort_off_256_bytes": "misaligned: Sort32 on pipe V .* UB 0x820, .* multiple of 256",
     "too_many_bursts": "bad parameter: DataCopyPad on pipe MTE2 has blockCount = 4096",
     "burst_splits_element": "bad parameter: .* blockLen = 6",
@@ -43,6 +43,8 @@ ALWAYS_CAUGHT = {
     "compare_drops_tail": "bad parameter: CompareScalar on pipe V covers 384 bytes at UB 0x0",
     "ordered_int32_compare": "bad parameter: Compare on pipe V .* other than EQ",
     "bfloat16_cast_without_mode": "bad parameter: Cast on pipe V has a round mode",
+    "cast_in_inherited_mode": "not modelled: Cast on pipe V depends on a saturation mode",
+    "sum_in_inherited_mode": "not modelled: Adds on pipe V depends on a saturation mode",
     "gather_count_wraps": "bad parameter: Gather on pipe V has count = 16384",
     "partial_overlap": "bad parameter: Adds on pipe V .* UB 0x20 that overlaps .* UB 0x0",
     "widening_in_place": "bad parameter: Cast on pipe V .* overlaps",
@@ -120,4 +122,6 @@ def test_bounds_and_limits_hold_with_checks_off(samples, name):
 
 
 def test_every_faulty_kernel_has_an_expectation(samples):
-    assert {name for name in samples.NAMES if not name.startswith("probe_")} == set(FAULTS)
+    assert {name for name in samples.NAMES if not name.startswith(("probe_", "timed_"))} == set(
+        FAULTS
+    )

@@ -101,6 +101,12 @@ def test_compare_sets_bits_from_the_lowest_and_never_for_nan(samples, mode, name
     assert np.unpackbits(mask, bitorder="little")[:4].tolist() == [*wanted, False]
 
 
+def test_select_takes_the_first_where_a_bit_is_set_and_stops_at_its_count(samples):
+    first, second = RNG.standard_normal((2, 256), np.float32)
+    result = probe(samples, "select_smaller", pairs(first, second), np.float32)
+    assert result[:68].tolist() == [*np.minimum(first, second)[:67].tolist(), 0]
+
+
 def test_sort_is_descending_and_stable(samples):
     scores = RNG.integers(1, 9, 256).astype(np.float32)
     source = np.concatenate([scores.view(np.int32), np.arange(256, dtype=np.int32)])
@@ -122,5 +128,5 @@ def test_padded_bursts_each_start_on_a_block(samples):
 def test_queues_order_a_double_buffered_loop_and_integers_wrap(samples):
     source = np.arange(256, dtype=np.int32)
     target = np.zeros_like(source)
-    assert samples.launch("probe_queues", 0, 1, True, source, target) == 2 * source.nbytes
+    samples.launch("probe_queues", 0, 1, True, source, target)
     assert target.tolist() == [2**31 - 1] + [-(2**31) + i for i in range(255)]

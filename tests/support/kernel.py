@@ -3,7 +3,7 @@
 import torch
 
 from ascend_scatter import scatter_elements_v2, simulate
-from support.tensors import assert_same, bits, expected, values
+from support.tensors import assert_same, assert_within_rounding, bits, expected, reorders, values
 
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
 # An odd count leaves the tensor off every block boundary.
@@ -18,6 +18,17 @@ def small_chip(cores, ub_bytes, strategy=None):
     return simulation
 
 
+def serves(strategy, run):
+    """Calls `run`, and returns False if the forced strategy declines."""
+    try:
+        run()
+    except ValueError as error:
+        if f"strategy '{strategy}' cannot serve" not in str(error):
+            raise
+        return False
+    return True
+
+
 def whole_storage(tensor):
     return tensor.new_empty(0).set_(tensor.untyped_storage())
 
@@ -27,14 +38,18 @@ def guarded(tensor):
     return buffer[_GUARD_ELEMENTS:-_GUARD_ELEMENTS].view(tensor.shape).copy_(tensor)
 
 
-def check(simulation, input, indices, updates, *args, **options):
-    """Also shows that no byte of storage outside `input` changes. Returns the launch."""
-    wanted = expected(input, indices, updates, *args, **options)
+def check(simulation, input, indices, updates, axis, reduction, **options):
+    """Also shows that no byte of storage outside `input` changes. Returns the last launch."""
+    before = input.clone()
     storage = whole_storage(input)
     wanted_storage = storage.clone()
     with simulation:
-        assert scatter_elements_v2(input, indices, updates, *args, **options) is input
-    assert_same(input, wanted)
+        assert scatter_elements_v2(input, indices, updates, axis, reduction, **options) is input
+    launch = simulation.launches[-1]
+    if reorders(launch.strategy, input.dtype, reduction):
+        assert_within_rounding(input, before, indices, updates, axis, reduction, **options)
+    else:
+        assert_same(input, expected(before, indices, updates, axis, reduction, **options))
     wanted_storage.as_strided(input.shape, input.stride(), input.storage_offset()).copy_(input)
     assert torch.equal(bits(storage), bits(wanted_storage)), "a guard byte changed"
-    return simulation.launches[-1]
+    return launch

@@ -1,6 +1,8 @@
 """Builds the tests' native parts on demand, under build/."""
 
+import fcntl
 import functools
+import importlib
 import os
 import subprocess
 import sys
@@ -48,6 +50,14 @@ def _configure():
 
 
 def build(*targets):
-    _configure()
-    succeed("cmake", "--build", _BUILD, "--target", *targets, PYTHONPATH=TORCH_NPU)
+    _BUILD.mkdir(parents=True, exist_ok=True)
+    with (_BUILD / "lock").open("w") as lock:  # The test processes share one build.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _configure()
+        succeed("cmake", "--build", _BUILD, "--target", *targets, PYTHONPATH=TORCH_NPU)
     return _BUILD
+
+
+def import_built(directory, module):
+    sys.path.append(str(build(module) / directory))
+    return importlib.import_module(module)

@@ -76,3 +76,31 @@ def assert_same(actual, wanted):
         places = [tuple(place) for place in np.argwhere(differs.numpy())[:5].tolist()]
         details = [f"{place}: {actual[place].item()} != {wanted[place].item()}" for place in places]
         raise AssertionError(f"{int(differs.sum())} of {differs.numel()} differ, at {details}")
+
+
+def reorders(strategy, dtype, reduction):
+    """Whether the result may differ from the serial loop's by float32 rounding."""
+    return (
+        strategy in ("sorted", "private")
+        and dtype.is_floating_point
+        and reduction in ("add", "mul")
+        and not torch.are_deterministic_algorithms_enabled()
+    )
+
+
+def assert_within_rounding(actual, input, indices, updates, axis, reduction, **options):
+    """Bounds each element by float32 error over its own terms, and one step of its type."""
+
+    def reduced(old, terms, how):
+        return expected(old, indices, terms, axis, how, **options)
+
+    if not isinstance(updates, torch.Tensor):
+        updates = torch.full(indices.shape, updates, dtype=input.dtype)
+    wanted = reduced(input, updates, reduction)
+    terms = reduced(torch.zeros(input.shape), 1, "add")
+    scale = reduced(input.float().abs(), updates.float().abs(), reduction)
+    step = 0 if input.dtype == torch.float32 else torch.finfo(input.dtype).eps
+    tiny = torch.finfo(input.dtype).tiny
+    bound = terms * 2**-23 * (scale + tiny) + (terms > 0) * step * (wanted.float().abs() + tiny)
+    close = ((actual.float() - wanted.float()).abs() <= bound) & (terms > 0) & wanted.isfinite()
+    assert_same(torch.where(close, wanted, actual), wanted)

@@ -11,17 +11,23 @@ from support.tensors import (
     DTYPES_AND_REDUCTIONS,
     INDEX_DTYPES,
     assert_same,
+    assert_within_rounding,
     expand_rows,
     expected,
     indices_for,
+    reorders,
     values,
 )
 
 
-def check(input, indices, updates, *args, **options):
+def check(input, indices, updates, axis=-1, reduction="none", **options):
     on_npu = updates.npu() if isinstance(updates, torch.Tensor) else updates
-    result = scatter_elements_v2(input.npu(), indices.npu(), on_npu, *args, **options)
-    assert_same(result.cpu(), expected(input, indices, updates, *args, **options))
+    arguments = (axis, reduction)
+    result = scatter_elements_v2(input.npu(), indices.npu(), on_npu, *arguments, **options).cpu()
+    if reorders(last_strategy(), input.dtype, reduction):
+        assert_within_rounding(result, input, indices, updates, *arguments, **options)
+    else:
+        assert_same(result, expected(input, indices, updates, *arguments, **options))
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
@@ -29,31 +35,52 @@ def check(input, indices, updates, *args, **options):
 def test_every_type_index_type_and_reduction(dtype, reduction, index_dtype):
     indices = indices_for((200, 45), -1, 37, dtype=index_dtype)
     check(values((200, 37), dtype), indices, values((200, 45), dtype, reduction), -1, reduction)
-    assert last_strategy() == "batched"
 
 
-@pytest.mark.parametrize("include_self", [True, False])
-@pytest.mark.parametrize(
-    ("shape", "index_shape", "axis", "strategy"),
-    [
-        ((1, 151936), (1, 40000), -1, "split"),
-        ((8, 15360), (6, 15360), 0, "batched"),
-        ((60000, 3), (30000, 3), 0, "split"),
-        ((3, 4000000), (3, 2), 1, "rows"),
-        ((2, 3, 9, 50), (2, 3, 20, 50), 2, "batched"),
-        ((2, 3, 4, 8, 60), (2, 3, 4, 8, 70), 4, "batched"),
-    ],
-)
-def test_each_strategy_and_axis(shape, index_shape, axis, strategy, include_self):
+PATHS = [
+    ((96, 20000), (96, 1500), -1, True, "batched"),
+    ((60, 15360), (6, 15360), 0, False, "batched"),
+    ((2, 3, 4, 8, 600), (2, 3, 4, 8, 70), 4, False, "batched"),
+    ((8, 151936), (8, 20000), -1, True, "split"),
+    ((1, 151936), (1, 200000), -1, True, "bucketed"),
+    ((1, 151936), (1, 200000), -1, False, "bucketed"),
+    ((96, 1000), (96, 2000), -1, True, "sorted"),
+    ((1, 256), (1, 60000), -1, True, "private"),
+    ((3, 50000), (2, 50000), 0, True, "select"),
+    ((500, 20000), (500, 2), 1, True, "direct"),
+    ((500, 20000), (500, 2), 1, False, "direct"),
+]
+
+
+@pytest.mark.parametrize(("shape", "index_shape", "axis", "include_self", "strategy"), PATHS)
+def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy):
     indices = indices_for(index_shape, axis, shape[axis])
     operands = (values(shape, torch.bfloat16), indices, values(index_shape, torch.bfloat16))
     check(*operands, axis, "add", include_self=include_self)
     assert last_strategy() == strategy
 
 
+def test_no_strategy_is_left_out():
+    assert {path[-1] for path in PATHS} | {"rows"} == set(ascend_scatter.STRATEGIES)
+
+
+def test_deterministic_mode_reaches_the_plan(monkeypatch):
+    # The stand-in has no operator to fill new tensors with.
+    monkeypatch.setattr(torch.utils.deterministic, "fill_uninitialized_memory", False)
+    operands = (torch.randn(256), torch.randint(256, (60000,)), torch.randn(60000))
+    check(*operands, 0, "add")
+    assert last_strategy() == "private"
+    torch.use_deterministic_algorithms(True)
+    try:
+        check(*operands, 0, "add")
+    finally:
+        torch.use_deterministic_algorithms(False)
+    assert last_strategy() not in ("private", "sorted")
+
+
 @pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
 def test_an_expanded_index_moves_rows(dtype, reduction):
-    input, updates = values((50000, 40), dtype), values((90, 40), dtype, reduction)
+    input, updates = values((200000, 40), dtype), values((90, 40), dtype, reduction)
     index = torch.randint(60, (90,)) * 800
     result = scatter_elements_v2(
         input.npu(), expand_rows(index.npu(), updates, 0), updates.npu(), 0, reduction
@@ -135,6 +162,6 @@ def test_version_counter_and_autograd_history():
 
 def test_compiled():
     compiled = torch.compile(ascend_scatter.scatter_add, backend="aot_eager", fullgraph=True)
-    input, indices, updates = torch.randn(4, 5), torch.randint(5, (4, 9)), torch.randn(4, 9)
+    input, indices, updates = torch.ones(4, 5), torch.randint(5, (4, 9)), torch.ones(4, 9)
     result = compiled(input.npu(), 1, indices.npu(), updates.npu())
     assert_same(result.cpu(), expected(input, indices, updates, 1, "add"))

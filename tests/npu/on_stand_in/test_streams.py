@@ -5,7 +5,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import scatter_elements_v2, tf
-from support.stand_in import expect_host_waits
+from support.stand_in import expect_host_waits, last_strategy
 
 
 def operands(device="npu:0"):
@@ -52,6 +52,16 @@ def test_a_second_device_while_the_first_is_current():
     tf.scatter_nd_add(input.view(2, 2), [[0, 0]], [2])
     assert torch.npu.current_device() == 0
     assert input.cpu().tolist() == [2, 7, 0, 5]
+
+
+def test_a_workspace_costs_no_wait_and_outlives_its_launches():
+    counts, tokens = torch.zeros(4, dtype=torch.int32).npu(), (torch.arange(80000) % 4).npu()
+    with expect_host_waits(0):
+        for _ in range(3):
+            scatter_elements_v2(counts, tokens, 1, 0, "add")
+            torch.zeros(192, dtype=torch.int32, device="npu")
+    assert last_strategy() == "private"
+    assert counts.cpu().tolist() == [60000] * 4
 
 
 FORMS = {

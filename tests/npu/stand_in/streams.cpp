@@ -1,4 +1,5 @@
 // Streams, events and captured graphs.
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <utility>
@@ -8,6 +9,7 @@
 namespace stand_in {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using Graph = std::vector<Task>;
 
 struct Stream {
@@ -31,6 +33,7 @@ struct Stream {
 struct Event {
   Stream* stream = nullptr;
   uint64_t position = 0;
+  std::shared_ptr<Clock::time_point> reached = std::make_shared<Clock::time_point>();
 
   void Await() const {
     if (stream != nullptr) stream->RunUntil(position);
@@ -128,7 +131,17 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   const auto lock = Lock();
-  AsEvent(event) = {&AsStream(stream), AsStream(stream).submitted()};
+  AsStream(stream).waiting.emplace_back(
+      [reached = AsEvent(event).reached] { *reached = Clock::now(); });
+  AsEvent(event).stream = &AsStream(stream);
+  AsEvent(event).position = AsStream(stream).submitted();
+  return ACL_SUCCESS;
+}
+
+// The simulator's own running time, which says nothing about a device.
+aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {
+  const auto elapsed = *AsEvent(end).reached - *AsEvent(start).reached;
+  *milliseconds = std::chrono::duration<float, std::milli>(elapsed).count();
   return ACL_SUCCESS;
 }
 

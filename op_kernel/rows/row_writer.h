@@ -1,13 +1,13 @@
 // Takes hits grouped by row, and moves their rows through UB in double-buffered batches.
 #pragma once
 
-#include "../../buffers.h"
-#include "../../contract/tiling.h"
-#include "../../element.h"
-#include "../../operands.h"
-#include "../../reducers.h"
-#include "../../sync.h"
-#include "../../transfer.h"
+#include "../buffers.h"
+#include "../contract/tiling.h"
+#include "../element.h"
+#include "../operands.h"
+#include "../reducers.h"
+#include "../sync.h"
+#include "../transfer.h"
 #include "hit_list.h"
 #include "kernel_operator.h"
 #include "row_reducer.h"
@@ -17,8 +17,10 @@ namespace ascend_scatter {
 template <typename T>
 class RowWriter {
  public:
-  __aicore__ inline RowWriter(const Operands& operands, const ScatterTiling& tiling)
-      : task_(tiling.task),
+  // With `by_offset`, a hit's row and position count elements of GM, not steps along the axis.
+  __aicore__ inline RowWriter(const Operands& operands, const ScatterTiling& tiling, bool by_offset)
+      : by_offset_(by_offset),
+        task_(tiling.task),
         rows_(tiling.rows),
         stage_(rows_.stage_bytes),
         uniform_(Allocate<uint8_t>(rows_.uniform_bytes)),
@@ -32,12 +34,11 @@ class RowWriter {
     batch_.length = length;
   }
 
-  __aicore__ inline void Push(const RowHit& hit) {
-    if (hit.row != last_.row) EndRun();
-    last_ = hit;
-    if (task_.reduction == Reduction::kNone) return;
-    if (terms_ == 0 && task_.include_self) Load(NextSlot(false), TargetAt(hit.row), RowBursts());
-    StageUpdate();
+  // Leaves the last row's run open.
+  __aicore__ inline void PushAll(HitList& hits) {
+    if (hits.count() == 0) return;
+    hits.Sort();
+    for (uint32_t number = 0; number < hits.count(); ++number) Push(hits.At(number));
   }
 
   // Ends the open run and stores what is staged, ordered before any later load of those rows.
@@ -51,8 +52,16 @@ class RowWriter {
   static constexpr int64_t kElementBytes = sizeof(T);
   static constexpr int32_t kNoRow = -1;
 
+  __aicore__ inline void Push(const RowHit& hit) {
+    if (hit.row != last_.row) EndRun();
+    last_ = hit;
+    if (task_.reduction == Reduction::kNone) return;
+    if (terms_ == 0 && task_.include_self) Load(NextSlot(false), TargetAt(hit.row), RowBursts());
+    StageUpdate();
+  }
+
   __aicore__ inline GM_ADDR TargetAt(int32_t row) const {
-    return strip_.input + TargetOffset(task_, row) * kElementBytes;
+    return strip_.input + (by_offset_ ? row : TargetOffset(task_, row)) * kElementBytes;
   }
 
   __aicore__ inline Bursts RowBursts() const { return OneBurst(batch_.length * sizeof(T)); }
@@ -84,8 +93,8 @@ class RowWriter {
     if (rows_.uniform_updates) {
       AscendC::DataCopy(slot, uniform_, SlotBytes());
     } else {
-      Load(slot, strip_.updates + last_.position * task_.axis.strides.updates * kElementBytes,
-           RowBursts());
+      const int64_t step = by_offset_ ? 1 : task_.axis.strides.updates;
+      Load(slot, strip_.updates + last_.position * step * kElementBytes, RowBursts());
     }
   }
 
@@ -115,12 +124,13 @@ class RowWriter {
     batch_.count = 0;
   }
 
+  bool by_offset_;
   const ScatterTask& task_;
   const ScatterRows& rows_;
   DoubleBuffer stage_;
   Bytes uniform_;
   RowReducer<T> reducer_;
-  Operands strip_ = {nullptr, nullptr, nullptr};
+  Operands strip_ = {};
   RowBatch batch_;
   RowHit last_ = {kNoRow, 0};
   int64_t terms_ = 0;

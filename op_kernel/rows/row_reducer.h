@@ -4,11 +4,11 @@
 
 #include <type_traits>
 
-#include "../../buffers.h"
-#include "../../contract/tiling.h"
-#include "../../element.h"
-#include "../../reducers.h"
-#include "../../sync.h"
+#include "../buffers.h"
+#include "../contract/tiling.h"
+#include "../element.h"
+#include "../reducers.h"
+#include "../sync.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
@@ -72,8 +72,7 @@ class RowReducer {
       const LocalTensor<Vector> term = terms[slot * rows_.strip_pitch];
       if (task_.scaled && staged.is_update) Scale(term, batch.length);
       if (staged.term > 1) {
-        reducer.CombineInto(term, previous, batch.length);
-        VectorBarrier();
+        reducer.CombineVectors(term, previous, term, batch.length);
         if constexpr (std::is_same<Reducer, Mean>::value) {
           if (staged.ends_run) Divide(term, staged.term, batch.length);
         }
@@ -87,11 +86,7 @@ class RowReducer {
   }
 
   __aicore__ inline void Scale(const LocalTensor<Vector>& term, uint32_t length) const {
-    if constexpr (Element<T>::kIsInteger) {
-      AscendC::Muls(term, term, static_cast<Vector>(task_.integer_alpha), Signed(length));
-    } else {
-      AscendC::Muls(term, term, task_.float_alpha, Signed(length));
-    }
+    AscendC::Muls(term, term, AlphaAs<Vector>(task_), Signed(length));
     VectorBarrier();
   }
 

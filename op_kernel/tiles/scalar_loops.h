@@ -2,7 +2,7 @@
 // loads issued together overlap their latency. Every destination gets its updates in index order.
 #pragma once
 
-#include "../../buffers.h"
+#include "../buffers.h"
 #include "hit_finder.h"
 #include "kernel_operator.h"
 

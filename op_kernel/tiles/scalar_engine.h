@@ -1,16 +1,17 @@
-// Reduces hits into the tile that is open in UB.
+// Applies chunks to a tile one hit at a time, on the scalar unit. Serves every type and reduction.
 #pragma once
 
 #include <type_traits>
 
-#include "../../buffers.h"
-#include "../../contract/tiling.h"
-#include "../../element.h"
-#include "../../reducers.h"
-#include "../../sync.h"
+#include "../buffers.h"
+#include "../contract/tiling.h"
+#include "../element.h"
+#include "../reducers.h"
+#include "../sync.h"
 #include "hit_finder.h"
 #include "kernel_operator.h"
 #include "scalar_loops.h"
+#include "tile.h"
 
 namespace ascend_scatter {
 
@@ -39,22 +40,27 @@ struct Counting {
 };
 
 template <typename T>
-class TileReducer {
+class ScalarEngine {
   using Bits = typename Element<T>::Bits;
   using Scalar = typename Element<T>::Scalar;
   using MeanTotal = std::conditional_t<Element<T>::kIsInteger, int64_t, float>;
 
  public:
-  __aicore__ inline explicit TileReducer(const ScatterTiling& tiling)
+  // The scalar loop ends each chunk, so this frees its buffers from both S and V.
+  static constexpr HardEvent kRelease = HardEvent::S_MTE2;
+
+  __aicore__ inline explicit ScalarEngine(const ScatterTiling& tiling)
       : task_(tiling.task),
         tiles_(tiling.tiles),
-        float_tile_(Allocate<uint8_t>(tiles_.float_tile_bytes)),
-        float_updates_(Allocate<float>(tiles_.float_update_bytes)),
+        finder_(tiling),
+        float_tile_(Allocate<uint8_t>(tiles_.wide_tile_bytes)),
+        float_updates_(Allocate<float>(tiles_.wide_update_bytes)),
         counts_(Allocate<int32_t>(tiles_.count_bytes)),
         touched_(Allocate<int32_t>(tiles_.touched_bytes)),
         sums_(Allocate<uint8_t>(tiles_.sum_bytes)) {}
 
-  // Vector work: the caller orders it after the tile's load and before the scalar loops.
+  __aicore__ inline void SetUp() const { finder_.SetUp(); }
+
   __aicore__ inline void Open(const Bytes& tile, uint32_t slots) {
     tile_ = tile;
     tile_slots_ = slots;
@@ -65,20 +71,12 @@ class TileReducer {
     }
   }
 
-  // Vector work too. Returns the updates in the form that Reduce takes.
-  __aicore__ inline Bytes Prepare(const Bytes& updates, uint32_t slots) const {
-    if constexpr (!Element<T>::kIsInteger) {
-      if (tiles_.float_update_bytes == 0) return updates;
-      LocalTensor<float> values = updates.ReinterpretCast<float>();
-      if constexpr (Element<T>::kIsNarrowFloat) {
-        ConvertExactly(float_updates_, updates.ReinterpretCast<T>(), slots);
-        values = float_updates_;
-      }
-      if (task_.scaled) AscendC::Muls(float_updates_, values, task_.float_alpha, Signed(slots));
-      return float_updates_.ReinterpretCast<uint8_t>();
-    } else {
-      return updates;
-    }
+  __aicore__ inline void Apply(const Chunk& chunk, const Interval& window) {
+    const Bytes updates = Prepare(chunk.updates, chunk.update_slots);
+    const Hits hits = finder_.Find(chunk, window);
+    Order<HardEvent::V_S>();
+    WithReducer(task_.reduction, *this, hits, updates);
+    Order<HardEvent::S_V>();
   }
 
   __aicore__ inline void Reduce(Overwrite /*reducer*/, const Hits& hits, const Bytes& updates) {
@@ -111,7 +109,23 @@ class TileReducer {
   }
 
  private:
-  __aicore__ inline bool Widens() const { return tiles_.float_tile_bytes != 0; }
+  // Returns the updates in the form that Reduce takes.
+  __aicore__ inline Bytes Prepare(const Bytes& updates, uint32_t slots) const {
+    if constexpr (!Element<T>::kIsInteger) {
+      if (tiles_.wide_update_bytes == 0) return updates;
+      LocalTensor<float> values = updates.ReinterpretCast<float>();
+      if constexpr (Element<T>::kIsNarrowFloat) {
+        ConvertExactly(float_updates_, updates.ReinterpretCast<T>(), slots);
+        values = float_updates_;
+      }
+      if (task_.scaled) AscendC::Muls(float_updates_, values, task_.float_alpha, Signed(slots));
+      return float_updates_.ReinterpretCast<uint8_t>();
+    } else {
+      return updates;
+    }
+  }
+
+  __aicore__ inline bool Widens() const { return tiles_.wide_tile_bytes != 0; }
 
   __aicore__ inline LocalTensor<Scalar> Working() const {
     return Widens() ? float_tile_.ReinterpretCast<Scalar>() : tile_.ReinterpretCast<Scalar>();
@@ -143,6 +157,7 @@ class TileReducer {
 
   const ScatterTask& task_;
   const ScatterTiles& tiles_;
+  HitFinder finder_;
   Bytes float_tile_;
   LocalTensor<float> float_updates_;
   Words counts_;

@@ -1,0 +1,2 @@
+pybind11_add_module(baseline_kernel baseline/module.cpp)
+target_link_libraries(baseline_kernel PRIVATE simulator)

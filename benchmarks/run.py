@@ -1,0 +1,76 @@
+"""The benchmarks' command line. Exits with 1 if a target is missed."""
+
+import argparse
+import dataclasses
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from tqdm import tqdm
+
+import scaling
+import simulator_speed
+import speedups
+import sweep
+from ascend_scatter._workloads import WORKLOADS
+from chart import write_chart
+from huawei import CALIBRATION_TOLERANCE, PUBLISHED, run_baseline
+
+
+def run_workloads(options: argparse.Namespace) -> bool:
+    results = [speedups.measure(name) for name in tqdm(options.only, unit="workload", leave=False)]
+    if options.json:
+        rows = [dataclasses.asdict(result) for result in results]
+        options.json.write_text(json.dumps(rows, indent=2) + "\n")
+    if options.chart:
+        write_chart(results, options.chart)
+    return speedups.print_table(results)
+
+
+def run_calibration(options: argparse.Namespace) -> bool:
+    times = {
+        name: run_baseline(case.workload, case.workload.make_operands())
+        for name, case in tqdm(PUBLISHED.items(), unit="case", leave=False)
+    }
+    errors = {name: times[name] / case.measured_us - 1 for name, case in PUBLISHED.items()}
+    print("| Case | Baseline, modelled us | Huawei's, measured us | Error |\n|---|--:|--:|--:|")
+    for name, case in PUBLISHED.items():
+        print(f"| {name} | {times[name]:.1f} | {case.measured_us:g} | {errors[name]:+.1%} |")
+    return all(abs(error) <= CALIBRATION_TOLERANCE for error in errors.values())
+
+
+def run_sweep(options: argparse.Namespace) -> bool:
+    seeds = tqdm(range(options.problems), unit="problem", leave=False)
+    outcomes = [sweep.try_strategies(sweep.random_workload(seed, 2**20)) for seed in seeds]
+    return sweep.print_summary(outcomes)
+
+
+def run_scaling(options: argparse.Namespace) -> bool:
+    starts = tqdm(scaling.STARTS, unit="case", leave=False)
+    return scaling.print_table([scaling.grow(start) for start in starts])
+
+
+SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {
+    "workloads": run_workloads,
+    "calibration": run_calibration,
+    "sweep": run_sweep,
+    "scaling": run_scaling,
+    "simulator": lambda options: simulator_speed.report(),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench.sh")
+    add = parser.add_argument
+    add("suite", nargs="?", choices=SUITES, default="workloads")
+    add("--only", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="WORKLOAD")
+    add("--json", type=Path, metavar="FILE", help="also write the workloads' figures here")
+    add("--chart", type=Path, metavar="FILE", help="also draw them, as .svg or .png")
+    add("--problems", type=int, default=300, help="how many the sweep tries")
+    options = parser.parse_args()
+    return 0 if SUITES[options.suite](options) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

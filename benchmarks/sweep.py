@@ -1,0 +1,93 @@
+"""How well the planner chooses, on seeded random problems."""
+
+import math
+import random
+from dataclasses import dataclass
+
+from ascend_scatter import _native
+from ascend_scatter._plans import bids_for
+from ascend_scatter._workloads import Workload, modelled_us
+from huawei import DTYPES, has_baseline, run_baseline
+
+REGRET_LIMIT = 1.3
+BASELINE_LIMIT = 1.1
+# A strategy estimated at this many times the winner's cost would take minutes to simulate.
+_HOPELESS = 30
+
+
+@dataclass(frozen=True)
+class Outcome:
+    workload: Workload
+    chosen: str
+    best: str
+    regret: float  # Our modelled time over the best forced strategy's.
+    over_baseline: float | None
+
+
+def random_workload(seed: int, most_elements: int) -> Workload:
+    rng = random.Random(seed)
+
+    def size(low: float, high: float) -> int:
+        return round(math.exp(rng.uniform(math.log(low), math.log(max(low, high)))))
+
+    form = rng.choices(["last", "first", "middle", "rows"], [11, 4, 2, 3])[0]
+    length = size(2, most_elements / 4)
+    count = min(size(max(1, length / 3000), 200 * length), most_elements // 4)
+    lanes = size(1, most_elements / max(length, count))
+    outer = rng.randint(2, 6)
+    input, indices, axis = {
+        "last": ((lanes, length), (lanes, count), -1),
+        "first": ((length, lanes), (count, lanes), 0),
+        "middle": ((outer, length, -(-lanes // outer)), (outer, count, -(-lanes // outer)), 1),
+        "rows": ((length, lanes), (count,), 0),
+    }[form]
+    common = rng.random() < 0.75
+    dtype = rng.choice(DTYPES if common else _native.DTYPES)
+    reductions = ["none", "add"] if common or dtype == "bool" else _native.REDUCTIONS
+    distribution = rng.choice(["uniform", "uniform", "skewed", "distinct"])
+    return Workload(
+        input,
+        indices,
+        dtype,
+        rng.choice(["int32", "int64"]),
+        rng.choice(reductions),
+        "uniform" if distribution == "distinct" and count > length else distribution,
+        axis=axis,
+        rows=form == "rows",
+        chip=rng.choice(["Ascend910B2", "Ascend910B3", "Ascend910B4", "Ascend910_9391"]),
+    )
+
+
+def try_strategies(workload: Workload) -> Outcome:
+    operands = workload.make_operands()
+    bids = bids_for(workload.call(operands), workload.chip)
+    limit = _HOPELESS * (bids[0].estimated_us or 0)
+    times = {
+        bid.strategy: modelled_us(workload.simulate(operands, bid.strategy))
+        for bid in bids
+        if bid.estimated_us is not None and bid.estimated_us <= limit
+    }
+    chosen, best = bids[0].strategy, min(times, key=times.__getitem__)
+    baseline = run_baseline(workload, operands) if has_baseline(workload) else None
+    over_baseline = None if baseline is None else times[chosen] / baseline
+    return Outcome(workload, chosen, best, times[chosen] / times[best], over_baseline)
+
+
+def print_summary(outcomes: list[Outcome]) -> bool:
+    ratios = [one.over_baseline for one in outcomes if one.over_baseline is not None]
+    print(f"{len(outcomes)} problems. All times are modelled.")
+    print(f"The planner chose the best strategy in {sum(one.regret == 1 for one in outcomes)}.")
+    print(
+        f"At worst its choice took {max(one.regret for one in outcomes):.2f}x the best one's time."
+    )
+    print(
+        f"Of {len(ratios)} with a baseline, the worst took {max(ratios):.2f}x the baseline's time."
+    )
+    misses = [
+        one
+        for one in outcomes
+        if one.regret > REGRET_LIMIT or (one.over_baseline or 0) > BASELINE_LIMIT
+    ]
+    for one in misses:
+        print(f"Missed: {one}")
+    return not misses

@@ -1,0 +1,82 @@
+"""The `ascend-scatter` command."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import _native
+from ._device_bench import bench
+from ._explain import explain
+from ._simulate import DEFAULT_CHIP
+from ._workloads import DISTRIBUTIONS, WORKLOADS, Workload
+
+
+def _shape(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\d+([x,]\d+)*", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a shape such as 8x32000")
+    return tuple(int(size) for size in re.split("[x,]", text))
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def _add_explain_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--input", type=_shape, required=True, metavar="SHAPE", help="such as 8x32000")
+    add("--indices", type=_shape, required=True, metavar="SHAPE", help="and so of the updates")
+    add("--rows", action="store_true", help="one index a row, as in index_add")
+    add("--axis", type=int, default=-1, help="default: -1")
+    add("--dtype", choices=_native.DTYPES, default="float32", help="default: float32")
+    add("--index-dtype", choices=("int32", "int64"), default="int64", help="default: int64")
+    add("--reduction", choices=_native.REDUCTIONS, default="none", help="default: none")
+    add("--exclude-self", action="store_true", help="include_self=False")
+    add("--distribution", choices=DISTRIBUTIONS, default="uniform", help="default: uniform")
+    add("--chip", default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
+    add("--strategy", help=f"force one of: {', '.join(_native.STRATEGIES)}")
+    add("--trace", type=Path, metavar="FILE", help="write a timeline that Perfetto opens")
+
+
+def _explain(options: argparse.Namespace) -> None:
+    if options.rows and len(options.indices) != 1:
+        raise ValueError(f"--rows takes one length for --indices, not {list(options.indices)}")
+    workload = Workload(
+        options.input,
+        options.indices,
+        options.dtype,
+        options.index_dtype,
+        options.reduction,
+        options.distribution,
+        axis=options.axis,
+        rows=options.rows,
+        chip=options.chip,
+        include_self=not options.exclude_self,
+    )
+    explain(workload, options.strategy, options.trace)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ascend-scatter")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    explaining = commands.add_parser("explain", help="show a call's plan and its modelled time")
+    _add_explain_options(explaining)
+    explaining.set_defaults(run=_explain)
+    timing = commands.add_parser("bench", help="time the benchmark set on an NPU")
+    timing.add_argument(
+        "--only", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="WORKLOAD"
+    )
+    timing.add_argument("--repeats", type=_positive, default=20, help="default: 20")
+    timing.set_defaults(run=lambda options: bench(options.only, options.repeats))
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+    except (IndexError, OSError, TypeError, ValueError) as error:
+        parser.exit(2, f"ascend-scatter: {error}\n")

@@ -1,0 +1,69 @@
+"""`ascend-scatter explain`: the plan for a call, its rivals, and where its modelled time goes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from . import _native
+from ._plans import bids_for
+from ._simulate import Launch
+from ._workloads import Workload, modelled_us
+
+
+def _print_rivals(rivals: list[_native.Bid], chosen_us: float) -> None:
+    print("\nOther strategies, by the planner's estimate:")
+    for bid in rivals:
+        if bid.estimated_us is None:
+            print(f"  {bid.strategy:9} declines: {bid.text}")
+        else:
+            print(f"  {bid.strategy:9} {bid.estimated_us / chosen_us:.2f}x the cost: {bid.text}")
+
+
+def _print_launch(number: int, launch: Launch, clock_mhz: int) -> None:
+    core = launch._stats.slowest
+    print(
+        f"\nLaunch {number}: {launch.modelled_us:.2f} us modelled, {launch.gm_bytes} GM bytes. Its "
+        f"slowest core takes {core.cycles / clock_mhz:.2f} us modelled:"
+    )
+    for pipe, busy in zip(_native.PIPES, core.busy_cycles, strict=True):
+        print(f"  {pipe:4} busy {busy / clock_mhz:10.2f} us modelled {busy / core.cycles:5.0%}")
+
+
+def _trace_events(launches: list[Launch], clock_mhz: int) -> list[dict[str, Any]]:
+    """In Chrome's trace format: a process for each launch, and a thread for each pipe."""
+    events: list[dict[str, Any]] = []
+    for number, launch in enumerate(launches, 1):
+        title = f"launch {number}, {launch.strategy}, core {launch._stats.slowest_core} (modelled)"
+        events.append({"ph": "M", "name": "process_name", "pid": number, "args": {"name": title}})
+        events += [
+            {"ph": "M", "name": "thread_name", "pid": number, "tid": tid, "args": {"name": pipe}}
+            for tid, pipe in enumerate(_native.PIPES, 1)
+        ]
+        start_us = modelled_us(launches[: number - 1])
+        for activity in launch._stats.slowest.timeline:
+            # Whole nanoseconds at both ends, so that rounding cannot make neighbours overlap.
+            begin, end = (
+                round(start_us + cycle / clock_mhz, 3)
+                for cycle in (activity.start_cycle, activity.start_cycle + activity.cycles)
+            )
+            place = {"pid": number, "tid": activity.pipe + 1, "ts": begin}
+            events.append({"ph": "X", "name": activity.call, "dur": round(end - begin, 3), **place})
+    return events
+
+
+def explain(workload: Workload, strategy: str | None, trace: Path | None) -> None:
+    bids = bids_for(workload.call(workload.without_data()), workload.chip)
+    if not bids:
+        print("This call is empty, so it launches nothing.")
+        return
+    launches = workload.simulate(workload.make_operands(), strategy, traces=trace is not None)
+    chosen = next(bid for bid in bids if bid.strategy == launches[0].strategy)
+    clock_mhz = _native.Simulator(workload.chip, False, None).platform.clock_mhz
+    print(f"Plan for {workload.chip}: {chosen.text}")
+    print(f"{modelled_us(launches):.2f} us modelled, with {workload.distribution} indices")
+    _print_rivals([bid for bid in bids if bid is not chosen], chosen.estimated_us or 1)
+    for number, launch in enumerate(launches, 1):
+        _print_launch(number, launch, clock_mhz)
+    if trace is not None:
+        trace.write_text(json.dumps({"traceEvents": _trace_events(launches, clock_mhz)}))
+        print(f"\nWrote the slowest core's timeline to {trace}, which Perfetto opens.")

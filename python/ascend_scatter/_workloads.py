@@ -1,0 +1,128 @@
+"""Synthetic calls, described by their shapes: the benchmark set, and what `explain` is given."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+
+from ._call import OPERATOR_NAMES, Call
+from ._operators import scatter
+from ._simulate import DEFAULT_CHIP, Launch, simulate
+
+DISTRIBUTIONS = ("uniform", "distinct", "skewed", "same")
+
+Operands = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
+
+
+@dataclass(frozen=True)
+class Workload:
+    input: tuple[int, ...]
+    indices: tuple[int, ...]
+    dtype: str
+    index_dtype: str
+    reduction: str
+    distribution: str
+    axis: int = -1
+    rows: bool = False  # One index a row, as in index_add.
+    chip: str = DEFAULT_CHIP
+    include_self: bool = True
+
+    @property
+    def updates(self) -> tuple[int, ...]:
+        if not self.rows:
+            return self.indices
+        axis = self.axis % len(self.input)
+        return (*self.input[:axis], math.prod(self.indices), *self.input[axis + 1 :])
+
+    def call(self, operands: Operands) -> Call:
+        options = (self.axis, int(self.rows), self.reduction, self.include_self, None, "skip")
+        input, indices, updates = operands
+        return Call(input, indices, updates, None, *options, OPERATOR_NAMES)
+
+    def without_data(self) -> Operands:
+        shapes = (self.input, self.indices, self.updates)
+        dtypes = (self.dtype, self.index_dtype, self.dtype)
+        input, indices, updates = (
+            torch.empty(shape, dtype=getattr(torch, dtype), device="meta")
+            for shape, dtype in zip(shapes, dtypes, strict=True)
+        )
+        return input, indices, updates
+
+    def make_operands(self) -> Operands:
+        """Seeded. Updates are small whole numbers, whose sums are exact in any order."""
+        generator = torch.Generator().manual_seed(0)
+        dtype = getattr(torch, self.dtype)
+        updates = torch.randint(1, 4, self.updates, generator=generator, dtype=torch.int8)
+        indices = self._make_indices(generator).to(getattr(torch, self.index_dtype))
+        return torch.zeros(self.input, dtype=dtype), indices.contiguous(), updates.to(dtype)
+
+    def _make_indices(self, generator: torch.Generator) -> torch.Tensor:
+        length, total = self.input[self.axis], math.prod(self.indices)
+        if self.distribution == "same" or total == 0:
+            return torch.full(self.indices, length // 2)
+        if self.distribution == "uniform":
+            return torch.randint(length, self.indices, generator=generator)
+        if self.distribution == "skewed":
+            # The r-th most likely index has weight r^-0.7.
+            weights = torch.arange(1, length + 1, dtype=torch.float64).pow(-0.7).cumsum(0)
+            draws = torch.rand(self.indices, generator=generator, dtype=torch.float64)
+            ranks = torch.searchsorted(weights, draws * weights[-1])
+            return torch.randperm(length, generator=generator)[ranks]
+        axis = 0 if self.rows else self.axis
+        count = self.indices[axis]
+        if count > length:
+            raise ValueError(f"{count} indices cannot be distinct on an axis of {length}")
+        shape = list(self.indices)
+        shape[axis] = length
+        return torch.rand(shape, generator=generator).topk(count, axis).indices
+
+    def simulate(
+        self, operands: Operands, strategy: str | None = None, *, traces: bool = False
+    ) -> list[Launch]:
+        simulation = simulate(self.chip, checks=False, strategy=strategy)
+        simulation._simulator.traces = traces
+        with simulation:
+            scatter(*self.call(operands))
+        return simulation.launches
+
+
+def modelled_us(launches: list[Launch]) -> float:
+    return sum(launch.modelled_us for launch in launches)
+
+
+WORKLOADS = {
+    "top_p_unsort": Workload((32, 128256), (32, 128256), "float32", "int64", "none", "distinct"),
+    "top_p_unsort_small": Workload((8, 32000), (8, 32000), "float32", "int64", "none", "distinct"),
+    "penalty_counts": Workload((64, 151937), (64, 2048), "int32", "int64", "add", "skewed"),
+    "top_k_write_back": Workload((64, 151936), (64, 50), "float32", "int64", "none", "distinct"),
+    "moe_mask": Workload((8192, 256), (8192, 8), "bfloat16", "int64", "none", "distinct"),
+    "moe_counts": Workload((256,), (65536,), "int32", "int32", "add", "skewed"),
+    "one_hot": Workload((8192, 1000), (8192, 1), "float32", "int64", "none", "uniform"),
+    "histogram": Workload((1024,), (1048576,), "float32", "int32", "add", "uniform"),
+    "dense_add": Workload((8192, 8192), (8192, 4096), "float16", "int32", "add", "uniform"),
+    "dense_unaligned": Workload((1009, 1021), (1009, 511), "float16", "int32", "none", "uniform"),
+    "sparse_long_row": Workload((1048583,), (1048,), "float32", "int32", "none", "uniform"),
+    "short_leading_axis": Workload(
+        (3, 1013013), (2, 1013013), "float32", "int32", "none", "uniform", axis=0
+    ),
+    "dense_leading_axis": Workload(
+        (1537, 769), (769, 769), "float32", "int32", "add", "uniform", axis=0
+    ),
+    "gnn_aggregation": Workload(
+        (169343, 128), (1166243,), "float32", "int64", "add", "skewed", axis=0, rows=True
+    ),
+    "embedding_gradient": Workload(
+        (32000, 4096), (8192,), "bfloat16", "int64", "add", "skewed", axis=0, rows=True
+    ),
+    "kv_cache_write": Workload(
+        (5242880, 256),
+        (16384,),
+        "bfloat16",
+        "int32",
+        "none",
+        "distinct",
+        axis=0,
+        rows=True,
+        chip="Ascend910B3",
+    ),
+}

@@ -1,0 +1,84 @@
+#include "sim/timing.h"
+
+#include <cmath>
+#include <utility>
+
+namespace sim {
+namespace {
+
+constexpr size_t kS = IndexOf(Pipe::S);
+// About as many as a trace viewer opens comfortably.
+constexpr size_t kMaxActivities = 500000;
+
+}  // namespace
+
+void Timing::Run(Pipe pipe, const char* call, double cycles, double latency) {
+  const size_t index = IndexOf(pipe);
+  const double start = std::max(Issue(), free_[index]);
+  if (pipe == Pipe::V && std::exchange(vector_is_cold_, false)) cycles += price::kColdVector;
+  free_[index] = start + cycles;
+  done_[index] = std::max(done_[index], free_[index] + latency);
+  Note(pipe, call, start, cycles);
+}
+
+double Timing::SetFlag(Pipe pipe) {
+  const double issued = Issue();
+  return std::max({issued, free_[IndexOf(pipe)], done_[IndexOf(pipe)]});
+}
+
+void Timing::WaitFlag(Pipe pipe, double fires) {
+  Issue();
+  Hold(pipe, fires);
+}
+
+void Timing::Barrier(Pipe pipe) { WaitFlag(pipe, done_[IndexOf(pipe)]); }
+
+void Timing::BarrierAll() {
+  const double drained = std::max(Issue(), *std::max_element(done_.begin(), done_.end()));
+  for (const Pipe pipe : {Pipe::S, Pipe::V, Pipe::MTE2, Pipe::MTE3}) Hold(pipe, drained);
+}
+
+CoreTime Timing::Finish() {
+  SpendOnScalar(0);
+  time_.cycles = std::max(free_[kS], *std::max_element(done_.begin(), done_.end()));
+  return std::move(time_);
+}
+
+double Timing::Issue() {
+  SpendOnScalar(price::kIssue);
+  return free_[kS];
+}
+
+// A refund cannot take the clock back past a wait, which the refunded load overlapped anyway.
+void Timing::SpendOnScalar(double cycles) {
+  const double start = free_[kS];
+  const auto accesses = static_cast<double>(scalar_.TakeCycles());
+  free_[kS] = std::max(start + accesses, scalar_held_until_) + cycles;
+  Note(Pipe::S, "scalar", start, free_[kS] - start);
+}
+
+void Timing::Hold(Pipe pipe, double until) {
+  double& clock = free_[IndexOf(pipe)];
+  if (pipe == Pipe::S && until > clock) scalar_held_until_ = until;
+  clock = std::max(clock, until);
+  if (pipe == Pipe::V) vector_is_cold_ = true;
+}
+
+void Timing::Note(Pipe pipe, const char* call, double start, double cycles) {
+  time_.busy_cycles[IndexOf(pipe)] += cycles;
+  if (!traces_ || time_.timeline.size() == kMaxActivities) return;
+  if (pipe == Pipe::S) {
+    // Scalar work with no wait in between makes one activity.
+    if (last_scalar_ < time_.timeline.size()) {
+      Activity& last = time_.timeline[last_scalar_];
+      if (std::abs(last.start_cycle + last.cycles - start) < 1e-3) {
+        last.cycles += cycles;
+        return;
+      }
+    }
+    last_scalar_ = time_.timeline.size();
+  }
+  time_.timeline.push_back({pipe, call, start, cycles});
+}
+
+}  // namespace sim

@@ -1,0 +1,108 @@
+// One core's modelled time: a clock for each pipe. S issues work in program order, and flags and
+// barriers carry time from one pipe to another.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sim/pipe.h"
+#include "sim/prices.h"
+
+namespace sim {
+
+struct Activity {
+  Pipe pipe;
+  const char* call;
+  double start_cycle;
+  double cycles;
+};
+
+// Prices scalar accesses to UB. A load is charged at once, and refunded if a store pays for it.
+class ScalarAccesses {
+ public:
+  ScalarAccesses() { loaded_.fill(kNoLoad); }
+
+  void Load(uint32_t address) {
+    Push(address);
+    unpaid_ |= 1U;
+    cycles_ += price::kScalarLoad;
+  }
+
+  void Store(uint32_t address) {
+    uint32_t matches = 0;
+    for (const uint32_t loaded : loaded_) matches += loaded == address ? 1 : 0;
+    cycles_ += matches != 0 ? price::kScalarUpdate : price::kScalarStore;
+    // The oldest go first, as they are about to leave the window.
+    for (int left = matches != 0 ? price::kScalarUpdatePaysFor : price::kScalarStorePaysFor;
+         left > 0 && unpaid_ != 0; --left) {
+      unpaid_ ^= 0x80000000U >> __builtin_clz(unpaid_);
+      cycles_ -= price::kScalarLoad;
+    }
+    Push(kNoLoad);
+  }
+
+  // Negative if refunds for earlier loads outweigh what came since.
+  int64_t TakeCycles() {
+    const int64_t cycles = cycles_;
+    cycles_ = 0;
+    return cycles;
+  }
+
+ private:
+  static constexpr uint32_t kNoLoad = UINT32_MAX;
+
+  void Push(uint32_t address) {
+    loaded_[next_++ % loaded_.size()] = address;
+    unpaid_ <<= 1U;
+  }
+
+  std::array<uint32_t, 32> loaded_{};
+  uint64_t next_ = 0;
+  uint32_t unpaid_ = 0;  // A bit for each of the last 32 accesses, the latest lowest.
+  int64_t cycles_ = 0;
+};
+
+struct CoreTime {
+  double cycles = 0;
+  std::array<double, kPipeCount> busy_cycles{};
+  std::vector<Activity> timeline;
+};
+
+class Timing {
+ public:
+  explicit Timing(bool traces) : traces_(traces) {}
+
+  ScalarAccesses& scalar() { return scalar_; }
+
+  // The pipe is occupied for `cycles`, and the result is there `latency` later.
+  void Run(Pipe pipe, const char* call, double cycles, double latency = 0);
+
+  // Returns when the flag fires.
+  double SetFlag(Pipe pipe);
+  void WaitFlag(Pipe pipe, double fires);
+  void Barrier(Pipe pipe);
+  void BarrierAll();
+  // For an instruction that returns a value to the scalar unit.
+  void AwaitResult(Pipe pipe) { Hold(Pipe::S, done_[IndexOf(pipe)]); }
+
+  CoreTime Finish();
+
+ private:
+  double Issue();
+  void SpendOnScalar(double cycles);
+  void Hold(Pipe pipe, double until);
+  void Note(Pipe pipe, const char* call, double start, double cycles);
+
+  bool traces_;
+  ScalarAccesses scalar_;
+  std::array<double, kPipeCount> free_{};  // When each pipe can start more work.
+  std::array<double, kPipeCount> done_{};  // When all its work so far has landed.
+  double scalar_held_until_ = 0;
+  bool vector_is_cold_ = false;
+  size_t last_scalar_ = SIZE_MAX;  // In the timeline.
+  CoreTime time_;
+};
+
+}  // namespace sim

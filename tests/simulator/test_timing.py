@@ -1,0 +1,64 @@
+"""The cost model, on kernels small enough to work by hand. The chip runs at 1000 MHz."""
+
+import numpy as np
+import pytest
+import torch
+
+
+def run(samples, name, variant=0, cores=1):
+    """torch's allocations start on a block, which the price of a burst depends on."""
+    source, target = torch.zeros(2, 65536, dtype=torch.int32).numpy()
+    results = [
+        samples.launch(f"timed_{name}", variant, cores, checks, source, target)
+        for checks in (True, False)
+    ]
+    assert results[0] == results[1]
+    return results[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "cycles"),
+    [
+        ("stores", 0, 10 * 26),
+        ("loads_then_store", 2, 26 + 10 * 26),
+        ("loads_then_store", 3, 26 + 10 * (26 + 32)),
+        ("update", 2, 2 * 26 + 51),
+        ("update", 3, 2 * 26 + 51 + 32),
+        ("update", 31, 2 * 26 + 51 + (32 - 3) * 32),
+        # The load has left the window: it stays unpaid, and the store is a plain one.
+        ("update", 32, 2 * 26 + 26 + (33 - 2) * 32),
+        # S issues at 3, 6, 12 and 15. V runs 3 to 6, 6 to 10, then from 12: cold Add, Gather.
+        ("vector", 0, 12 + (25 + 4 * 2) + (2 * 12 + 3)),
+        # The scalar unit waits for the count.
+        ("compaction", 0, 9 + (25 + 4 * 14) + 26),
+        ("sort", 0, 9 + (25 + 2 * 16 + 20) + (25 + 64 * 0.61 + 20)),
+        ("copy", 32, 3 + (10 * 8 + 940 / 47) + 220 + 60 + 145),
+        ("copy", 31, 3 + (10 * 8 + 940 / 47) + 220 + 110 + 145),
+        ("overlap", 0, 3 + 21 + 220),
+        ("overlap", 1, 3 + 21 + 220 + 5 * 26),
+    ],
+)
+def test_cycles(samples, name, variant, cycles):
+    result = run(samples, name, variant)
+    assert result["cycles"] == pytest.approx(cycles)
+    assert result["modelled_us"] == pytest.approx(3 + cycles / 1000)
+
+
+def test_busy_time_leaves_out_waits_and_latency(samples):
+    np.testing.assert_allclose(run(samples, "overlap", 1)["busy"], [3 * 3 + 5 * 26, 0, 21, 0])
+
+
+def test_short_and_misaligned_bursts_weigh_more(samples):
+    assert run(samples, "copy", 32)["gm_bytes"] == pytest.approx(940 + 64 * 1.3)
+
+
+def test_a_launch_waits_for_its_slowest_core(samples):
+    assert run(samples, "uneven_cores", cores=7)["cycles"] == 7 * 26
+
+
+def test_or_for_the_chips_bandwidth(samples):
+    one_core_us = (3 + 8 + 150016 / 47 + 220) / 1000
+    assert run(samples, "streaming", cores=2)["modelled_us"] == pytest.approx(3 + one_core_us)
+    assert run(samples, "streaming", cores=48)["modelled_us"] == pytest.approx(
+        3 + 48 * 150016 / 1.5e6
+    )

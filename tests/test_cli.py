@@ -1,0 +1,85 @@
+import itertools
+import json
+import re
+
+import pytest
+
+from ascend_scatter import STRATEGIES
+from ascend_scatter._cli import main
+from ascend_scatter._device_bench import built_in
+from ascend_scatter._workloads import Workload
+from support.tensors import assert_same
+
+HISTOGRAM = "explain --input 256 --indices 65536 --dtype int32 --reduction add --chip Ascend910B3"
+
+
+def output_of(capsys, command, *more):
+    main([*command.split(), *more])
+    return capsys.readouterr().out
+
+
+def test_explain_shows_the_plan_its_rivals_and_the_pipes(capsys):
+    output = output_of(capsys, HISTOGRAM)
+    assert output.startswith("Plan for Ascend910B3: private on 40 cores")
+    for strategy in set(STRATEGIES) - {"private"}:
+        assert re.search(rf"^  {strategy} +(declines|[\d.]+x the cost): ", output, re.MULTILINE)
+    assert re.findall(r"^  (\w+) +busy", output, re.MULTILINE) == ["S", "V", "MTE2", "MTE3"] * 2
+    assert output.count(" us") == output.count(" us modelled")
+
+
+def test_explain_rows_with_a_forced_strategy(capsys):
+    output = output_of(
+        capsys, "explain --rows --input 900x64 --indices 50 --axis 0 --strategy split"
+    )
+    assert output.startswith("Plan for Ascend910B2: split")
+
+
+def test_the_trace_adds_up_to_the_busy_times(capsys, tmp_path):
+    path = tmp_path / "trace.json"
+    output = output_of(capsys, HISTOGRAM, "--trace", str(path))
+    spans = [event for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
+    assert {"Sort32", "DataCopyPad", "scalar"} <= {span["name"] for span in spans}
+    busy = map(float, re.findall(r"busy +([\d.]+)", output))
+    for track, busy_us in zip(itertools.product((1, 2), (1, 2, 3, 4)), busy, strict=True):
+        own = [span for span in spans if (span["pid"], span["tid"]) == track]
+        assert sum(span["dur"] for span in own) == pytest.approx(busy_us, abs=0.03)
+        assert all(a["ts"] + a["dur"] <= b["ts"] + 1e-9 for a, b in itertools.pairwise(own))
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("explain --input 8by4 --indices 8", "'8by4' is not a shape"),
+        ("explain --input 8x4 --indices 9x4", r"indices has shape \[9, 4\]"),
+        ("explain --input 8x4 --indices 8x4 --axis 2", "axis is 2"),
+        ("explain --input 8x4 --indices 8x4 --rows", "--rows takes one length"),
+        ("explain --input 4 --indices 4 --chip Ascend310P3", "chip is 'Ascend310P3'"),
+        ("explain --input 4 --indices 4 --strategy split", "'split' cannot serve"),
+        ("explain --input 4 --indices 5 --distribution distinct", "cannot be distinct"),
+        ("bench --repeats 0", "not a positive"),
+    ],
+)
+def test_bad_arguments_exit_with_the_cause(capsys, command, message):
+    with pytest.raises(SystemExit, match="2"):
+        main(command.split())
+    assert re.search(message, capsys.readouterr().err)
+
+
+def test_an_empty_call(capsys):
+    assert "launches nothing" in output_of(capsys, "explain --input 4 --indices 0")
+
+
+def test_bench_without_an_npu_measures_nothing(capsys):
+    output = output_of(capsys, "bench --only moe_counts")
+    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +private +[\d.]+\n$", output)
+
+
+@pytest.mark.parametrize("rows", [False, True])
+@pytest.mark.parametrize("reduction", ["none", "add"])
+def test_bench_gives_torch_the_same_job(reduction, rows):
+    indices = (5,) if rows else (5, 7)
+    workload = Workload((9, 7), indices, "float32", "int64", reduction, "distinct", 0, rows)
+    ours, theirs = workload.make_operands(), workload.make_operands()
+    workload.simulate(ours)
+    built_in(workload, theirs)()
+    assert_same(ours[0], theirs[0])
