@@ -17,7 +17,7 @@ STARTS = [
             (8, 150000, 150000),
             (48, 60000, 20000),
         ],
-        [("float32", "int64", "none"), ("bfloat16", "int32", "add")],
+        [("float32", "int64", "none"), ("bfloat16", "int32", "add"), ("int64", "int64", "add")],
         ["uniform", "same"],
     )
 ]

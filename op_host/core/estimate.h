@@ -62,7 +62,7 @@ inline double EstimateUs(const Platform& platform, double core_cycles, double gm
 // Real indices are seldom even, and whoever owns a hot one gets all of its updates. This much is
 // set against a plan that deals `targets` out to several cores, so that it loses a near tie.
 inline double HotTargetHits(double updates, double targets) {
-  return 0.05 * updates / std::cbrt(targets);
+  return 0.07 * updates / std::cbrt(targets);
 }
 
 // The most that any of `shares` gets, when each expects `mean` of things dealt at random.

@@ -27,7 +27,8 @@ std::string DescribeWork(const ScatterTiling& tiling) {
   if (tiling.strategy == Strategy::kPrivate && tiling.second_launch) {
     return Concat("merges ", tiles.parts, " copies in slices of ", tiling.partials.slice_length);
   }
-  return Concat(tiles.tile_count, " tiles of ", tiles.tile_lanes, " x ", tiles.tile_length,
+  const std::string sweeps = tiles.sweep_tiles == 1 ? "" : Concat(" sweeps of ", tiles.sweep_tiles);
+  return Concat(tiles.tile_count, sweeps, " tiles of ", tiles.tile_lanes, " x ", tiles.tile_length,
                 ", indices in chunks of ", tiles.tile_lanes, " x ", tiles.chunk_length);
 }
 

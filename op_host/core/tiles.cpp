@@ -83,13 +83,16 @@ std::optional<TileShape> CutTiles(const ScatterTask& task, const Platform& platf
   tiles.tile_lanes = Narrow(choice.lanes);
   tiles.tile_length = Narrow(choice.length);
   tiles.lane_groups = CeilDiv(task.inner.extent, choice.lanes);
-  tiles.windows = CeilDiv(task.target_length, choice.length);
+  tiles.sweep_tiles = Narrow(choice.sweep_tiles);
+  tiles.windows = CeilDiv(task.target_length, choice.length * choice.sweep_tiles);
   tiles.part_length = choice.parts == 1
                           ? task.axis.extent
                           : RoundUp(CeilDiv(task.axis.extent, choice.parts), kChunkGrain);
   tiles.parts = CeilDiv(task.axis.extent, tiles.part_length);
   tiles.tile_count = OuterCount(task) * tiles.lane_groups * tiles.windows * tiles.parts;
-  tiles.tile_buffers = choice.overlaps_tiles && tiles.tile_count > platform.vector_cores ? 2 : 1;
+  tiles.tile_buffers =
+      choice.overlaps_tiles && tiles.tile_count * choice.sweep_tiles > platform.vector_cores ? 2
+                                                                                             : 1;
   if (int64_t{tiles.tile_buffers} * tiles.input.bytes > platform.ub_bytes) return std::nullopt;
   return TileShape{&task, tiles, *input, {}, {}};
 }

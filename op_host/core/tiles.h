@@ -51,6 +51,7 @@ struct TileChoice {
   int64_t parts = 1;
   // Whether the next tile loads while this one is worked on, which halves the room for it.
   bool overlaps_tiles = true;
+  int64_t sweep_tiles = 1;
 };
 
 // The grid of tiles and the input's panel, with no chunk yet.

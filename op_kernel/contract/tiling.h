@@ -89,6 +89,9 @@ struct ScatterTiles {
   uint32_t chunk_length;  // Indices a lane.
   uint32_t tile_buffers;  // With 1, a tile loads only once the one before is stored.
   int64_t lane_groups;
+  // A core takes this many neighbouring tiles one after another. `windows` and `tile_count` count
+  // such sweeps.
+  uint32_t sweep_tiles;
   int64_t windows;
   int64_t parts;  // More than 1 if cores share a tile's indices, each with a private copy of it.
   int64_t part_length;
@@ -109,8 +112,9 @@ struct ScatterTiles {
   uint32_t coarse_bytes;
 };
 
-// Each chunk of a lane's updates has one block of the workspace: its indices in descending order,
-// their values as words, and how many indices reach the start of each tile and the end of the last.
+// A bucket is one sweep of tiles. Each chunk of a lane's updates has one block of the workspace:
+// its indices in descending order, their values in a word or two each, and how many indices reach
+// the start of each bucket and the end of the last. Each core's spill area follows the blocks.
 struct ScatterBuckets {
   uint32_t chunk_length;
   uint32_t bucket_count;
@@ -119,6 +123,7 @@ struct ScatterBuckets {
   int64_t chunk_count;
   uint32_t block_bytes;
   uint32_t table_chunks;  // How many chunks' bounds the second launch fetches at a time.
+  int64_t spill_slots;
 };
 
 // Each part of each lane has one row of words in the workspace.

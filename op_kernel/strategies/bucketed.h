@@ -7,7 +7,6 @@
 #include "../operands.h"
 #include "../tiles/pipeline.h"
 #include "../tiles/scalar_engine.h"
-#include "../word_codec.h"
 #include "bucketed/bucket_writer.h"
 #include "bucketed/segment_feed.h"
 
@@ -15,12 +14,10 @@ namespace ascend_scatter {
 
 template <typename T>
 __aicore__ inline void RunBucketed(const Operands& operands, const ScatterTiling& tiling) {
-  if constexpr (kFitsWord<T>) {
-    if (tiling.second_launch) {
-      TilePipeline<T, ScalarEngine<T>, SegmentFeed<T>>(tiling).Run(operands);
-    } else if constexpr (Element<T>::kIsInteger) {
-      BucketWriter<T>(tiling).Run(operands);
-    }
+  if (tiling.second_launch) {
+    TilePipeline<T, ScalarEngine<T>, SegmentFeed<T>>(tiling).Run(operands);
+  } else if constexpr (Element<T>::kIsInteger) {
+    BucketWriter<T>(tiling).Run(operands);
   }
 }
 

@@ -63,14 +63,14 @@ class TilePipeline {
       : tiling_(tiling), engine_(tiling), feed_(tiling), targets_(tiling) {}
 
   __aicore__ inline void Run(const Operands& operands) {
-    Tile next = TileAt<T>(operands, tiling_, AscendC::GetBlockIdx());
+    Tile next = TileAt<T>(operands, tiling_, AscendC::GetBlockIdx() * tiling_.tiles.sweep_tiles);
     const bool tiles_overlap = tiling_.tiles.tile_buffers == 2;
     Chunk fetched = FetchFirst(next, true);
     engine_.SetUp();
     for (bool more_tiles = true; more_tiles;) {
       const Tile tile = next;
-      const int64_t next_number = tile.number + AscendC::GetBlockNum();
-      more_tiles = next_number < tiling_.tiles.tile_count;
+      const int64_t next_number = NumberAfter(tile, tiling_);
+      more_tiles = next_number >= 0;
       targets_.Advance();
       for (bool first = true, last = false; !last; first = false) {
         const Chunk chunk = fetched;

@@ -27,12 +27,15 @@ __aicore__ inline Tile TileAt(const Operands& operands, const ScatterTiling& til
                               int64_t number) {
   const ScatterTask& task = tiling.task;
   const ScatterTiles& tiles = tiling.tiles;
-  const int64_t start = number % tiles.parts * tiles.part_length;
+  const int64_t sweep = number / tiles.sweep_tiles;
+  const int64_t start = sweep % tiles.parts * tiles.part_length;
   // Lanes count faster than windows, so that an index that is hot in all lanes spreads over the
   // cores.
   const int64_t groups = tiles.tile_count / tiles.parts / tiles.windows;
-  const int64_t group = number / tiles.parts % groups;
-  const int64_t first = number / tiles.parts / groups * tiles.tile_length;
+  const int64_t group = sweep / tiles.parts % groups;
+  const int64_t window =
+      sweep / tiles.parts / groups * tiles.sweep_tiles + number % tiles.sweep_tiles;
+  const int64_t first = window * tiles.tile_length;
   const int64_t inner = group % tiles.lane_groups * tiles.tile_lanes;
   const Box box = {PieceLength(task.inner.extent, inner, tiles.tile_lanes),
                    PieceLength(task.target_length, first, tiles.tile_length)};
@@ -43,6 +46,16 @@ __aicore__ inline Tile TileAt(const Operands& operands, const ScatterTiling& til
           {static_cast<int32_t>(first), static_cast<int32_t>(first + box.positions - 1)},
           start,
           Smaller(start + tiles.part_length, task.axis.extent)};
+}
+
+// The number of this core's next tile, or -1.
+__aicore__ inline int64_t NumberAfter(const Tile& tile, const ScatterTiling& tiling) {
+  const int64_t sweep_tiles = tiling.tiles.sweep_tiles;
+  if ((tile.number + 1) % sweep_tiles != 0 && tile.window.last + 1 < tiling.task.target_length) {
+    return tile.number + 1;
+  }
+  const int64_t sweep = tile.number / sweep_tiles + AscendC::GetBlockNum();
+  return sweep < tiling.tiles.tile_count ? sweep * sweep_tiles : -1;
 }
 
 // Slots count from the first element in UB to the last, padding included.

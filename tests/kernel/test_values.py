@@ -30,7 +30,7 @@ def layout(strategy):
 
 
 def should_serve(strategy, dtype, reduction, include_self=True):
-    if dtype == torch.int64 and strategy in (*ON_WORDS, "bucketed"):
+    if dtype == torch.int64 and strategy in ON_WORDS:
         return False
     if strategy in ON_WORDS and (reduction == "mean" or (reduction != "none" and not include_self)):
         return False

@@ -29,6 +29,7 @@ class BucketWriter {
         feed_(tiling),
         ramp_(Allocate<int32_t>(tiling.tiles.word_bytes)),
         offsets_(Allocate<int32_t>(tiling.tiles.word_bytes)),
+        pair_offsets_(Allocate<int32_t>(tiling.tiles.wide_update_bytes)),
         mask_(Allocate<uint8_t>(tiling.tiles.mask_bytes)),
         starts_(Allocate<int32_t>(tiling.tiles.coarse_bytes)),
         bounds_(Allocate<int32_t>(tiling.tiles.coarse_bytes)) {}
@@ -45,7 +46,7 @@ class BucketWriter {
       if (number < buckets_.chunk_count) fetched = Fetch(operands, number);
       Order<HardEvent::MTE3_V>();
       WritePairs(chunk);
-      SortAndStore(block, chunk.box.positions);
+      SortAndStore(block, chunk);
     }
   }
 
@@ -72,12 +73,36 @@ class BucketWriter {
     Clamp(pairs.keys, NarrowIndices(offsets_, chunk.indices, task.index_bytes, count),
           {-1, task.target_length}, count);
     Offset(pairs.keys, pairs.keys, kKeyBias, count);
-    const Words words = codec_.Widen(sorter_.spare().keys, chunk.updates, chunk.update_slots);
-    Scale(offsets_, ramp_, tiling_.tiles.updates.axis_pitch * kWordBytes, count);
-    GatherWords(pairs.payloads, words, offsets_, 0, count);
+    const uint32_t pitch = tiling_.tiles.updates.axis_pitch;
+    if constexpr (kFitsWord<T>) {
+      const Words words = codec_.Widen(sorter_.spare().keys, chunk.updates, chunk.update_slots);
+      Scale(offsets_, ramp_, pitch * kWordBytes, count);
+      GatherWords(pairs.payloads, words, offsets_, 0, count);
+    } else {
+      Scale(pairs.payloads, ramp_, pitch * sizeof(T), count);
+    }
   }
 
-  __aicore__ inline void SortAndStore(GM_ADDR block, uint32_t count) const {
+  // A 64-bit value does not fit a record, so its offset was sorted instead. Fetches both its words.
+  __aicore__ inline void GatherPairs(const Words& values, const Words& sorted_offsets,
+                                     const Chunk& chunk) const {
+    const uint32_t words = 2 * chunk.box.positions;
+    for (uint32_t first = 0; first < words; first += buckets_.chunk_length) {
+      const uint32_t count = Smaller(words - first, buckets_.chunk_length);
+      ShiftDown(offsets_, ramp_, 1, count);
+      Scale(offsets_, offsets_, kWordBytes, count);
+      GatherWords(pair_offsets_, sorted_offsets, offsets_, first / 2 * kWordBytes, count);
+      // 4 at the odd words, and 0 at the even ones.
+      ShiftUp(offsets_, ramp_, 31, count);
+      ShiftDown(offsets_, offsets_, 29, count);
+      AddWords(pair_offsets_, pair_offsets_, offsets_, count);
+      GatherWords(values[first], chunk.updates.ReinterpretCast<int32_t>(), pair_offsets_, 0, count);
+    }
+  }
+
+  __aicore__ inline void SortAndStore(GM_ADDR block, const Chunk& chunk) const {
+    constexpr uint32_t kValueWords = kFitsWord<T> ? 1 : 2;
+    const uint32_t count = chunk.box.positions;
     const uint32_t bound_count = buckets_.bucket_count + 1;
     const SortArea& records = sorter_.Sort(count);
     const SortArea& sorted = sorter_.Other(records);
@@ -90,11 +115,13 @@ class BucketWriter {
     ShiftDown(bounds_, bounds_, 2, bound_count);
     AscendC::Adds(bounds_, bounds_, -kGuardEnd, Signed(bound_count));
     Offset(sorted.keys[kBlockWords], sorted.keys[kBlockWords], -kKeyBias, count);
+    const Words values = kFitsWord<T> ? sorted.payloads[kBlockWords] : records.keys;
+    if constexpr (!kFitsWord<T>) GatherPairs(values, sorted.payloads[kBlockWords], chunk);
     Order<HardEvent::V_MTE3>();
     const uint32_t array_bytes = buckets_.chunk_length * kWordBytes;
     StoreWords(block, sorted.keys[kBlockWords], count);
-    StoreWords(block + array_bytes, sorted.payloads[kBlockWords], count);
-    StoreWords(block + 2 * array_bytes, bounds_, bound_count);
+    StoreWords(block + array_bytes, values, count * kValueWords);
+    StoreWords(block + (1 + kValueWords) * array_bytes, bounds_, bound_count);
   }
 
   __aicore__ static inline void StoreWords(GM_ADDR address, const Words& words, uint32_t count) {
@@ -108,6 +135,7 @@ class BucketWriter {
   DenseFeed<T> feed_;
   Words ramp_;
   Words offsets_;
+  Words pair_offsets_;
   Bytes mask_;
   Words starts_;
   Words bounds_;

@@ -1,0 +1,45 @@
+"""The bucketed strategy where a bucket has several tiles, which takes very many of them."""
+
+import pytest
+import torch
+
+from ascend_scatter import _native
+from ascend_scatter._call import OPERATOR_NAMES, describe_memory
+from ascend_scatter._plans import bids_for
+from ascend_scatter._workloads import Workload
+from support.kernel import check, guarded, small_chip
+from support.tensors import values
+
+LENGTH, COUNT = 700001, 60003
+
+SPREADS = {
+    "uniform, with bad ones": lambda: torch.randint(-99, LENGTH + 99, (2, COUNT)),
+    "too full to spill": lambda: torch.randint(LENGTH - 9000, LENGTH, (2, COUNT)),
+    "only bad ones": lambda: torch.full((2, COUNT), -1),
+    "one index": lambda: torch.full((2, COUNT), 12345),
+    "a crowd between empty buckets": lambda: (LENGTH ** torch.rand(2, COUNT)).long() // 3 + 300000,
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [(torch.uint8, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
+    ids=str,
+)
+def test_sweeps_of_tiles(dtype, reduction, spread):
+    operands = (guarded(values((2, LENGTH), dtype)), SPREADS[spread](), values((2, COUNT), dtype))
+    chip = small_chip(3, 16384, "bucketed")
+    call = _native.Call(*map(describe_memory, operands), OPERATOR_NAMES)
+    call.reduction = reduction
+    bids = {bid.strategy: bid.text for bid in chip._simulator.bids(call, _native.check(call))}
+    assert "sweeps of" in bids["bucketed"]
+    check(chip, *operands, 1, reduction, bad_indices="skip")
+
+
+def test_the_workspace_is_capped():
+    workload = Workload((512, 2**22), (512, 2**21), "int8", "int32", "add", "uniform")
+    bids = bids_for(workload.call(workload.without_data()), workload.chip)
+    (bucketed,) = [bid for bid in bids if bid.strategy == "bucketed"]
+    assert bucketed.estimated_us is None
+    assert "too much workspace" in bucketed.text
