@@ -47,7 +47,7 @@ def test_the_workloads_meet_their_targets_and_the_docs_are_current(capsys):
 
 
 def test_the_planner_chooses_well():
-    workloads = [sweep.random_workload(seed, 2**17) for seed in range(200)]
+    workloads = [sweep.random_workload(seed, 2**17) for seed in range(300)]
     assert sweep.print_summary([sweep.try_strategies(workload) for workload in workloads])
 
 

@@ -11,6 +11,9 @@
 
 namespace ascend_scatter {
 
+// An eighth of the smallest chip's memory.
+inline constexpr int64_t kMostWorkspaceBytes = int64_t{1} << 32U;
+
 struct KernelLaunch {
   ScatterTiling tiling;
   uint32_t cores;

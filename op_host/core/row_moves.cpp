@@ -103,7 +103,9 @@ double DistinctRows(double hits, double rows) {
 
 double BusiestOwnerHits(double hits, double rows, int64_t units) {
   const double distinct = -rows * std::expm1(-hits / rows);
-  return hits * std::max(BusiestShare(distinct, units), 1.0) / distinct;
+  // The hash deals neighbouring rows out more evenly than chance would.
+  const double busiest = std::min(BusiestShare(distinct, units), rows + 1);
+  return hits * std::max(busiest, 1.0) / distinct;
 }
 
 Plan RowPlan(const ScatterTask& task, const ScatterRows& rows, const Platform& platform,
@@ -113,7 +115,7 @@ Plan RowPlan(const ScatterTask& task, const ScatterRows& rows, const Platform& p
   launch.tiling.rows = rows;
   launch.cores = CoresFor(rows.unit_count, platform);
   launch.ub_bytes = Narrow(ub_bytes);
-  return {{launch}, 0, estimated_us};
+  return {{launch}, launch.cores * rows.spill_slots * 8, estimated_us};
 }
 
 }  // namespace ascend_scatter

@@ -148,6 +148,7 @@ struct ScatterRows {
   bool uniform_updates;
   int64_t strips;
   int64_t unit_count;
+  int64_t spill_slots;  // For each core, in the workspace. 0 if one pass is expected to do.
   ScatterPanel indices;
   // Bytes of each scratch buffer; 0 where the call needs none.
   uint32_t record_bytes;

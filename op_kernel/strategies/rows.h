@@ -8,6 +8,7 @@
 #include "../index_filter.h"
 #include "../operands.h"
 #include "../rows/hit_list.h"
+#include "../rows/owned_spill.h"
 #include "../rows/row_writer.h"
 #include "../slot_table.h"
 #include "../sync.h"
@@ -26,6 +27,7 @@ class RowScatter {
         indices_(rows_.indices.bytes),
         narrowed_(Allocate<int32_t>(task_.index_bytes == kWordBytes ? 0 : rows_.word_bytes)),
         slot_positions_(Allocate<int32_t>(rows_.word_bytes)),
+        spill_(operands.workspace, rows_),
         writer_(operands, tiling, false) {}
 
   __aicore__ inline void Run(const Operands& operands) {
@@ -37,7 +39,9 @@ class RowScatter {
       lane_indices_ = lanes.indices;
       owner_ = unit % rows_.owners;
       writer_.BeginStrip(lanes, PieceLength(task_.inner.extent, inner, rows_.strip_length));
-      UpdateAllWindows();
+      spilled_ = false;
+      if (rows_.spill_slots != 0) spilled_ = SpillOwned();
+      if (!spilled_ || spill_.count() != 0) UpdateAllWindows();
     }
   }
 
@@ -61,18 +65,9 @@ class RowScatter {
   // Writes nothing and returns false if the window's rows cannot each be finished in one go.
   __aicore__ inline bool TryWindow(const Interval& window) {
     hits_.Reset(window);
-    uint32_t fetched_slots = Fetch(0);
-    if (!set_up_) SetUp();
-    for (int64_t start = 0; start < task_.axis.extent; start += rows_.chunk_length) {
-      const uint32_t slots = fetched_slots;
-      indices_.Swap();
-      if (start + rows_.chunk_length < task_.axis.extent) {
-        fetched_slots = Fetch(start + rows_.chunk_length);
-      } else {
-        Order<HardEvent::MTE2_V>();
-      }
-      const Words rows = NarrowIndices(narrowed_, indices_.front(), task_.index_bytes, slots);
-      const Candidates owned = hits_.KeepOwned({rows, slot_positions_, slots}, owner_);
+    BeginScan();
+    for (int64_t start = 0; start < ScanLength(); start += ScanStep()) {
+      const Candidates owned = NextOwned(start);
       if (!hits_.MakeRoomFor(owned.count)) {
         // A lone row's run just stays open.
         if (!rows_.resumable && window.first != window.last) return false;
@@ -80,27 +75,60 @@ class RowScatter {
         if (rows_.resumable) writer_.Flush();
         hits_.Reset(window);
       }
-      hits_.Append(owned, static_cast<int32_t>(start));
+      hits_.Append(owned, spilled_ ? 0 : static_cast<int32_t>(start));
     }
     writer_.PushAll(hits_);
     writer_.Flush();
     return true;
   }
 
-  // Once, while the first chunk loads.
-  __aicore__ inline void SetUp() {
+  __aicore__ inline bool SpillOwned() {
+    spill_.Clear();
+    BeginScan();
+    for (int64_t start = 0; start < ScanLength(); start += ScanStep()) {
+      if (!spill_.Add(NextOwned(start), static_cast<int32_t>(start))) return false;
+    }
+    return true;
+  }
+
+  // A scan goes through the spill if there is one, and otherwise through the lane's indices.
+  __aicore__ inline int64_t ScanLength() const {
+    return spilled_ ? spill_.count() : task_.axis.extent;
+  }
+  __aicore__ inline uint32_t ScanStep() const {
+    return spilled_ ? spill_.chunk_length() : rows_.chunk_length;
+  }
+
+  __aicore__ inline void BeginScan() {
+    Fetch(0);
+    if (set_up_) return;
     FillSlotTable(slot_positions_, hits_.scratch(), rows_.indices, task_.index_bytes, {0, 1});
     hits_.SetUp();
     set_up_ = true;
   }
 
+  __aicore__ inline Candidates NextOwned(int64_t start) {
+    const Candidates chunk = fetched_;
+    indices_.Swap();
+    Fetch(start + ScanStep());
+    if (spilled_) return chunk;
+    const Words rows = NarrowIndices(narrowed_, indices_.front(), task_.index_bytes, chunk.count);
+    return hits_.KeepOwned({rows, slot_positions_, chunk.count}, owner_);
+  }
+
   // The flags hand the chunk before to pipe V, and take its other buffer back.
-  __aicore__ inline uint32_t Fetch(int64_t start) const {
+  __aicore__ inline void Fetch(int64_t start) {
     Order<HardEvent::MTE2_V>();
+    if (start >= ScanLength()) return;
     Order<HardEvent::V_MTE2>();
+    if (spilled_) {
+      fetched_ = spill_.Fetch(indices_.back(), start);
+      return;
+    }
     const Box chunk = {1, PieceLength(task_.axis.extent, start, rows_.chunk_length)};
-    return LoadIndices(indices_.back(), rows_.indices, task_, chunk,
-                       lane_indices_ + start * task_.axis.strides.indices * task_.index_bytes);
+    fetched_.count =
+        LoadIndices(indices_.back(), rows_.indices, task_, chunk,
+                    lane_indices_ + start * task_.axis.strides.indices * task_.index_bytes);
   }
 
   const ScatterTask& task_;
@@ -109,10 +137,13 @@ class RowScatter {
   DoubleBuffer indices_;
   Words narrowed_;
   Words slot_positions_;
+  OwnedSpill spill_;
   RowWriter<T> writer_;
   GM_ADDR lane_indices_ = nullptr;
   int64_t owner_ = 0;
+  Candidates fetched_ = {};
   bool set_up_ = false;
+  bool spilled_ = false;
 };
 
 template <typename T>

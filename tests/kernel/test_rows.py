@@ -74,6 +74,17 @@ def test_more_hits_than_the_list_holds(dtype, reduction, spread):
     run(simulation, (100000, 5), SPREADS[spread](), dtype, reduction, bad_indices="skip")
 
 
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
+def test_many_windows_scan_the_indices_once(index_dtype, spread):
+    index = SPREADS[spread]().to(index_dtype)
+    simulation = small_chip(5, 16384, "rows")
+    run(simulation, (100000, 5), index, torch.float16, "mean", bad_indices="skip")
+    uniform = torch.randint(100000, (20000,), dtype=index_dtype)
+    launch = run(small_chip(8, 40960, "rows"), (100000, 32), uniform, torch.float16, "add")
+    assert launch.gm_bytes < 20000 * (3 * 64 + 8 * 8 + 200)
+
+
 def test_rows_near_two_to_the_31():
     column = torch.empty(2**31 - 1, dtype=torch.uint8)
     rows = torch.tensor([2**31 - 2, 2**30, 2**30 - 1, 0, 2**31 - 2, 2**31 - 1])

@@ -14,7 +14,6 @@ namespace {
 constexpr int64_t kLongestSortedChunk = 4096;
 constexpr int64_t kUbBytesPerFedSlot = 180;
 constexpr int64_t kMostTableChunks = 64;
-constexpr int64_t kMostWorkspaceBytes = int64_t{1} << 30U;
 
 constexpr int64_t kMostSweepTiles = 64;
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int64_t kMostHits = 4096;
 constexpr int64_t kChunksPerList = 2;
+constexpr int64_t kSpillHeadroom = 3;
 constexpr int kChunkCandidates = 6;
 constexpr int64_t kLeastStagedRows = 4;
 constexpr int64_t kLeastStripBytes = 512;
@@ -55,6 +56,11 @@ void DealRows(ScatterRows& rows, const ScatterTask& task, const Platform& platfo
   const int64_t windows = rows.resumable || task.axis.extent <= rows.hit_capacity
                               ? 1
                               : CeilDiv(task.axis.extent / rows.owners + 1, rows.hit_capacity / 2);
+  // Strided indices come with padding, which would fill one owner's spill.
+  const bool spills = windows > 2 && rows.owners > 2 && task.axis.strides.indices == 1 &&
+                      kSpillHeadroom * 8 * task.axis.extent * strips < kMostWorkspaceBytes / 2;
+  rows.spill_slots =
+      spills ? RoundUp(kSpillHeadroom * task.axis.extent / rows.owners, kCompareLanes) : 0;
   rows.first_window_rows =
       static_cast<int32_t>(std::min<int64_t>(CeilDiv(task.target_length, windows), kMaxWindowRows));
 }
@@ -63,7 +69,8 @@ void DealRows(ScatterRows& rows, const ScatterTask& task, const Platform& platfo
 double Estimate(const ScatterRows& rows, const ScatterTask& task, const Platform& platform,
                 const PanelPlan& indices) {
   const double windows = Real(CeilDiv(task.target_length, rows.first_window_rows));
-  const double chunks = windows * Real(CeilDiv(task.axis.extent, rows.chunk_length));
+  const double scans = rows.spill_slots == 0 ? windows : 1;
+  const double chunks = scans * Real(CeilDiv(task.axis.extent, rows.chunk_length));
   const double mean = Real(task.axis.extent) / rows.owners;
   const double owned_rows = Real(task.target_length) / rows.owners;
   const double hits = rows.owners == 1 ? mean : BusiestOwnerHits(mean, owned_rows, rows.owners);
@@ -72,7 +79,13 @@ double Estimate(const ScatterRows& rows, const ScatterTask& task, const Platform
       rows, task, hits / lists, DistinctRows(hits / lists, owned_rows * hits / mean / windows));
   const double slots = Real(indices.slots);
   const double loading = indices.transfer.LoadCycles() + kLoadLatencyCycles;
-  const double unit = windows * loading + lists * moves.cycles +
+  const double spill_chunk = Real(std::min<int64_t>(indices.slots / 2, rows.hit_capacity / 4));
+  const double rescanning =
+      rows.spill_slots == 0 ? 0
+                            : chunks * (120 + kStoreLatencyCycles) +
+                                  windows * std::ceil(hits / spill_chunk) *
+                                      (VectorCycles(6, 34, spill_chunk) + 8 * kScalarStoreCycles);
+  const double unit = windows * loading + lists * moves.cycles + rescanning +
                       chunks * std::max(loading, CollectCycles(rows, slots, slots / rows.owners));
   const double cycles = (rows.owners > 1 ? 2 : 1) * RampCycles(slots) +
                         unit * Real(CeilDiv(rows.unit_count, platform.vector_cores));
