@@ -19,6 +19,9 @@ constexpr int64_t kMostSweepTiles = 64;
 
 int64_t ValueBytes(const ScatterTask& task) { return std::max<int64_t>(ElementBytes(task), 4); }
 
+// An update in the workspace is an int32 index and a value.
+int64_t SlotBytes(const ScatterTask& task) { return 4 + ValueBytes(task); }
+
 struct Stage {
   KernelLaunch launch;
   double estimated_us;
@@ -59,7 +62,7 @@ std::optional<Stage> SortingStage(ScatterTask task, const Platform& platform, in
   if (launch.ub_bytes > platform.ub_bytes) return std::nullopt;
 
   const double count = Real(std::min(length, task.axis.extent));
-  const Transfer block = {3, 3, Real(4 + ValueBytes(task)) * count + Real(bounds) * 4};
+  const Transfer block = {3, 3, Real(SlotBytes(task)) * count + Real(bounds) * 4};
   const double chunk =
       (ElementBytes(task) == 8 ? VectorCycles(28, 94, count) : VectorCycles(14, 46, count)) +
       SortCycles(count) + std::log2(count + 1) * SearchRoundCycles(Real(bounds)) +
@@ -114,7 +117,7 @@ double ApplyingUs(const TileShape& shape, const Platform& platform, double segme
   const ScatterTiles& tiles = shape.tiles;
   const BucketLoad load = LoadOf(shape, segments);
   const double sweep = tiles.sweep_tiles;
-  const double slot_bytes = Real(4 + ValueBytes(task));
+  const double slot_bytes = Real(SlotBytes(task));
   const Transfer fed = {2 * load.filled_segments, 2 * load.filled_segments,
                         slot_bytes * load.Slots(), false};
   const Transfer table = {1, segments, 8 * segments, false};
@@ -144,7 +147,7 @@ ScatterBuckets BucketsOf(const ScatterTiles& chunks, const TileShape& shape) {
   // The last segment's values are read up to a whole block of slots past the end.
   const int64_t table_bytes =
       std::max<int64_t>((tiles.windows + 1) * 4, 8 * ValueBytes(*shape.task));
-  const int64_t block_bytes = chunks.chunk_length * (4 + ValueBytes(*shape.task)) + table_bytes;
+  const int64_t block_bytes = chunks.chunk_length * SlotBytes(*shape.task) + table_bytes;
   const auto expected_slots = static_cast<int64_t>(LoadOf(shape, Real(chunks.parts)).Slots());
   return {chunks.chunk_length,
           Narrow(tiles.windows),
@@ -175,7 +178,7 @@ std::optional<Plan> PlanFor(const ScatterTask& task, const Platform& platform,
                                  CoresFor(shape->tiles.tile_count, platform),
                                  Narrow(ub_bytes)};
   const int64_t workspace_bytes = buckets.chunk_count * buckets.block_bytes +
-                                  applying.cores * buckets.spill_slots * (4 + ValueBytes(task));
+                                  applying.cores * buckets.spill_slots * SlotBytes(task);
   if (workspace_bytes > kMostWorkspaceBytes) return std::nullopt;
   return Plan{{sorting->launch, applying},
               workspace_bytes,
