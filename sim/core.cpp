@@ -14,7 +14,8 @@ Core::Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm)
       core_count_(config.cores),
       gm_(&gm),
       timing_(config.traces),
-      ub_(config.ub_bytes, config.checks, timing_.scalar()),
+      watchdog_(config.max_calls),
+      ub_(config.ub_bytes, config.checks, timing_.scalar(), watchdog_),
       order_(timing_) {
   current_core = this;
 }
@@ -22,23 +23,25 @@ Core::Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm)
 Core::~Core() { current_core = nullptr; }
 
 Core& Core::Current() {
-  if (current_core == nullptr) Fail(kBadParameter, "an AscendC call was made outside a launch");
+  if (current_core == nullptr) throw Fault("an AscendC call was made outside a launch");
   return *current_core;
 }
 
-void Core::OpenTPipe(AscendC::TPipe* pipe) {
-  if (tpipe_ != nullptr) Fail(kResourceLimit, "a second TPipe is made while one is alive");
-  if (had_tpipe_) Fail(kNotModelled, "a kernel makes one TPipe after another");
+Core& Core::Enter(Site site) {
+  Core& core = Current();
+  core.watchdog_.Count(site);
+  return core;
+}
+
+void Core::OpenTPipe(AscendC::TPipe* pipe, Site site) {
+  if (tpipe_ != nullptr) Fail(site, kResourceLimit, "a second TPipe is made while one is alive");
+  if (had_tpipe_) Fail(site, kNotModelled, "a kernel makes one TPipe after another");
   tpipe_ = pipe;
   had_tpipe_ = true;
 }
 
-AscendC::TPipe* Core::tpipe() const {
-  if (tpipe_ == nullptr) Fail(kBadParameter, "GetTPipePtr is called with no TPipe alive");
-  return tpipe_;
-}
-
-Queue& Core::AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t buffer_bytes) {
+Queue& Core::AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t buffer_bytes,
+                      Site site) {
   size_t at_position = buffer_count;
   for (const Queue& queue : queues_) {
     if (queue.filled().from == filled.from || queue.filled().to == filled.to) {
@@ -46,18 +49,16 @@ Queue& Core::AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t 
     }
   }
   if (at_position > kMaxQueueBuffersPerPosition) {
-    Fail(kResourceLimit, "InitBuffer puts ", at_position, " buffers at the position of a ", filled,
-         " queue; the limit is ", kMaxQueueBuffersPerPosition);
+    Fail(site, kResourceLimit, "InitBuffer puts ", at_position, " buffers at the position of a ",
+         filled, " queue; the limit is ", kMaxQueueBuffersPerPosition);
   }
-  return queues_.emplace_back(ub_, order_, filled, depth, buffer_count, buffer_bytes);
+  return queues_.emplace_back(ub_, order_, filled, depth, buffer_count, buffer_bytes, site);
 }
 
 void Core::AuditAtExit() {
   for (Queue& queue : queues_) queue.Close();
   order_.RequireNoFlagLeft();
-  if (control_ != kInheritedControl) {
-    Fail(kBadParameter, "the control register is left changed for the next kernel");
-  }
+  control_.AuditAtExit();
 }
 
 }  // namespace sim

@@ -4,17 +4,25 @@
 #include <cstdint>
 #include <deque>
 
+#include "sim/control.h"
 #include "sim/global_memory.h"
 #include "sim/launch.h"
 #include "sim/pipe_order.h"
 #include "sim/queue.h"
 #include "sim/unified_buffer.h"
+#include "sim/watchdog.h"
 
 namespace AscendC {
 class TPipe;
 }
 
 namespace sim {
+
+// The register in which GatherMask leaves its count.
+struct KeptCount {
+  Access writer;
+  int64_t value = 0;
+};
 
 // One vector core running one block. While it lives it is this thread's current core.
 class Core {
@@ -25,6 +33,8 @@ class Core {
   Core& operator=(const Core&) = delete;
 
   static Core& Current();
+  // The current core, for a call that its watchdog counts.
+  static Core& Enter(Site site);
 
   uint32_t id() const { return id_; }
   uint32_t core_count() const { return core_count_; }
@@ -32,19 +42,15 @@ class Core {
   UnifiedBuffer& ub() { return ub_; }
   PipeOrder& order() { return order_; }
   Timing& timing() { return timing_; }
+  ControlRegister& control() { return control_; }
+  KeptCount& kept_count() { return kept_count_; }
 
-  // An earlier kernel may have left any mode, so a core starts in the one that loses most.
-  static constexpr uint64_t kFloatsKeepSpecials = uint64_t{1} << 48U;
-  static constexpr uint64_t kIntegersSaturate = uint64_t{1} << 53U;
-  static constexpr uint64_t kIntegerCastsTruncate = uint64_t{1} << 59U;
-  static constexpr uint64_t kInheritedControl = kIntegersSaturate | kIntegerCastsTruncate;
-  uint64_t& control() { return control_; }
-
-  void OpenTPipe(AscendC::TPipe* pipe);
+  void OpenTPipe(AscendC::TPipe* pipe, Site site);
   void CloseTPipe() noexcept { tpipe_ = nullptr; }
-  AscendC::TPipe* tpipe() const;
+  AscendC::TPipe* tpipe() const { return tpipe_; }
 
-  Queue& AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t buffer_bytes);
+  Queue& AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t buffer_bytes,
+                  Site site);
   void AuditAtExit();
 
  private:
@@ -52,11 +58,13 @@ class Core {
   uint32_t core_count_;
   GlobalMemory* gm_;
   Timing timing_;
+  Watchdog watchdog_;
   UnifiedBuffer ub_;
   PipeOrder order_;
   std::deque<Queue> queues_;
   AscendC::TPipe* tpipe_ = nullptr;
-  uint64_t control_ = kInheritedControl;
+  ControlRegister control_;
+  KeptCount kept_count_;
   bool had_tpipe_ = false;
 };
 

@@ -70,9 +70,10 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
       RoundUpToBlock(end + uint64_t{padding.right_elements} * bursts.element_bytes);
   for (uint64_t burst = 0; burst < bursts.count; ++burst) {
     const Span span = copy.Write(ub, padded, burst * (padded + UbGap(bursts)));
-    const uint8_t* source = copy.Gm(gm, burst * GmPitch(bursts), bursts.bytes, Mode::kRead);
-    std::memcpy(span.data + left, source, bursts.bytes);
+    const GmSpan source = copy.Gm(gm, burst * GmPitch(bursts), bursts.bytes, Mode::kRead);
+    std::memcpy(span.data + left, source.data, bursts.bytes);
     span.MarkDefined();
+    if (source.poison != nullptr) std::memcpy(span.poison + left, source.poison, bursts.bytes);
     FillPadding(span.Part(0, left), padding, bursts.element_bytes);
     FillPadding(span.Part(end, padded - end), padding, bursts.element_bytes);
   }
@@ -84,9 +85,13 @@ void CopyOut(const Instruction& copy, const GmView& gm, const View& ub, const Bu
   const uint64_t ub_pitch = RoundUpToBlock(bursts.bytes) + UbGap(bursts);
   for (uint64_t burst = 0; burst < bursts.count; ++burst) {
     const Span span = copy.Read(ub, bursts.bytes, burst * ub_pitch);
-    copy.RequireDefined(span, "and sends it to GM");
-    std::memcpy(copy.Gm(gm, burst * GmPitch(bursts), bursts.bytes, Mode::kWrite), span.data,
-                bursts.bytes);
+    const GmSpan destination = copy.Gm(gm, burst * GmPitch(bursts), bursts.bytes, Mode::kWrite);
+    if (destination.poison != nullptr) {
+      std::memcpy(destination.poison, span.poison, bursts.bytes);
+    } else {
+      copy.RequireDefined(span, "and sends it to GM");
+    }
+    std::memcpy(destination.data, span.data, bursts.bytes);
   }
 }
 

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "sim/site.h"
+
 namespace sim {
 
 // Something that real hardware would refuse, hang on or get silently wrong.
@@ -21,6 +23,8 @@ inline constexpr const char* kUnordered = "missing synchronisation";
 inline constexpr const char* kUnpairedFlag = "unpaired flag";
 inline constexpr const char* kQueueMisuse = "queue misuse";
 inline constexpr const char* kResourceLimit = "resource limit";
+inline constexpr const char* kLeftBehind = "state left behind";
+inline constexpr const char* kEndless = "endless loop";
 inline constexpr const char* kRace = "race between cores";
 inline constexpr const char* kNotModelled = "not modelled";
 
@@ -37,9 +41,10 @@ inline std::ostream& operator<<(std::ostream& out, Address address) {
 }
 
 template <typename... Parts>
-[[noreturn, gnu::noinline, gnu::cold]] void Fail(const char* kind, const Parts&... parts) {
+[[noreturn, gnu::noinline, gnu::cold]] void Fail(Site site, const char* kind,
+                                                 const Parts&... parts) {
   std::ostringstream message;
-  message << kind << ": ";
+  message << site << ": " << kind << ": ";
   (message << ... << parts);
   throw Fault(message.str());
 }

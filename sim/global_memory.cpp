@@ -9,8 +9,8 @@ namespace {
 
 [[noreturn]] void FailRace(const GmAccess& touch, uintptr_t address, uint32_t other_core,
                            const Access& other, Mode other_mode) {
-  Fail(kRace, touch.access, ' ', touch.mode, ' ', GmAddress(address), ", which ", other,
-       " of core ", other_core, ' ', other_mode, " in the same launch");
+  Fail(touch.access.site, kRace, touch.access, ' ', touch.mode, ' ', GmAddress(address), ", which ",
+       other, " at ", other.site, " of core ", other_core, ' ', other_mode, " in the same launch");
 }
 
 }  // namespace
@@ -18,11 +18,16 @@ namespace {
 GlobalMemory::GlobalMemory(std::vector<Region> regions, bool checks)
     : regions_(std::move(regions)), checks_(checks) {}
 
-void GlobalMemory::Touch(const GmAccess& touch, const PipeOrder& order) {
-  RequireInBounds(touch);
+GmSpan GlobalMemory::Touch(const GmAccess& touch, const PipeOrder& order) {
+  const Region& region = RegionOf(touch);
   priced_bytes_ += price::BurstBytes(touch.address, touch.bytes);
-  if (!checks_ || !MayBeWritten(touch)) return;
+  if (checks_ && MayBeWritten(touch)) RecordAll(touch, order);
+  const bool tracked = checks_ && region.poison != nullptr;
+  return {reinterpret_cast<uint8_t*>(touch.address),
+          tracked ? region.poison + (touch.address - region.begin) : nullptr};
+}
 
+void GlobalMemory::RecordAll(const GmAccess& touch, const PipeOrder& order) {
   const uintptr_t end = touch.address + touch.bytes;
   SplitAt(touch.address);
   SplitAt(end);
@@ -36,23 +41,24 @@ void GlobalMemory::Touch(const GmAccess& touch, const PipeOrder& order) {
   }
 }
 
-void GlobalMemory::RequireInBounds(const GmAccess& touch) const {
+const Region& GlobalMemory::RegionOf(const GmAccess& touch) const {
   const Region* nearest = nullptr;
   for (const Region& region : regions_) {
     const uint64_t offset = touch.address - region.begin;
     if (touch.address < region.begin || offset >= region.bytes) continue;
     if (touch.bytes <= region.bytes - offset && (region.writable || touch.mode == Mode::kRead)) {
-      return;
+      return region;
     }
     nearest = &region;
   }
   if (nearest == nullptr) {
-    Fail(kOutOfBounds, touch.access, ' ', touch.mode, ' ', GmAddress(touch.address),
-         ", which belongs to no argument of the kernel");
+    Fail(touch.access.site, kOutOfBounds, touch.access, ' ', touch.mode, ' ',
+         GmAddress(touch.address), ", which belongs to no argument of the kernel");
   }
-  Fail(kOutOfBounds, touch.access, ' ', touch.mode, ' ', touch.bytes, " bytes at ",
-       GmAddress(touch.address), ", byte ", touch.address - nearest->begin, " of ", nearest->name,
-       ", which has ", nearest->bytes, nearest->writable ? " bytes" : " read-only bytes");
+  Fail(touch.access.site, kOutOfBounds, touch.access, ' ', touch.mode, ' ', touch.bytes,
+       " bytes at ", GmAddress(touch.address), ", byte ", touch.address - nearest->begin, " of ",
+       nearest->name, ", which has ", nearest->bytes,
+       nearest->writable ? " bytes" : " read-only bytes");
 }
 
 bool GlobalMemory::MayBeWritten(const GmAccess& touch) const {

@@ -14,6 +14,17 @@ struct Region {
   uintptr_t begin;
   uint64_t bytes;
   bool writable;
+  // For a workspace: which of its bits are poisoned, from one launch to the next. The caller owns
+  // these bytes, one for each of the region's. Elsewhere all is defined, and poison may not go.
+  uint8_t* poison = nullptr;
+};
+
+inline std::vector<uint8_t> AllPoisoned(size_t bytes) { return std::vector<uint8_t>(bytes, 0xFF); }
+
+// Bytes of GM that an instruction has been cleared to use.
+struct GmSpan {
+  uint8_t* data;
+  uint8_t* poison;  // Null outside a workspace, and with checks off.
 };
 
 struct GmAccess {
@@ -30,7 +41,7 @@ class GlobalMemory {
  public:
   GlobalMemory(std::vector<Region> regions, bool checks);
 
-  void Touch(const GmAccess& touch, const PipeOrder& order);
+  GmSpan Touch(const GmAccess& touch, const PipeOrder& order);
   double priced_bytes() const { return priced_bytes_; }
 
  private:
@@ -43,8 +54,9 @@ class GlobalMemory {
     Access other_read;
   };
 
-  void RequireInBounds(const GmAccess& touch) const;
+  const Region& RegionOf(const GmAccess& touch) const;
   bool MayBeWritten(const GmAccess& touch) const;
+  void RecordAll(const GmAccess& touch, const PipeOrder& order);
   void SplitAt(uintptr_t address);
   static void Record(Segment& segment, uintptr_t begin, const GmAccess& touch,
                      const PipeOrder& order);

@@ -8,6 +8,8 @@ namespace sim {
 Span Instruction::Claim(const View& view, uint64_t offset, uint64_t bytes, Mode mode) const {
   if (view.buffer == nullptr) Refuse(kOutOfBounds, mode, " a LocalTensor that has no buffer");
   const Address address = UbAddress(view.address + offset);
+  if (core_->tpipe() == nullptr)
+    Refuse(kQueueMisuse, mode, ' ', address, " after its TPipe has gone");
   if (view.lease != view.buffer->lease) {
     Refuse(kQueueMisuse, mode, ' ', address, " through a tensor that was enqueued or freed");
   }
@@ -21,14 +23,13 @@ Span Instruction::Claim(const View& view, uint64_t offset, uint64_t bytes, Mode 
   return span;
 }
 
-uint8_t* Instruction::Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const {
+GmSpan Instruction::Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const {
   const uintptr_t address = view.address + offset;
   if (offset + bytes > view.bytes) {
     Refuse(kOutOfBounds, mode, ' ', bytes, " bytes at ", GmAddress(address),
            ", past the size given to SetGlobalBuffer");
   }
-  core_->gm().Touch({core_->id(), access_, mode, address, bytes}, core_->order());
-  return reinterpret_cast<uint8_t*>(address);
+  return core_->gm().Touch({core_->id(), access_, mode, address, bytes}, core_->order());
 }
 
 void Instruction::RequireAligned(const View& view, uint32_t alignment) const {
@@ -51,6 +52,10 @@ void Instruction::RequireDefined(const Span& span, const char* use) const {
       std::find_if(span.poison, span.poison + span.bytes, [](uint8_t bits) { return bits != 0; });
   Refuse(kPoison, "reads ", UbAddress(span.address + static_cast<uint64_t>(first - span.poison)),
          ", which holds filler or was never written, ", use);
+}
+
+void Instruction::RequireMode(bool is_set) const {
+  if (!is_set) Refuse(kNotModelled, "depends on a saturation mode that the kernel has not set");
 }
 
 void Instruction::RequireDisjoint(const Span& destination, const Span& source) const {
@@ -81,15 +86,15 @@ void SpreadPoison(const Span& destination, const Span& first, const Span& second
   }
 }
 
-void CheckScalarLoad(const View& view, uint64_t offset, uint32_t bytes) {
-  const Instruction load("GetValue", Pipe::S);
+void CheckScalarLoad(const View& view, uint64_t offset, uint32_t bytes, Site site) {
+  const Instruction load("GetValue", Pipe::S, site);
   load.RequireAligned(view, bytes);
   // A C++ scalar cannot carry poison, so the load is the last place to stop it.
   load.RequireDefined(load.Read(view, bytes, offset), "into a scalar that may become an address");
 }
 
-void CheckScalarStore(const View& view, uint64_t offset, uint32_t bytes) {
-  const Instruction store("SetValue", Pipe::S);
+void CheckScalarStore(const View& view, uint64_t offset, uint32_t bytes, Site site) {
+  const Instruction store("SetValue", Pipe::S, site);
   store.RequireAligned(view, bytes);
   store.Write(view, bytes, offset).MarkDefined();
 }

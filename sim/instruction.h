@@ -17,8 +17,8 @@ struct GmView {
 // the sources: an in-place call's own read would otherwise hide an earlier read on its pipe.
 class Instruction {
  public:
-  Instruction(const char* call, Pipe pipe)
-      : core_(&Core::Current()), access_(core_->order().Issue(call, pipe)) {}
+  Instruction(const char* call, Pipe pipe, Site site)
+      : core_(&Core::Enter(site)), access_(core_->order().Issue(call, pipe, site)) {}
 
   Span Write(const View& view, uint64_t bytes, uint64_t offset = 0) const {
     return Claim(view, offset, bytes, Mode::kWrite);
@@ -26,16 +26,19 @@ class Instruction {
   Span Read(const View& view, uint64_t bytes, uint64_t offset = 0) const {
     return Claim(view, offset, bytes, Mode::kRead);
   }
-  uint8_t* Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const;
+  GmSpan Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const;
 
   void Charge(double cycles, double latency = 0) const {
     core_->timing().Run(access_.pipe, access_.call, cycles, latency);
   }
-  Timing& timing() const { return core_->timing(); }
+  Core& core() const { return *core_; }
+  const Access& access() const { return access_; }
 
   void RequireAligned(const View& view, uint32_t alignment = kBlockBytes) const;
   void RequireRange(const char* parameter, int64_t value, int64_t low, int64_t high) const;
   void RequireDefined(const Span& span, const char* use) const;
+  // Refuses a result that depends on a control bit, unless the kernel has set it.
+  void RequireMode(bool is_set) const;
   void RequireDisjoint(const Span& destination, const Span& source) const;
   void RequireSameOrDisjoint(const Span& destination, const Span& source) const;
 
@@ -51,7 +54,7 @@ class Instruction {
 
   template <typename... Parts>
   [[noreturn]] void Refuse(const char* kind, const Parts&... parts) const {
-    Fail(kind, access_, ' ', parts...);
+    Fail(access_.site, kind, access_, ' ', parts...);
   }
 
  private:
@@ -65,7 +68,7 @@ class Instruction {
 void SpreadPoison(const Span& destination, const Span& first, const Span& second, size_t count);
 
 // The slow paths of LocalTensor::GetValue and SetValue.
-void CheckScalarLoad(const View& view, uint64_t offset, uint32_t bytes);
-void CheckScalarStore(const View& view, uint64_t offset, uint32_t bytes);
+void CheckScalarLoad(const View& view, uint64_t offset, uint32_t bytes, Site site);
+void CheckScalarStore(const View& view, uint64_t offset, uint32_t bytes, Site site);
 
 }  // namespace sim

@@ -25,7 +25,8 @@ std::vector<uint32_t> ShuffledBlocks(uint32_t count) {
 
 LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel) {
   if (config.cores == 0 || config.cores > kMaxBlocks) {
-    Fail(kBadParameter, "a launch has ", config.cores, " blocks, outside 1 to ", kMaxBlocks);
+    throw Fault("a launch has " + std::to_string(config.cores) + " blocks, outside 1 to " +
+                std::to_string(kMaxBlocks));
   }
   GlobalMemory gm(config.regions, config.checks);
   LaunchStats stats{};

@@ -18,6 +18,8 @@ struct LaunchConfig {
   bool checks;
   std::vector<Region> regions;
   bool traces = false;
+  // A core that makes more AscendC calls than this is taken to be in an endless loop.
+  uint64_t max_calls = UINT32_MAX;
 };
 
 struct LaunchStats {

@@ -26,8 +26,9 @@ void PipeOrder::FailUnordered(const Access& earlier, Mode earlier_mode, const Ac
   } else {
     cure << "the flag pair " << Event{earlier.pipe, later.pipe};
   }
-  Fail(kUnordered, later, ' ', later_mode, ' ', address, " while an earlier ", earlier, ", which ",
-       earlier_mode, " it, may still be running; put ", cure.str(), " between them");
+  Fail(later.site, kUnordered, later, ' ', later_mode, ' ', address, " while ", earlier, " at ",
+       earlier.site, ", which ", earlier_mode, " it, may still be running; put ", cure.str(),
+       " between them");
 }
 
 void PipeOrder::Barrier(Pipe pipe) {
@@ -40,28 +41,32 @@ void PipeOrder::BarrierAll() {
   for (Clock& clock : finished_) clock.fill(serial_);
 }
 
-PipeOrder::Flag& PipeOrder::FlagOf(Event event, int id) {
-  if (id < 0 || id >= kEventIds) {
-    Fail(kBadParameter, "flag ", event, " has id ", id, ", outside 0 to ", kEventIds - 1);
+PipeOrder::Flag& PipeOrder::FlagOf(Event event, int id, Site site) {
+  auto& flags = flags_[IndexOf(event.from)][IndexOf(event.to)];
+  if (id < 0 || id >= kEventIds || !flags[static_cast<size_t>(id)].handed_out) {
+    Fail(site, kBadParameter, "flag ", event, " has id ", id,
+         ", which came from neither FetchEventID nor AllocEventID");
   }
-  return flags_[IndexOf(event.from)][IndexOf(event.to)][static_cast<size_t>(id)];
+  return flags[static_cast<size_t>(id)];
 }
 
-void PipeOrder::SetFlag(Event event, int id) {
-  Flag& flag = FlagOf(event, id);
+void PipeOrder::SetFlag(Event event, int id, Site site) {
+  Flag& flag = FlagOf(event, id, site);
   if (flag.set_at) {
-    Fail(kUnpairedFlag, "flag ", event, " id ", id, " is set twice with no wait between");
+    Fail(site, kUnpairedFlag, "flag ", event, " id ", id, " is set twice, first at ", flag.set_by,
+         ", with no wait between");
   }
   Clock clock = finished_[IndexOf(event.from)];
   clock[IndexOf(event.from)] = serial_;
   flag.set_at = clock;
+  flag.set_by = site;
   flag.fires_at_cycle = timing_->SetFlag(event.from);
 }
 
-void PipeOrder::WaitFlag(Event event, int id) {
-  Flag& flag = FlagOf(event, id);
+void PipeOrder::WaitFlag(Event event, int id, Site site) {
+  Flag& flag = FlagOf(event, id, site);
   if (!flag.set_at) {
-    Fail(kUnpairedFlag, "pipe ", event.to, " would wait forever for flag ", event, " id ", id,
+    Fail(site, kUnpairedFlag, "pipe ", event.to, " would wait forever for flag ", event, " id ", id,
          ", which is not set");
   }
   Clock& clock = finished_[IndexOf(event.to)];
@@ -72,34 +77,42 @@ void PipeOrder::WaitFlag(Event event, int id) {
   timing_->WaitFlag(event.to, flag.fires_at_cycle);
 }
 
-int PipeOrder::LowestFreeId(Event event) {
+int PipeOrder::FetchId(Event event, Site site) {
   for (int id = 0; id < kEventIds; ++id) {
-    if (!FlagOf(event, id).reserved) return id;
+    Flag& flag = flags_[IndexOf(event.from)][IndexOf(event.to)][static_cast<size_t>(id)];
+    if (flag.reserved_by) continue;
+    flag.handed_out = true;
+    return id;
   }
-  Fail(kResourceLimit, "all ", kEventIds, " ids of flag ", event, " are taken");
+  Fail(site, kResourceLimit, "all ", kEventIds, " ids of flag ", event, " are taken");
 }
 
-int PipeOrder::ReserveId(Event event) {
-  const int id = LowestFreeId(event);
-  FlagOf(event, id).reserved = true;
+int PipeOrder::ReserveId(Event event, Site site) {
+  const int id = FetchId(event, site);
+  FlagOf(event, id, site).reserved_by = site;
   return id;
 }
 
-void PipeOrder::ReleaseId(Event event, int id) {
-  Flag& flag = FlagOf(event, id);
-  if (!flag.reserved) {
-    Fail(kUnpairedFlag, "flag ", event, " id ", id, " is released but was not allocated");
+void PipeOrder::ReleaseId(Event event, int id, Site site) {
+  Flag& flag = FlagOf(event, id, site);
+  if (!flag.reserved_by) {
+    Fail(site, kUnpairedFlag, "flag ", event, " id ", id, " is released but was not allocated");
   }
-  flag.reserved = false;
+  flag.reserved_by.reset();
 }
 
 void PipeOrder::RequireNoFlagLeft() const {
   for (size_t from = 0; from < kPipeCount; ++from) {
     for (size_t to = 0; to < kPipeCount; ++to) {
+      const Event event = {static_cast<Pipe>(from), static_cast<Pipe>(to)};
       for (size_t id = 0; id < kEventIds; ++id) {
-        if (flags_[from][to][id].set_at) {
-          Fail(kUnpairedFlag, "flag ", Event{static_cast<Pipe>(from), static_cast<Pipe>(to)},
-               " id ", id, " is still set at exit and would leak into the next kernel");
+        const Flag& flag = flags_[from][to][id];
+        if (flag.set_at) {
+          Fail(flag.set_by, kLeftBehind, "flag ", event, " id ", id,
+               " is still set at exit and would leak into the next kernel");
+        }
+        if (flag.reserved_by) {
+          Fail(*flag.reserved_by, kUnpairedFlag, "flag ", event, " id ", id, " is never released");
         }
       }
     }

@@ -20,6 +20,7 @@ struct Event {
 // One issued instruction. Serials rise in program order; 0 stands for "none yet".
 struct Access {
   const char* call = "";
+  Site site = kNowhere;
   uint64_t serial = 0;
   Pipe pipe = Pipe::S;
 };
@@ -46,7 +47,11 @@ class PipeOrder {
 
   explicit PipeOrder(Timing& timing) : timing_(&timing) {}
 
-  Access Issue(const char* call, Pipe pipe) { return {call, ++serial_, pipe}; }
+  Access Issue(const char* call, Pipe pipe, Site site) { return {call, site, ++serial_, pipe}; }
+
+  bool HasFinished(const Access& access, Pipe as_seen_by) const {
+    return access.serial <= finished_[IndexOf(as_seen_by)][IndexOf(access.pipe)];
+  }
 
   // Adds `access` to `history`, unless it conflicts with an access that may still be running.
   void Record(History& history, const Access& access, Mode mode, Address address) const {
@@ -63,12 +68,12 @@ class PipeOrder {
 
   void Barrier(Pipe pipe);
   void BarrierAll();
-  void SetFlag(Event event, int id);
-  void WaitFlag(Event event, int id);
+  void SetFlag(Event event, int id, Site site);
+  void WaitFlag(Event event, int id, Site site);
 
-  int LowestFreeId(Event event);
-  int ReserveId(Event event);
-  void ReleaseId(Event event, int id);
+  int FetchId(Event event, Site site);
+  int ReserveId(Event event, Site site);
+  void ReleaseId(Event event, int id, Site site);
 
   void RequireNoFlagLeft() const;
 
@@ -78,13 +83,15 @@ class PipeOrder {
 
   struct Flag {
     std::optional<Clock> set_at;
+    Site set_by = kNowhere;
     double fires_at_cycle = 0;
-    bool reserved = false;
+    bool handed_out = false;
+    std::optional<Site> reserved_by;
   };
 
   void RequireOrdered(const Access& earlier, Mode earlier_mode, const Access& later,
                       Mode later_mode, Address address) const {
-    const bool finished = earlier.serial <= finished_[IndexOf(later.pipe)][IndexOf(earlier.pipe)];
+    const bool finished = HasFinished(earlier, later.pipe);
     const bool both_scalar = earlier.pipe == Pipe::S && later.pipe == Pipe::S;
     if (!finished && !both_scalar && earlier.serial != later.serial) {
       FailUnordered(earlier, earlier_mode, later, later_mode, address);
@@ -93,7 +100,7 @@ class PipeOrder {
 
   [[noreturn]] static void FailUnordered(const Access& earlier, Mode earlier_mode,
                                          const Access& later, Mode later_mode, Address address);
-  Flag& FlagOf(Event event, int id);
+  Flag& FlagOf(Event event, int id, Site site);
 
   Timing* timing_;
   uint64_t serial_ = 0;

@@ -15,12 +15,12 @@ namespace sim {
 class Queue {
  public:
   Queue(UnifiedBuffer& ub, PipeOrder& order, Event filled, size_t depth, size_t buffer_count,
-        uint32_t buffer_bytes);
+        uint32_t buffer_bytes, Site site);
 
-  View Alloc();
-  void EnQue(const View& view);
-  View DeQue();
-  void Free(const View& view);
+  View Alloc(Site site);
+  void EnQue(const View& view, Site site);
+  View DeQue(Site site);
+  void Free(const View& view, Site site);
 
   // What ~TPipe does, after checking that every buffer came back.
   void Close();
@@ -35,12 +35,14 @@ class Queue {
     Buffer* buffer;
     State state = State::kFree;
     std::optional<int> flag_id;
+    Site last_call;
   };
 
   Event emptied() const { return {filled_.to, filled_.from}; }
-  Slot& HeldSlot(const char* call, const View& view);
-  void Release(Slot& slot, State state, Event event);
-  void AwaitFlag(Slot& slot, Event event);
+  View Hold(Slot& slot, Event event, Site site);
+  Slot& HeldSlot(const char* call, const View& view, Site site);
+  void Release(Slot& slot, State state, Event event, Site site);
+  void AwaitFlag(Slot& slot, Event event, Site site);
 
   UnifiedBuffer* ub_;
   PipeOrder* order_;

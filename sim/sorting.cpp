@@ -88,8 +88,8 @@ Span ReadDefined(const Instruction& sort, const Span& out, const View& view, siz
 
 }  // namespace
 
-void SortGroups(const View& destination, const View& scores, const View& payloads, int32_t groups) {
-  const Instruction sort("Sort32", Pipe::V);
+void SortGroups(const Instruction& sort, const View& destination, const View& scores,
+                const View& payloads, int32_t groups) {
   sort.RequireRange("repeatTimes", groups, 1, kMaxGroups);
   sort.RequireAligned(destination, kRepeatBytes);
   const size_t count = static_cast<size_t>(groups) * kGroupRecords;

@@ -13,7 +13,8 @@ struct SortedList {
   uint16_t records;
 };
 
-void SortGroups(const View& destination, const View& scores, const View& payloads, int32_t groups);
+void SortGroups(const Instruction& sort, const View& destination, const View& scores,
+                const View& payloads, int32_t groups);
 void MergeLists(const Instruction& merge, const View& destination,
                 const std::array<SortedList, 4>& lists, uint16_t valid_bits);
 

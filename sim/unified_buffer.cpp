@@ -23,20 +23,22 @@ bool Span::HasPoison() const {
   return any != 0;
 }
 
-UnifiedBuffer::UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar)
+UnifiedBuffer::UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar,
+                             Watchdog& watchdog)
     : capacity_bytes_(std::min(capacity_bytes, kUsableUbBytes)),
       checks_(checks),
       scalar_(&scalar),
+      watchdog_(&watchdog),
       data_(new std::array<uint8_t, kUsableUbBytes>) {}
 
-Buffer& UnifiedBuffer::Allocate(uint32_t bytes) {
+Buffer& UnifiedBuffer::Allocate(uint32_t bytes, Site site) {
   const uint64_t rounded = RoundUpToBlock(bytes);
-  if (bytes == 0) Fail(kBadParameter, "InitBuffer asks for 0 bytes");
+  if (bytes == 0) Fail(site, kBadParameter, "InitBuffer asks for 0 bytes");
   if (buffers_.size() == kMaxBuffers) {
-    Fail(kResourceLimit, "InitBuffer makes more than ", kMaxBuffers, " buffers");
+    Fail(site, kResourceLimit, "InitBuffer makes more than ", kMaxBuffers, " buffers");
   }
   if (used_bytes_ + rounded > capacity_bytes_) {
-    Fail(kResourceLimit, "InitBuffer of ", bytes, " bytes at ", UbAddress(used_bytes_),
+    Fail(site, kResourceLimit, "InitBuffer of ", bytes, " bytes at ", UbAddress(used_bytes_),
          " passes the ", capacity_bytes_, " usable bytes of UB");
   }
   Buffer& buffer = buffers_.emplace_back(Buffer{used_bytes_, static_cast<uint32_t>(rounded)});
@@ -53,6 +55,7 @@ View UnifiedBuffer::ViewOf(const Buffer& buffer) const {
   return {data_->data() + buffer.address,
           &buffer,
           scalar_,
+          watchdog_,
           buffer.address,
           buffer.bytes,
           buffer.lease,

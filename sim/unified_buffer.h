@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/pipe_order.h"
+#include "sim/watchdog.h"
 
 namespace sim {
 
@@ -34,6 +35,7 @@ struct View {
   uint8_t* data = nullptr;
   const Buffer* buffer = nullptr;
   ScalarAccesses* scalar = nullptr;
+  Watchdog* watchdog = nullptr;
   uint32_t address = 0;
   uint32_t bytes = 0;
   uint32_t lease = 0;
@@ -91,9 +93,9 @@ struct Span {
 // One core's UB: its allocations, which bits are poisoned, and who last touched each block.
 class UnifiedBuffer {
  public:
-  UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar);
+  UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar, Watchdog& watchdog);
 
-  Buffer& Allocate(uint32_t bytes);
+  Buffer& Allocate(uint32_t bytes, Site site);
   View ViewOf(const Buffer& buffer) const;
   Span SpanAt(uint32_t address, uint32_t bytes);
 
@@ -105,6 +107,7 @@ class UnifiedBuffer {
   uint32_t used_bytes_ = 0;
   bool checks_;
   ScalarAccesses* scalar_;
+  Watchdog* watchdog_;
   std::unique_ptr<std::array<uint8_t, kUsableUbBytes>> data_;
   std::vector<uint8_t> poison_;
   std::vector<History> blocks_;

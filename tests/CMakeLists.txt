@@ -1,7 +1,7 @@
 # The tests' native parts. Nothing here is installed: the stand-in carries CANN's library names.
 
-pybind11_add_module(sample_kernels simulator/module.cpp simulator/faulty_memory.cpp
-                    simulator/faulty_ordering.cpp simulator/probes.cpp simulator/timed.cpp)
+file(GLOB_RECURSE sample_sources CONFIGURE_DEPENDS simulator/*.cpp)
+pybind11_add_module(sample_kernels ${sample_sources})
 target_link_libraries(sample_kernels PRIVATE simulator)
 target_compile_options(sample_kernels PRIVATE -O1)
 

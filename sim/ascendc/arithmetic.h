@@ -42,11 +42,12 @@ inline size_t CheckedCount(const Instruction& instruction, int64_t count) {
   return static_cast<size_t>(count);
 }
 
+// Control bits make integers and half saturate. float never does.
 template <typename T>
-void RequireWrapping(const char* call) {
-  if (std::is_integral_v<T> && (Core::Current().control() & Core::kIntegersSaturate) != 0) {
-    Fail(kNotModelled, call, " on pipe V depends on a saturation mode that the kernel has not set");
-  }
+void RequireUnsaturated(const Instruction& instruction) {
+  const ControlRegister& control = instruction.core().control();
+  if (std::is_integral_v<T>) instruction.RequireMode(control.integers_wrap());
+  if (std::is_same_v<T, half>) instruction.RequireMode(control.floats_keep_specials());
 }
 
 struct BinaryOperands {
@@ -56,10 +57,9 @@ struct BinaryOperands {
   size_t count;
 };
 
-inline BinaryOperands ClaimBinary(const char* call, const View& destination, const View& first,
-                                  const View& second, int32_t count, size_t element_bytes,
-                                  const price::Vector& price) {
-  const Instruction instruction(call, Pipe::V);
+inline BinaryOperands ClaimBinary(const Instruction& instruction, const View& destination,
+                                  const View& first, const View& second, int32_t count,
+                                  size_t element_bytes, const price::Vector& price) {
   const size_t elements = CheckedCount(instruction, count);
   const BinaryOperands operands = {instruction.WriteVector(destination, elements * element_bytes),
                                    instruction.ReadVector(first, elements * element_bytes),
@@ -81,42 +81,42 @@ void Transform(uint8_t* out, const uint8_t* a, const uint8_t* b, size_t count,
 }
 
 template <typename T, typename Operation>
-void Binary(const char* call, const AscendC::LocalTensor<T>& destination,
+void Binary(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
             const AscendC::LocalTensor<T>& first, const AscendC::LocalTensor<T>& second,
             int32_t count, Operation operation, const price::Vector& price = price::kTwoInputs) {
   static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
-  RequireWrapping<T>(call);
-  const auto [out, a, b, elements] = ClaimBinary(call, ViewOf(destination), ViewOf(first),
+  RequireUnsaturated<T>(instruction);
+  const auto [out, a, b, elements] = ClaimBinary(instruction, ViewOf(destination), ViewOf(first),
                                                  ViewOf(second), count, sizeof(T), price);
   SpreadPoison(out, a, b, elements);
   Transform<T, T>(out.data, a.data, b.data, elements, operation);
 }
 
 template <typename T, typename Operation>
-void Unary(const char* call, const AscendC::LocalTensor<T>& destination,
+void Unary(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
            const AscendC::LocalTensor<T>& source, int32_t count, Operation operation) {
   const auto [out, in, same, elements] =
-      ClaimBinary(call, ViewOf(destination), ViewOf(source), ViewOf(source), count, sizeof(T),
-                  price::kOneInput);
+      ClaimBinary(instruction, ViewOf(destination), ViewOf(source), ViewOf(source), count,
+                  sizeof(T), price::kOneInput);
   SpreadPoison(out, in, in, elements);
   Transform<T, T>(out.data, in.data, in.data, elements,
                   [=](T value, T /*same*/) { return operation(value); });
 }
 
 template <typename T, typename Operation>
-void WithScalar(const char* call, const AscendC::LocalTensor<T>& destination,
+void WithScalar(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
                 const AscendC::LocalTensor<T>& source, T scalar, int32_t count,
                 Operation operation) {
   static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
-  RequireWrapping<T>(call);
-  Unary(call, destination, source, count, [=](T value) { return operation(value, scalar); });
+  RequireUnsaturated<T>(instruction);
+  Unary(instruction, destination, source, count, [=](T value) { return operation(value, scalar); });
 }
 
 template <typename T, typename Operation>
-void Shift(const char* call, const AscendC::LocalTensor<T>& destination,
+void Shift(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
            const AscendC::LocalTensor<T>& source, T bits, int32_t count, Operation operation) {
-  Instruction(call, Pipe::V).RequireRange("shift", bits, 0, 8 * sizeof(T));
-  Unary(call, destination, source, count,
+  instruction.RequireRange("shift", bits, 0, 8 * sizeof(T));
+  Unary(instruction, destination, source, count,
         [=](T value) { return static_cast<T>(operation(int64_t{value}, bits)); });
 }
 
@@ -124,18 +124,20 @@ void Shift(const char* call, const AscendC::LocalTensor<T>& destination,
 
 namespace AscendC {
 
-#define SIM_BINARY_CALL(Name, operation)                                     \
-  template <typename T>                                                      \
-  void Name(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local, \
-            const LocalTensor<T>& src1Local, const int32_t& calCount) {      \
-    sim::Binary(#Name, dstLocal, src0Local, src1Local, calCount, operation); \
+#define SIM_BINARY_CALL(Name, operation)                                                           \
+  template <typename T>                                                                            \
+  void Name(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,                       \
+            const LocalTensor<T>& src1Local, const int32_t& calCount,                              \
+            sim::Site site = sim::Site::Here()) {                                                  \
+    sim::Binary({#Name, sim::Pipe::V, site}, dstLocal, src0Local, src1Local, calCount, operation); \
   }
 
 #define SIM_SCALAR_CALL(Name, operation)                                                          \
   template <typename T>                                                                           \
   void Name(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal, const T& scalarValue, \
-            const int32_t& calCount) {                                                            \
-    sim::WithScalar(#Name, dstLocal, srcLocal, scalarValue, calCount, operation);                 \
+            const int32_t& calCount, sim::Site site = sim::Site::Here()) {                        \
+    sim::WithScalar({#Name, sim::Pipe::V, site}, dstLocal, srcLocal, scalarValue, calCount,       \
+                    operation);                                                                   \
   }
 
 SIM_BINARY_CALL(Add, sim::Wrapping<std::plus<>>{})
@@ -153,20 +155,22 @@ SIM_SCALAR_CALL(Mins, sim::Extreme<false>{})
 
 template <typename T>
 void Div(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
-         const LocalTensor<T>& src1Local, const int32_t& calCount) {
+         const LocalTensor<T>& src1Local, const int32_t& calCount,
+         sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, half, float>, "A2/A3 divide half and float only");
-  sim::Binary("Div", dstLocal, src0Local, src1Local, calCount, sim::Wrapping<std::divides<>>{},
-              sim::price::kDivide);
+  sim::Binary({"Div", sim::Pipe::V, site}, dstLocal, src0Local, src1Local, calCount,
+              sim::Wrapping<std::divides<>>{}, sim::price::kDivide);
 }
 
 template <typename T>
 void And(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
-         const LocalTensor<T>& src1Local, const int32_t& calCount) {
+         const LocalTensor<T>& src1Local, const int32_t& calCount,
+         sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, int16_t, uint16_t>,
                 "on A2/A3 a 32-bit And processes half the elements; reinterpret as 16-bit");
   const sim::BinaryOperands operands =
-      sim::ClaimBinary("And", sim::ViewOf(dstLocal), sim::ViewOf(src0Local), sim::ViewOf(src1Local),
-                       calCount, sizeof(T), sim::price::kTwoInputs);
+      sim::ClaimBinary({"And", sim::Pipe::V, site}, sim::ViewOf(dstLocal), sim::ViewOf(src0Local),
+                       sim::ViewOf(src1Local), calCount, sizeof(T), sim::price::kTwoInputs);
   const auto& [out, a, b, elements] = operands;
   for (size_t i = 0; i < out.bytes; ++i) {
     out.data[i] = a.data[i] & b.data[i];
@@ -176,26 +180,27 @@ void And(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
 
 template <typename T>
 void ShiftLeft(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal, const T& scalarValue,
-               const int32_t& calCount) {
+               const int32_t& calCount, sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, uint16_t, uint32_t>,
                 "a signed ShiftLeft is documented to keep the sign bit; use uint16 or uint32");
-  sim::Shift("ShiftLeft", dstLocal, srcLocal, scalarValue, calCount,
+  sim::Shift({"ShiftLeft", sim::Pipe::V, site}, dstLocal, srcLocal, scalarValue, calCount,
              [](int64_t value, T bits) { return static_cast<uint64_t>(value) << bits; });
 }
 
 template <typename T>
 void ShiftRight(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
-                const T& scalarValue, const int32_t& calCount) {
+                const T& scalarValue, const int32_t& calCount, sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>,
                 "A2/A3 shift 16-bit and 32-bit integers only");
-  sim::Shift("ShiftRight", dstLocal, srcLocal, scalarValue, calCount,
+  sim::Shift({"ShiftRight", sim::Pipe::V, site}, dstLocal, srcLocal, scalarValue, calCount,
              [](int64_t value, T bits) { return value >> bits; });
 }
 
 template <typename T>
-void Duplicate(const LocalTensor<T>& dstLocal, const T& scalarValue, const int32_t& calCount) {
+void Duplicate(const LocalTensor<T>& dstLocal, const T& scalarValue, const int32_t& calCount,
+               sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsWordType<T>, "A2/A3 Duplicate takes 16-bit and 32-bit types only");
-  const sim::Instruction duplicate("Duplicate", sim::Pipe::V);
+  const sim::Instruction duplicate("Duplicate", sim::Pipe::V, site);
   const size_t count = sim::CheckedCount(duplicate, calCount);
   const sim::Span out = duplicate.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T));
   duplicate.Charge(sim::price::kOneInput.Cycles(out.bytes));

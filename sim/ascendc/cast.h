@@ -90,19 +90,18 @@ namespace AscendC {
 
 template <typename T1, typename T2>
 void Cast(const LocalTensor<T1>& dstLocal, const LocalTensor<T2>& srcLocal,
-          const RoundMode& round_mode, const uint32_t calCount) {
+          const RoundMode& round_mode, const uint32_t calCount,
+          sim::Site site = sim::Site::Here()) {
   constexpr unsigned kModes = sim::CastModes<T1, T2>();
   static_assert(kModes != 0, "A2/A3 have no Cast between these types, or it is not modelled");
-  const sim::Instruction cast("Cast", sim::Pipe::V);
+  const sim::Instruction cast("Cast", sim::Pipe::V, site);
   if (((kModes >> static_cast<unsigned>(round_mode)) & 1U) == 0) {
     cast.Refuse(sim::kBadParameter, "has a round mode that A2/A3 lack for these types; hardware ",
                 "would leave ", sim::UbAddress(sim::ViewOf(dstLocal).address), " unwritten");
   }
-  const uint64_t control = sim::Core::Current().control();
-  if (std::is_integral_v<T1> ? (control & sim::Core::kIntegerCastsTruncate) != 0
-                             : sizeof(T1) == 2 && (control & sim::Core::kFloatsKeepSpecials) == 0) {
-    cast.Refuse(sim::kNotModelled, "depends on a saturation mode that the kernel has not set");
-  }
+  const sim::ControlRegister& control = cast.core().control();
+  cast.RequireMode(std::is_integral_v<T1> ? control.integer_casts_saturate()
+                                          : sizeof(T1) != 2 || control.floats_keep_specials());
   const size_t count = sim::CheckedCount(cast, calCount);
   const sim::Span out = cast.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T1));
   const sim::Span in = cast.ReadVector(sim::ViewOf(srcLocal), count * sizeof(T2));

@@ -53,12 +53,16 @@ void CompareInto(const Instruction& compare, const price::Vector& price, const V
     compare.Refuse(kBadParameter, "covers ", bytes, " bytes at ", UbAddress(first.address),
                    "; hardware skips what is not a whole ", kRepeatBytes);
   }
-  const Span out = compare.WriteVector(destination, count / 8);
+  if (std::is_same_v<T, half>) RequireUnsaturated<T>(compare);
+  // No manual says that the rest of the mask's last block survives.
+  const Span blocks = compare.WriteVector(destination, RoundUpToBlock(count / 8));
+  const Span out = blocks.Part(0, count / 8);
   const Span a = compare.ReadVector(first, bytes);
   const Span b = compare.ReadVector(second_view, bytes);
-  compare.RequireDisjoint(out, a);
-  compare.RequireDisjoint(out, b);
+  compare.RequireDisjoint(blocks, a);
+  compare.RequireDisjoint(blocks, b);
   compare.Charge(price.Cycles(bytes));
+  blocks.Part(out.bytes, blocks.bytes - out.bytes).Poison();
   using Value = std::conditional_t<std::is_integral_v<T>, T, float>;
   WithRelation(mode, [=](auto holds) {
     FillBits(out.data, count, [=](size_t i) {
@@ -87,20 +91,22 @@ namespace AscendC {
 
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dstLocal, const LocalTensor<T>& src0Local,
-             const LocalTensor<T>& src1Local, CMPMODE cmpMode, uint32_t calCount) {
+             const LocalTensor<T>& src1Local, CMPMODE cmpMode, uint32_t calCount,
+             sim::Site site = sim::Site::Here()) {
   static_assert(std::is_same_v<U, uint8_t>, "Compare writes a uint8 mask");
   sim::CompareInto<T>(
-      {"Compare", sim::Pipe::V}, sim::price::kCompare, sim::ViewOf(dstLocal),
+      {"Compare", sim::Pipe::V, site}, sim::price::kCompare, sim::ViewOf(dstLocal),
       sim::ViewOf(src0Local), sim::ViewOf(src1Local),
       [](const sim::Span& span, size_t i) { return span.Load<T>(i); }, cmpMode, calCount);
 }
 
 template <typename T, typename U>
 void CompareScalar(const LocalTensor<U>& dstLocal, const LocalTensor<T>& src0Local,
-                   const T src1Scalar, CMPMODE cmpMode, uint32_t calCount) {
+                   const T src1Scalar, CMPMODE cmpMode, uint32_t calCount,
+                   sim::Site site = sim::Site::Here()) {
   static_assert(std::is_same_v<U, uint8_t>, "CompareScalar writes a uint8 mask");
   sim::CompareInto<T>(
-      {"CompareScalar", sim::Pipe::V}, sim::price::kCompareScalar, sim::ViewOf(dstLocal),
+      {"CompareScalar", sim::Pipe::V, site}, sim::price::kCompareScalar, sim::ViewOf(dstLocal),
       sim::ViewOf(src0Local), sim::ViewOf(src0Local),
       [=](const sim::Span& /*span*/, size_t /*i*/) { return src1Scalar; }, cmpMode, calCount);
 }
@@ -108,10 +114,10 @@ void CompareScalar(const LocalTensor<U>& dstLocal, const LocalTensor<T>& src0Loc
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
             const LocalTensor<T>& src0Local, const LocalTensor<T>& src1Local, SELMODE selMode,
-            uint32_t calCount) {
+            uint32_t calCount, sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, half, float>, "A2/A3 select half and float only");
   static_assert(std::is_unsigned_v<U>, "Select takes an unsigned mask");
-  const sim::Instruction select("Select", sim::Pipe::V);
+  const sim::Instruction select("Select", sim::Pipe::V, site);
   if (selMode != SELMODE::VSEL_TENSOR_TENSOR_MODE) {
     select.Refuse(sim::kNotModelled, "is modelled in VSEL_TENSOR_TENSOR_MODE");
   }
@@ -128,7 +134,7 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   // charged, but not relied on for order.
   for (int step = 0; step < 2; ++step) {
     select.Charge(sim::price::kLeastVector);
-    select.timing().Barrier(sim::Pipe::V);
+    select.core().timing().Barrier(sim::Pipe::V);
   }
   select.Charge(sim::price::kTwoInputs.Cycles(out.bytes));
   sim::Blend<sim::BitsOf<T>>(out.data, bits.data, a.data, b.data, count);

@@ -76,11 +76,12 @@ namespace AscendC {
 template <typename T, typename U>
 void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
                 const LocalTensor<U>& src1Pattern, const bool reduceMode, const uint32_t mask,
-                const GatherMaskParams& gatherMaskParams, uint64_t& rsvdCnt) {
+                const GatherMaskParams& gatherMaskParams, uint64_t& rsvdCnt,
+                sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsWordType<T>, "A2/A3 GatherMask takes 16-bit and 32-bit types only");
   static_assert(std::is_same_v<U, sim::BitsOf<T>>,
                 "GatherMask's pattern is unsigned and as wide as the data");
-  const sim::Instruction gather("GatherMask", sim::Pipe::V);
+  const sim::Instruction gather("GatherMask", sim::Pipe::V, site);
   if (!reduceMode || gatherMaskParams.repeatTimes != 1 || gatherMaskParams.src0BlockStride != 1) {
     gather.Refuse(sim::kNotModelled, "is modelled for one contiguous repeat in counter mode");
   }
@@ -94,19 +95,21 @@ void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
   gather.RequireDisjoint(out, bits);
   sim::RequireDefinedBits(gather, bits, count);
   gather.Charge(sim::price::kGatherMask.Cycles(in.bytes));
-  gather.timing().AwaitResult(sim::Pipe::V);
-  rsvdCnt = sim::Pack<U>(out.data, in.data, bits.data, count);
+  const size_t kept = sim::Pack<U>(out.data, in.data, bits.data, count);
   out.MarkDefined();
   if (in.HasPoison()) sim::Pack<U>(out.poison, in.poison, bits.data, count);
-  out.Part(rsvdCnt * sizeof(T), out.bytes - rsvdCnt * sizeof(T)).Poison();
+  out.Part(kept * sizeof(T), out.bytes - kept * sizeof(T)).Poison();
+  gather.core().kept_count() = {gather.access(), static_cast<int64_t>(kept)};
+  gather.core().timing().AwaitResult(sim::Pipe::V);
+  rsvdCnt = kept;
 }
 
 template <typename T>
 void Gather(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
             const LocalTensor<uint32_t>& srcOffsetLocal, const uint32_t srcBaseAddr,
-            const uint32_t count) {
+            const uint32_t count, sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsWordType<T>, "A2/A3 Gather takes 16-bit and 32-bit types only");
-  const sim::Instruction gather("Gather", sim::Pipe::V);
+  const sim::Instruction gather("Gather", sim::Pipe::V, site);
   const sim::View& source = sim::ViewOf(srcLocal);
   // The library keeps the number of whole repeats in a uint8.
   gather.RequireRange("count", count, 1, 256 * sim::kRepeatBytes / sizeof(T) - 1);
@@ -124,7 +127,9 @@ void Gather(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
     gather.Refuse(sim::kMisaligned, "reads ", sim::UbAddress(in.address),
                   " onwards by a base or offset that is not a multiple of ", sizeof(T));
   }
-  gather.RequireDisjoint(out, in);
+  // The two may not share memory, even where no offset points.
+  gather.RequireDisjoint(
+      out, gather.core().ub().SpanAt(source.address, in.address + in.bytes - source.address));
   gather.Charge((sizeof(T) == 2 ? sim::price::kGather16 : sim::price::kGather32).Cycles(out.bytes));
   sim::Pick<sim::BitsOf<T>>(out.data, in.data, offsets.data, lowest, count);
   out.MarkDefined();
@@ -132,3 +137,14 @@ void Gather(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
 }
 
 }  // namespace AscendC
+
+inline int64_t get_rsvd_cnt(sim::Site site = sim::Site::Here()) {
+  const sim::Instruction read("get_rsvd_cnt", sim::Pipe::S, site);
+  const auto& [writer, value] = read.core().kept_count();
+  if (writer.serial == 0) read.Refuse(sim::kPoison, "reads a count that no GatherMask has left");
+  if (!read.core().order().HasFinished(writer, sim::Pipe::S)) {
+    read.Refuse(sim::kUnordered, "reads the count while ", writer, " at ", writer.site,
+                " may still be running; put the flag pair V_S between them");
+  }
+  return value;
+}

@@ -7,8 +7,11 @@
 
 enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
 
-inline int64_t get_ctrl() { return static_cast<int64_t>(sim::Core::Current().control()); }
-inline void set_ctrl(uint64_t config) { sim::Core::Current().control() = config; }
+inline int64_t get_ctrl() { return static_cast<int64_t>(sim::Core::Current().control().bits()); }
+
+inline void set_ctrl(uint64_t config, sim::Site site = sim::Site::Here()) {
+  sim::Core::Current().control().Write(config, site);
+}
 
 namespace AscendC {
 
@@ -39,9 +42,10 @@ constexpr Event EventOf(AscendC::HardEvent event) {
   return {static_cast<Pipe>(digits >> 4U), static_cast<Pipe>(digits & 0xFU)};
 }
 
-inline int UnreservedId(AscendC::HardEvent event, int32_t id) {
+inline int UnreservedId(AscendC::HardEvent event, int32_t id, Site site) {
   if (id == 6 || id == 7) {
-    Fail(kBadParameter, "flag ", EventOf(event), " has id ", id, ", which the system reserves");
+    Fail(site, kBadParameter, "flag ", EventOf(event), " has id ", id,
+         ", which the system reserves");
   }
   return id;
 }
@@ -51,22 +55,24 @@ inline int UnreservedId(AscendC::HardEvent event, int32_t id) {
 namespace AscendC {
 
 template <HardEvent event>
-void SetFlag(int32_t eventID) {
-  sim::Core::Current().order().SetFlag(sim::EventOf(event), sim::UnreservedId(event, eventID));
+void SetFlag(int32_t eventID, sim::Site site = sim::Site::Here()) {
+  sim::Core::Enter(site).order().SetFlag(sim::EventOf(event),
+                                         sim::UnreservedId(event, eventID, site), site);
 }
 
 template <HardEvent event>
-void WaitFlag(int32_t eventID) {
-  sim::Core::Current().order().WaitFlag(sim::EventOf(event), sim::UnreservedId(event, eventID));
+void WaitFlag(int32_t eventID, sim::Site site = sim::Site::Here()) {
+  sim::Core::Enter(site).order().WaitFlag(sim::EventOf(event),
+                                          sim::UnreservedId(event, eventID, site), site);
 }
 
 template <pipe_t pipe>
-void PipeBarrier() {
+void PipeBarrier(sim::Site site = sim::Site::Here()) {
   static_assert(pipe != PIPE_S, "PipeBarrier<PIPE_S> is illegal: hardware orders the scalar pipe");
   if constexpr (pipe == PIPE_ALL) {
-    sim::Core::Current().order().BarrierAll();
+    sim::Core::Enter(site).order().BarrierAll();
   } else {
-    sim::Core::Current().order().Barrier(static_cast<sim::Pipe>(pipe));
+    sim::Core::Enter(site).order().Barrier(static_cast<sim::Pipe>(pipe));
   }
 }
 

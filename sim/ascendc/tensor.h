@@ -38,9 +38,13 @@ class LocalTensor {
   static_assert(sim::kIsStorageType<T>, "A2/A3 kernels have no tensors of this type");
 
  public:
-  T GetValue(const uint32_t index) const {
+  T GetValue(const uint32_t index, sim::Site site = sim::Site::Here()) const {
     const uint64_t offset = uint64_t{index} * sizeof(T);
-    if (NeedsCheck(offset)) sim::CheckScalarLoad(view_, offset, sizeof(T));
+    if (NeedsCheck(offset)) {
+      sim::CheckScalarLoad(view_, offset, sizeof(T), site);
+    } else {
+      view_.watchdog->Count(site);
+    }
     view_.scalar->Load(view_.address + static_cast<uint32_t>(offset));
     T value;
     std::memcpy(&value, view_.data + offset, sizeof(T));
@@ -48,19 +52,23 @@ class LocalTensor {
   }
 
   template <typename T1>
-  void SetValue(const uint32_t index, const T1 value) const {
+  void SetValue(const uint32_t index, const T1 value, sim::Site site = sim::Site::Here()) const {
     static_assert(std::is_same_v<T1, T>,
                   "convert the value first: the device compiler refuses some implicit conversions");
     const uint64_t offset = uint64_t{index} * sizeof(T);
-    if (NeedsCheck(offset)) sim::CheckScalarStore(view_, offset, sizeof(T));
+    if (NeedsCheck(offset)) {
+      sim::CheckScalarStore(view_, offset, sizeof(T), site);
+    } else {
+      view_.watchdog->Count(site);
+    }
     view_.scalar->Store(view_.address + static_cast<uint32_t>(offset));
     std::memcpy(view_.data + offset, &value, sizeof(T));
   }
 
-  LocalTensor operator[](const uint32_t offset) const {
-    const uint64_t bytes = uint64_t{offset} * sizeof(T);
+  LocalTensor operator[](const sim::WithSite<uint32_t> offset) const {
+    const uint64_t bytes = uint64_t{offset.value} * sizeof(T);
     if (bytes >= view_.bytes) {
-      sim::Fail(sim::kOutOfBounds, "operator[] on pipe S starts a view at ",
+      sim::Fail(offset.site, sim::kOutOfBounds, "operator[] on pipe S starts a view at ",
                 sim::UbAddress(view_.address + bytes), ", past the end of the ", view_.bytes,
                 "-byte tensor at ", sim::UbAddress(view_.address));
     }
@@ -73,7 +81,9 @@ class LocalTensor {
 
   template <typename CAST_T>
   LocalTensor<CAST_T> ReinterpretCast() const {
-    return sim::TensorAccess::Make<LocalTensor<CAST_T>>(view_);
+    sim::View view = view_;
+    view.checked |= view.address % sizeof(CAST_T) != 0;
+    return sim::TensorAccess::Make<LocalTensor<CAST_T>>(view);
   }
 
   uint32_t GetSize() const { return view_.bytes / sizeof(T); }

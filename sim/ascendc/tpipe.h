@@ -22,24 +22,24 @@ class TQueBind {
 
  public:
   template <typename T>
-  LocalTensor<T> AllocTensor() {
-    return sim::TensorAccess::Make<LocalTensor<T>>(queue().Alloc());
+  LocalTensor<T> AllocTensor(sim::Site site = sim::Site::Here()) {
+    return sim::TensorAccess::Make<LocalTensor<T>>(queue(site).Alloc(site));
   }
 
   template <typename T>
-  bool EnQue(const LocalTensor<T>& tensor) {
-    queue().EnQue(sim::ViewOf(tensor));
+  bool EnQue(const LocalTensor<T>& tensor, sim::Site site = sim::Site::Here()) {
+    queue(site).EnQue(sim::ViewOf(tensor), site);
     return true;
   }
 
   template <typename T>
-  LocalTensor<T> DeQue() {
-    return sim::TensorAccess::Make<LocalTensor<T>>(queue().DeQue());
+  LocalTensor<T> DeQue(sim::Site site = sim::Site::Here()) {
+    return sim::TensorAccess::Make<LocalTensor<T>>(queue(site).DeQue(site));
   }
 
   template <typename T>
-  void FreeTensor(LocalTensor<T>& tensor) {
-    queue().Free(sim::ViewOf(tensor));
+  void FreeTensor(LocalTensor<T>& tensor, sim::Site site = sim::Site::Here()) {
+    queue(site).Free(sim::ViewOf(tensor), site);
   }
 
  private:
@@ -48,10 +48,11 @@ class TQueBind {
   static constexpr sim::Event kFilled = {src == TPosition::VECOUT ? sim::Pipe::V : sim::Pipe::MTE2,
                                          dst == TPosition::VECIN ? sim::Pipe::V : sim::Pipe::MTE3};
 
-  sim::Queue& queue() const {
+  sim::Queue& queue(sim::Site site) const {
     if (queue_ == nullptr) {
-      sim::Fail(sim::kQueueMisuse, "a ", kFilled, " queue is used before InitBuffer");
+      sim::Fail(site, sim::kQueueMisuse, "a ", kFilled, " queue is used before InitBuffer");
     }
+    sim::Core::Enter(site);
     return *queue_;
   }
 
@@ -68,8 +69,9 @@ class TBuf {
 
  public:
   template <typename T>
-  LocalTensor<T> Get() {
-    if (view_.buffer == nullptr) sim::Fail(sim::kQueueMisuse, "a TBuf is used before InitBuffer");
+  LocalTensor<T> Get(sim::Site site = sim::Site::Here()) {
+    if (view_.buffer == nullptr)
+      sim::Fail(site, sim::kQueueMisuse, "a TBuf is used before InitBuffer");
     return sim::TensorAccess::Make<LocalTensor<T>>(view_);
   }
 
@@ -81,35 +83,38 @@ class TBuf {
 
 class TPipe {
  public:
-  TPipe() : core_(&sim::Core::Current()) { core_->OpenTPipe(this); }
+  explicit TPipe(sim::Site site = sim::Site::Here()) : core_(&sim::Core::Enter(site)) {
+    core_->OpenTPipe(this, site);
+  }
   ~TPipe() { core_->CloseTPipe(); }
   TPipe(const TPipe&) = delete;
   TPipe& operator=(const TPipe&) = delete;
 
   template <TPosition src, TPosition dst, int32_t depth>
-  bool InitBuffer(TQueBind<src, dst, depth>& que, uint8_t num, uint32_t len) {
-    que.queue_ = &core_->AddQueue(TQueBind<src, dst, depth>::kFilled, depth, num, len);
+  bool InitBuffer(TQueBind<src, dst, depth>& que, uint8_t num, uint32_t len,
+                  sim::Site site = sim::Site::Here()) {
+    que.queue_ = &core_->AddQueue(TQueBind<src, dst, depth>::kFilled, depth, num, len, site);
     return true;
   }
 
   template <TPosition pos>
-  bool InitBuffer(TBuf<pos>& buf, uint32_t len) {
-    buf.view_ = core_->ub().ViewOf(core_->ub().Allocate(len));
+  bool InitBuffer(TBuf<pos>& buf, uint32_t len, sim::Site site = sim::Site::Here()) {
+    buf.view_ = core_->ub().ViewOf(core_->ub().Allocate(len, site));
     return true;
   }
 
-  TEventID FetchEventID(HardEvent evt) {
-    return static_cast<TEventID>(core_->order().LowestFreeId(sim::EventOf(evt)));
+  TEventID FetchEventID(HardEvent evt, sim::Site site = sim::Site::Here()) {
+    return static_cast<TEventID>(core_->order().FetchId(sim::EventOf(evt), site));
   }
 
   template <HardEvent evt>
-  TEventID AllocEventID() {
-    return static_cast<TEventID>(core_->order().ReserveId(sim::EventOf(evt)));
+  TEventID AllocEventID(sim::Site site = sim::Site::Here()) {
+    return static_cast<TEventID>(core_->order().ReserveId(sim::EventOf(evt), site));
   }
 
   template <HardEvent evt>
-  void ReleaseEventID(TEventID id) {
-    core_->order().ReleaseId(sim::EventOf(evt), id);
+  void ReleaseEventID(TEventID id, sim::Site site = sim::Site::Here()) {
+    core_->order().ReleaseId(sim::EventOf(evt), id, site);
   }
 
  private:
@@ -119,4 +124,8 @@ class TPipe {
 }  // namespace AscendC
 
 // Global, as in Huawei's headers.
-inline AscendC::TPipe* GetTPipePtr() { return sim::Core::Current().tpipe(); }
+inline AscendC::TPipe* GetTPipePtr(sim::Site site = sim::Site::Here()) {
+  AscendC::TPipe* pipe = sim::Core::Current().tpipe();
+  if (pipe == nullptr) sim::Fail(site, sim::kBadParameter, "GetTPipePtr finds no TPipe alive");
+  return pipe;
+}

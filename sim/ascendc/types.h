@@ -6,9 +6,9 @@
 
 #include "sim/rounding.h"
 
-#define __aicore__
 #define __global__
 #define __vector__
+#define __aicore__
 #define __gm__
 #define GM_ADDR __gm__ uint8_t*
 
@@ -16,7 +16,9 @@
 class half {
  public:
   half() = default;
-  explicit half(float value)
+
+  template <typename T, typename = std::enable_if_t<std::is_same_v<T, float>>>
+  explicit half(T value)
       : bits_(static_cast<uint16_t>(
             sim::Float16Format::Encode(sim::Float32Format::Decode(sim::BitCast<uint32_t>(value)),
                                        sim::Rounding::kTiesToEven))) {}

@@ -1,9 +1,12 @@
 // Takes the place of op_kernel/launch.asc: the same kernels, queued on a stand-in stream and run in
 // the simulator with checks on. Only memory of the stream's device counts as GM.
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <map>
+#include <vector>
 
 #include "op_host/core/platform.h"
 #include "op_kernel/launch.h"
@@ -43,13 +46,40 @@ void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
   if (status != ACL_SUCCESS) Abort("the stream belongs to another device");
 }
 
+// A launch is not told the workspace's size. It ends, at the latest, with its allocation or at the
+// next operand.
+uint64_t WorkspaceBytes(const sim::LaunchConfig& config, const ScatterAddresses& at) {
+  const auto begin = reinterpret_cast<uintptr_t>(at.workspace);
+  uint64_t bytes = 0;
+  for (const sim::Region& region : config.regions) {
+    if (begin - region.begin < region.bytes) bytes = region.begin + region.bytes - begin;
+  }
+  for (const uint8_t* operand : {at.input, at.indices, at.updates}) {
+    bytes = std::min<uint64_t>(bytes, reinterpret_cast<uintptr_t>(operand) - begin);
+  }
+  return bytes;
+}
+
+// Only a call's second launch may read what an earlier launch left in the workspace.
+sim::LaunchConfig WithWorkspace(sim::LaunchConfig config, const ScatterAddresses& at,
+                                bool second_launch) {
+  using PoisonByWorkspace = std::map<uint8_t*, std::vector<uint8_t>>;
+  if (at.workspace == nullptr) return config;
+  std::vector<uint8_t>& poison = stand_in::Immortal<PoisonByWorkspace>()[at.workspace];
+  if (!second_launch) poison = sim::AllPoisoned(WorkspaceBytes(config, at));
+  config.regions.insert(config.regions.begin(),
+                        {"the workspace", reinterpret_cast<uintptr_t>(at.workspace), poison.size(),
+                         true, poison.data()});
+  return config;
+}
+
 }  // namespace
 
 void AscendScatterLaunch(void* stream, uint32_t cores, ScatterAddresses at,
                          const ScatterTiling* tiling) {
   last_launch.strategy = static_cast<int>(tiling->strategy);
   Queue(stream, cores, [=, tiling = *tiling](const sim::LaunchConfig& config) {
-    ascend_scatter::SimulateScatter(config, at, tiling);
+    ascend_scatter::SimulateScatter(WithWorkspace(config, at, tiling.second_launch), at, tiling);
   });
 }
 

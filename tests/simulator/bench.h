@@ -1,8 +1,9 @@
-// What every sample kernel starts with: GM to read and to write, and four UB buffers.
+// What every sample kernel starts with: GM to read and to write, a workspace, and four UB buffers.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "kernel_operator.h"
@@ -20,8 +21,12 @@ inline constexpr uint32_t kBytes = kWords * sizeof(int32_t);
 
 // `a`, `b`, `c` and `d` start at UB 0x0, 0x400, 0x800 and 0xc00.
 struct Bench {
-  Bench(GM_ADDR source_address, GM_ADDR target_address, int variant_number)
-      : source_bytes(source_address), target_bytes(target_address), variant(variant_number) {
+  Bench(GM_ADDR source_address, GM_ADDR target_address, GM_ADDR workspace_address,
+        int variant_number)
+      : source_bytes(source_address),
+        target_bytes(target_address),
+        workspace_bytes(workspace_address),
+        variant(variant_number) {
     for (LocalTensor<int32_t>* tensor : {&a, &b, &c, &d}) *tensor = Allocate<int32_t>(kBytes);
   }
 
@@ -41,6 +46,7 @@ struct Bench {
 
   GlobalTensor<int32_t> source() const { return Global<int32_t>(source_bytes); }
   GlobalTensor<int32_t> target() const { return Global<int32_t>(target_bytes); }
+  GlobalTensor<int32_t> workspace() const { return Global<int32_t>(workspace_bytes); }
 
   // Leaves nothing unordered.
   static void Fill(const LocalTensor<int32_t>& tensor, int32_t value = 0) {
@@ -68,14 +74,36 @@ struct Bench {
 
   GM_ADDR source_bytes;
   GM_ADDR target_bytes;
+  GM_ADDR workspace_bytes;
   int variant;
-  ascend_scatter::ArithmeticMode mode;
-  TPipe pipe;
+  int launch = 0;
+  std::optional<ascend_scatter::ArithmeticMode> mode{std::in_place};
+  std::optional<TPipe> owned_pipe{std::in_place};
+  TPipe& pipe = *GetTPipePtr();
   LocalTensor<int32_t> a;
   LocalTensor<int32_t> b;
   LocalTensor<int32_t> c;
   LocalTensor<int32_t> d;
 };
+
+// The first one's buffers start at UB 0x1000.
+template <TPosition kPosition>
+struct SmallQueue : TQue<kPosition, 1> {
+  SmallQueue(Bench& k, uint8_t buffers) { k.pipe.InitBuffer(*this, buffers, 32); }
+
+  LocalTensor<int32_t> Take() { return this->template AllocTensor<int32_t>(); }
+  void GiveBack(LocalTensor<int32_t> tensor) { this->FreeTensor(tensor); }
+
+  LocalTensor<int32_t> Load(const Bench& k) {
+    const LocalTensor<int32_t> tensor = Take();
+    DataCopy(tensor, k.source(), 8);
+    this->EnQue(tensor);
+    return this->template DeQue<int32_t>();
+  }
+};
+
+using InputQueue = SmallQueue<TPosition::VECIN>;
+using OutputQueue = SmallQueue<TPosition::VECOUT>;
 
 using Kernel = void (*)(Bench&);
 

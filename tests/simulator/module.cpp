@@ -3,6 +3,7 @@
 #include <pybind11/stl.h>
 
 #include <string>
+#include <vector>
 
 #include "sim/launch.h"
 #include "tests/simulator/bench.h"
@@ -12,6 +13,8 @@ namespace py = pybind11;
 namespace {
 
 constexpr uint32_t kClockMhz = 1000;
+constexpr uint64_t kMaxCalls = 10000;
+constexpr size_t kWorkspaceBytes = 1024;
 
 sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writable) {
   return {name, reinterpret_cast<uintptr_t>(buffer.ptr),
@@ -19,20 +22,32 @@ sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writa
 }
 
 py::dict Launch(const std::string& name, int variant, uint32_t cores, bool checks,
-                const py::buffer& source, const py::buffer& target) {
+                const py::buffer& source, const py::buffer& target, int launches) {
   const samples::Kernel kernel = samples::Kernels().at(name);
   const py::buffer_info in = source.request();
   const py::buffer_info out = target.request(true);
-  const sim::LaunchConfig config = {cores,
-                                    UINT32_MAX,
-                                    kClockMhz,
-                                    checks,
-                                    {RegionOf("source", in, false), RegionOf("target", out, true)}};
+  std::vector<uint8_t> workspace(kWorkspaceBytes);
+  std::vector<uint8_t> poison = sim::AllPoisoned(kWorkspaceBytes);
+  const sim::LaunchConfig config = {
+      cores,
+      UINT32_MAX,
+      kClockMhz,
+      checks,
+      {RegionOf("source", in, false),
+       RegionOf("target", out, true),
+       {"the workspace", reinterpret_cast<uintptr_t>(workspace.data()), kWorkspaceBytes, true,
+        poison.data()}},
+      false,
+      kMaxCalls};
+  int launch = 0;
   const auto run = [&] {
-    samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr), variant);
+    samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr),
+                         workspace.data(), variant);
+    bench.launch = launch;
     kernel(bench);
   };
-  const sim::LaunchStats stats = sim::Launch(config, run);
+  sim::LaunchStats stats{};
+  for (; launch < launches; ++launch) stats = sim::Launch(config, run);
   return py::dict(py::arg("gm_bytes") = stats.gm_bytes, py::arg("modelled_us") = stats.modelled_us,
                   py::arg("cycles") = stats.slowest.cycles,
                   py::arg("busy") = stats.slowest.busy_cycles);
@@ -44,5 +59,6 @@ PYBIND11_MODULE(sample_kernels, module) {
   py::list names;
   for (const auto& [name, kernel] : samples::Kernels()) names.append(name);
   module.attr("NAMES") = names;
-  module.def("launch", &Launch);
+  module.def("launch", &Launch, py::arg("name"), py::arg("variant"), py::arg("cores"),
+             py::arg("checks"), py::arg("source"), py::arg("target"), py::arg("launches") = 1);
 }
