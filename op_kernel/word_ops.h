@@ -83,14 +83,16 @@ __aicore__ inline void ReplaceMarked(const Words& words, const Bytes& mask,
   VectorBarrier();
 }
 
-// Packs the marked words in order, and returns how many there are.
+// Packs the marked words in order, and returns how many there are. The count may be read only
+// after V_S, and GatherMask reads it before, so it is read again.
 __aicore__ inline uint32_t Compact(const Words& packed, const Words& words, const Bytes& mask,
                                    uint32_t count) {
-  uint64_t kept = 0;
+  uint64_t read_early = 0;
   AscendC::GatherMask(packed, words, mask.ReinterpretCast<uint32_t>(), true, count,
-                      AscendC::GatherMaskParams(1, 1, 8, 8), kept);
+                      AscendC::GatherMaskParams(1, 1, 8, 8), read_early);
+  Order<HardEvent::V_S>();
   VectorBarrier();
-  return static_cast<uint32_t>(kept);
+  return static_cast<uint32_t>(get_rsvd_cnt());
 }
 
 __aicore__ inline void GatherWords(const Words& result, const Words& source,
