@@ -84,8 +84,6 @@ class Timing {
   void WaitFlag(Pipe pipe, double fires);
   void Barrier(Pipe pipe);
   void BarrierAll();
-  // For an instruction that returns a value to the scalar unit.
-  void AwaitResult(Pipe pipe) { Hold(Pipe::S, done_[IndexOf(pipe)]); }
 
   CoreTime Finish();
 

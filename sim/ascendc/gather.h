@@ -30,6 +30,8 @@ struct GatherMaskParams {
 
 namespace sim {
 
+inline constexpr uint64_t kStaleCount = 0x5B5B5B5B;
+
 template <typename Bits>
 size_t Pack(uint8_t* out, const uint8_t* in, const uint8_t* mask, size_t count) {
   size_t kept = 0;
@@ -100,8 +102,9 @@ void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
   if (in.HasPoison()) sim::Pack<U>(out.poison, in.poison, bits.data, count);
   out.Part(kept * sizeof(T), out.bytes - kept * sizeof(T)).Poison();
   gather.core().kept_count() = {gather.access(), static_cast<int64_t>(kept)};
-  gather.core().timing().AwaitResult(sim::Pipe::V);
-  rsvdCnt = kept;
+  // The library reads the register without the flag that its manual asks for, and with auto-sync
+  // off nothing is known to supply one. So only get_rsvd_cnt gives the count here.
+  rsvdCnt = sim::kStaleCount;
 }
 
 template <typename T>

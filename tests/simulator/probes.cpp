@@ -74,6 +74,21 @@ SAMPLE_KERNEL(probe_sort_96) {
   StoreThird(k);
 }
 
+// Keeps the first's words where the second's bits are set. Word 254 gets the count as GatherMask
+// returns it, and word 255 as it is after the flag.
+SAMPLE_KERNEL(probe_compaction) {
+  LoadTwo(k);
+  uint64_t early = 0;
+  GatherMask(k.d, k.a, k.b.ReinterpretCast<uint32_t>(), true, 70, {1, 1, 8, 8}, early);
+  Order<HardEvent::V_S>();
+  const auto kept = static_cast<int32_t>(get_rsvd_cnt());
+  k.c.SetValue(254, static_cast<int32_t>(early));
+  k.c.SetValue(255, kept);
+  PipeBarrier<PIPE_ALL>();
+  Adds(k.c, k.d, 0, kept);
+  StoreThird(k);
+}
+
 SAMPLE_KERNEL(probe_padded_bursts) {
   Bench::Fill(k.c);
   DataCopyPad(k.c, k.source(), {2, 12, 4, 1, 0}, {true, 1, 2, -7});

@@ -116,6 +116,14 @@ def test_sort_is_descending_and_stable(samples):
     assert records[:, 0].view(np.float32).tolist() == scores[order].tolist()
 
 
+def test_compaction_keeps_order_and_has_its_count_only_after_the_flag(samples):
+    words, mask = RNG.integers(-(2**31), 2**31, (2, 256), np.int32)
+    result = probe(samples, "compaction", np.concatenate([words, mask]), np.int32)
+    kept = words[:70][np.unpackbits(mask.view(np.uint8), bitorder="little")[:70] == 1]
+    assert result[: kept.size].tolist() == kept.tolist()
+    assert result[255] == kept.size != result[254]
+
+
 def test_padded_bursts_each_start_on_a_block(samples):
     blocks = probe(samples, "padded_bursts", np.arange(1, 9, dtype=np.int32), np.int32)[:24]
     assert blocks.reshape(3, 8).tolist() == [

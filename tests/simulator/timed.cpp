@@ -36,8 +36,9 @@ SAMPLE_KERNEL(timed_vector) {
 SAMPLE_KERNEL(timed_compaction) {
   Duplicate(k.a, 0, 256);
   VectorBarrier();
-  uint64_t kept = 0;
-  GatherMask(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), true, 256, {1, 1, 8, 8}, kept);
+  uint64_t unused = 0;
+  GatherMask(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), true, 256, {1, 1, 8, 8}, unused);
+  Order<HardEvent::V_S>();
   k.c.SetValue(0, 0);
 }
 
