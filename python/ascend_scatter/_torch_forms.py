@@ -7,7 +7,15 @@ from ._front_end import copy_of, require_tensor, scatter_in_place
 
 _SCATTER_NAMES = "input dim index src"
 _SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
-_REDUCES = {"sum": "add", "prod": "mul", "mean": "mean", "amax": "max", "amin": "min"}
+_REDUCES = {
+    "sum": "add",
+    "prod": "mul",
+    "mean": "mean",
+    "amax": "max",
+    "amin": "min",
+    "max": "max",
+    "min": "min",
+}
 
 
 def _reduction(reduce: str | None, choices: dict[str | None, str] | dict[str, str]) -> str:
@@ -81,7 +89,7 @@ def scatter_reduce_(
     include_self: bool = True,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`Tensor.scatter_reduce_`. `reduce` is "sum", "prod", "mean", "amax" or "amin"."""
+    """`Tensor.scatter_reduce_`. `reduce` is "sum", "prod", "mean", "amax"/"max" or "amin"/"min"."""
     return scatter_in_place(
         input,
         index,

@@ -120,7 +120,7 @@ def test_torch_forms_name_torchs_arguments(form, suffix):
         ({"bad_indices": "clip"}, ValueError, "bad_indices is 'clip'"),
     ]
     if form in ("scatter", "scatter_reduce"):
-        cases.append(({"reduce": "max"}, ValueError, "reduce is 'max'"))
+        cases.append(({"reduce": "mul"}, ValueError, "reduce is 'mul'"))
     if form == "scatter":
         cases += [({"value": 1}, TypeError, "src and value"), ({src: None}, TypeError, "src and")]
     if form == "index_add":
