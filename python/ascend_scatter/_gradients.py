@@ -1,4 +1,7 @@
-"""The gradient of each reduction. Every formula is itself differentiable."""
+"""The gradient of each reduction. Every formula is itself differentiable.
+
+The incoming gradient never goes through the operator, so it may be batched or carry a tangent.
+"""
 
 import math
 from collections.abc import Callable
@@ -10,6 +13,8 @@ from ._call import OPERATOR_NAMES, Call, Number
 from ._compile import copy_for_tracing
 
 NEEDS_OPERANDS = ("mul", "max", "min")
+
+Formula = Callable[[Call, Tensor, torch.Size | None], tuple[Tensor, Tensor | None]]
 
 
 class _Sites:
@@ -55,12 +60,16 @@ class _Sites:
     def reduce(self, old: Tensor, updates: Tensor | Number, reduction: str) -> Tensor:
         return self.scatter(old, updates, reduction, self.include_self)
 
+    def touched(self) -> Tensor:
+        nowhere = self.index.new_zeros(self.target_shape, dtype=torch.bool)
+        return self.scatter(nowhere, True, "none")
+
     def where_old_counts(self, grad: Tensor) -> Tensor:
-        return grad if self.include_self else self.scatter(grad, 0, "none")
+        return grad if self.include_self else grad.masked_fill(self.touched(), 0)
 
 
 def _mean(sites: _Sites, grad: Tensor) -> tuple[Tensor, Tensor]:
-    terms = sites.reduce(torch.ones_like(grad, dtype=torch.int32), 1, "add")
+    terms = sites.reduce(sites.index.new_ones(grad.shape, dtype=torch.int32), 1, "add")
     share = grad.float() / terms
     return sites.where_old_counts(share), sites.gather(share)
 
@@ -102,14 +111,13 @@ def _product(sites: _Sites, grad: Tensor, old: Tensor, updates: Tensor) -> tuple
     scaled = grad.float() * reduce_each(nonzero, "mul")
     zero_count = reduce_each(lambda factor: (factor == 0).int(), "add")
     zero_sum = reduce_each(zero, "add")
-    touched = sites.scatter(torch.zeros_like(old, dtype=torch.bool), True, "none")
-    old_grad = torch.where(touched, others(old, lambda total: total), grad)
+    old_grad = torch.where(sites.touched(), others(old, lambda total: total), grad)
     return sites.where_old_counts(old_grad), others(updates, sites.gather)
 
 
 def _by_reduction(call: Call, sites: _Sites, grad: Tensor) -> tuple[Tensor, Tensor]:
     if call.reduction == "none":
-        return sites.scatter(grad, 0, "none"), sites.gather(grad)
+        return grad.masked_fill(sites.touched(), 0), sites.gather(grad)
     if call.reduction == "add":
         gathered = sites.gather(grad)
         return sites.where_old_counts(
