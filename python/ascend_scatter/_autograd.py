@@ -8,7 +8,8 @@ from torch.autograd import forward_ad
 
 from ._call import Call
 from ._compile import copy_for_tracing
-from ._gradients import NEEDS_OPERANDS, gradients
+from ._gradients import NEEDS_OPERANDS
+from ._subclasses import gradient_formula
 
 
 class _Scatter(torch.autograd.Function):
@@ -25,19 +26,23 @@ class _Scatter(torch.autograd.Function):
         with torch.enable_grad():
             run()
         ctx.mark_dirty(input)
+        ctx.set_materialize_grads(False)
+        ctx.formula = gradient_formula(call)
         ctx.options = call[3:]
         ctx.updates_shape = None if updates is None else updates.shape
         ctx.save_for_backward(call.indices, old_input, None if old_input is None else updates)
         return input
 
     @staticmethod
-    def backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+    def backward(ctx: Any, grad: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
+        if grad is None:
+            return (None,) * 5
         indices, old_input, updates = ctx.saved_tensors
         grad = grad.to_dense()
         # Where the formulas do not read an operand, the gradient stands in for its shape and type.
         call = Call(grad if old_input is None else old_input, indices, updates, *ctx.options)
         updates_shape = ctx.updates_shape if ctx.needs_input_grad[1] else None
-        return *gradients(call, grad, updates_shape), None, None, None
+        return *ctx.formula(call, grad, updates_shape), None, None, None
 
 
 def _require_writable(input: torch.Tensor, name: str) -> None:

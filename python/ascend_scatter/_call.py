@@ -36,6 +36,21 @@ class Call(NamedTuple):
     names: str  # What the front end calls input, axis, indices and updates.
 
 
+def public_call(
+    input: torch.Tensor,
+    indices: torch.Tensor,
+    updates: torch.Tensor,
+    axis: int = -1,
+    reduction: str = "none",
+    *,
+    include_self: bool = True,
+    bad_indices: str = "auto",
+) -> Call:
+    """From the arguments of `torch.ops.ascend_scatter.scatter_elements_v2`."""
+    options = (axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
+    return Call(input, indices, updates, None, *options)
+
+
 def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 

@@ -5,14 +5,14 @@ from typing import Any, NoReturn
 
 import torch
 
-from . import _autograd, _compile, _cpu, _native, _npu
+from . import _autograd, _compile, _cpu, _native, _npu, _subclasses
 from ._call import (
     CALL_SCHEMA,
-    OPERATOR_NAMES,
     Call,
     describe_shape,
     native_call,
     native_coordinates,
+    public_call,
 )
 
 # torch.library.custom_op would cost several times more a call than a plain Library does.
@@ -38,20 +38,6 @@ scatter = torch.ops.ascend_scatter._scatter.default
 flatten_coordinates = torch.ops.ascend_scatter._flatten_coordinates.default
 
 
-def _public_call(
-    input: torch.Tensor,
-    indices: torch.Tensor,
-    updates: torch.Tensor,
-    axis: int = -1,
-    reduction: str = "none",
-    *,
-    include_self: bool = True,
-    bad_indices: str = "auto",
-) -> Call:
-    options = (axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
-    return Call(input, indices, updates, None, *options)
-
-
 def _register_scatter(
     operator: torch._ops.OpOverload[..., None], to_call: Callable[..., Call]
 ) -> None:
@@ -69,7 +55,16 @@ def _register_scatter(
 
         _autograd.run_and_record(run, to_call(*args, **kwargs))
 
+    # torch's own fallback for lazily negated views expects the operator to return its target.
+    def on_negated_view(input: torch.Tensor, *args: Any, **kwargs: Any) -> None:
+        target = input.resolve_neg()
+        resolved = [arg.resolve_neg() if isinstance(arg, torch.Tensor) else arg for arg in args]
+        operator(target, *resolved, **kwargs)
+        if input.is_neg():
+            input.copy_(target)
+
     _library.impl(operator, on_cpu, "CPU")
+    _library.impl(operator, on_negated_view, "Negative")
     _library.impl(operator, with_autograd, "Autograd")
     torch.library.register_fake(operator, fake, lib=_library)
     _compile.register_functionalization(operator, to_call)
@@ -84,11 +79,7 @@ def _fake_flatten(
     return indices.new_empty(indices.shape[:-1], dtype=torch.int32)
 
 
-def _register_npu() -> None:
-    obstacle = _npu.load_binding()
-    if obstacle is None:
-        return
-
+def _refuse_npu_tensors(obstacle: str) -> None:
     def refuse(*args: object, **kwargs: object) -> NoReturn:
         raise RuntimeError(obstacle)
 
@@ -96,8 +87,13 @@ def _register_npu() -> None:
         _library.impl(operator, refuse, "PrivateUse1")
 
 
-_register_scatter(scatter_elements_v2, _public_call)
+_register_scatter(scatter_elements_v2, public_call)
 _register_scatter(scatter, Call)
 _library.impl(flatten_coordinates, _cpu.flatten_coordinates, "CPU")
 torch.library.register_fake(flatten_coordinates, _fake_flatten, lib=_library)
-_register_npu()
+for _operator in (scatter_elements_v2, scatter, flatten_coordinates, _compile.opaque_copy):
+    _subclasses.load_rules_on_demand(_operator)
+
+NPU_OBSTACLE = _npu.load_binding()
+if NPU_OBSTACLE is not None:
+    _refuse_npu_tensors(NPU_OBSTACLE)

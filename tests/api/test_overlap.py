@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from ascend_scatter import _native, reference, scatter_add, scatter_elements_v2, tf
+from ascend_scatter import _native, reference, scatter_add, scatter_elements_v2, scatter_reduce_, tf
 from ascend_scatter._call import OPERATOR_NAMES, describe_memory
 from support.tensors import assert_same, expected
 
@@ -45,6 +45,16 @@ def test_slices_that_share_no_element(halves):
     wanted = expected(input, indices, updates, 1, "add")
     assert_same(scatter_elements_v2(input, indices, updates, 1, "add"), wanted)
     assert_same(updates, updates_before)
+
+
+@pytest.mark.parametrize("reduce", ["sum", "amax"])
+def test_a_lazily_negated_view_updates_its_base(reduce):
+    base, index = torch.tensor([1 + 2j, 3 - 4j]), torch.tensor([0, 0])
+    target, updates = base.conj().imag, torch.tensor([1j, -7j]).conj().imag
+    assert target.is_neg()
+    assert updates.is_neg()
+    assert scatter_reduce_(target, 0, index, updates, reduce) is target
+    assert base.tolist() == [1 - 4j if reduce == "sum" else 1 - 7j, 3 - 4j]
 
 
 def test_out_of_place_with_input_as_updates():

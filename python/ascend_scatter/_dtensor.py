@@ -1,0 +1,117 @@
+"""The operators' rules for DTensor. Importing this module registers them.
+
+They are dispatch rules, not `register_sharding` strategies. DTensor follows a strategy by
+redistributing operands, the target too, and the write would then land in a temporary.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import torch
+from torch import Tensor
+from torch.distributed.tensor import DTensor, Replicate, Shard
+
+from . import _native
+from ._call import Call, describe_shape, native_call, native_coordinates, public_call
+from ._gradients import Formula, gradients
+from ._shards import Division, join, local_part
+
+_library = torch.library.Library("ascend_scatter", "FRAGMENT")
+_operators = torch.ops.ascend_scatter
+
+
+def _require_one_mesh(operands: dict[str, Tensor | None]) -> None:
+    first, mesh = next(
+        (name, one.device_mesh) for name, one in operands.items() if isinstance(one, DTensor)
+    )
+    if mesh.get_coordinate() is None:
+        raise ValueError(f"{first} is on {mesh}, which does not include this rank")
+    for name, operand in operands.items():
+        if isinstance(operand, DTensor):
+            if operand.device_mesh != mesh:
+                raise ValueError(f"{name} is on {operand.device_mesh}, but {first} is on {mesh}")
+        elif operand is not None:
+            raise TypeError(f"{first} is a DTensor, so {name} must be one too")
+
+
+def _check(call: Call) -> None:
+    """On the whole tensors' shapes, so that every rank refuses the same calls."""
+    input, _, indices, updates = call.names.split()
+    _require_one_mesh({input: call.input, indices: call.indices, updates: call.updates})
+    _native.check(native_call(call, describe_shape))
+    for placement in cast(DTensor, call.input).placements:
+        if type(placement) not in (Shard, Replicate):
+            raise ValueError(
+                f"{input} has placement {placement!r}, but must have Shard or Replicate; "
+                "redistribute it first"
+            )
+
+
+def _scatter(call: Call) -> None:
+    _check(call)
+    target, division = cast(DTensor, call.input), Division(call)
+    # The writes stay outside no_grad, where torch.compile would hide them from autograd.
+    with torch.no_grad():
+        local, own_part = division.local_call(call), target.to_local()
+    _operators._scatter(*local)
+    if target.placements != division.input:
+        with torch.no_grad():
+            whole = join(local.input, division.mesh, division.input, target.shape)
+            result = local_part(whole, target.placements)
+        own_part.copy_(result)
+    torch.autograd.graph.increment_version(target)
+
+
+def gradient_formula(call: Call) -> Formula:
+    """`gradients`, worked on each rank's part of this call."""
+    division = Division(call)
+
+    def on_each_rank(
+        saved: Call, grad: Tensor, updates_shape: torch.Size | None
+    ) -> tuple[Tensor, Tensor | None]:
+        local = division.local_call(saved)
+        part = local.input if saved.input is grad else local_part(grad, division.input)
+        if updates_shape is None:
+            of_input, of_updates = gradients(local, part, None)
+        else:
+            shape = division.local_updates_shape(updates_shape, part.shape)
+            of_input, of_updates = gradients(local, part, shape)
+            assert of_updates is not None
+            of_updates = join(of_updates, division.mesh, division.updates, updates_shape)
+        return join(of_input, division.mesh, division.input, grad.shape), of_updates
+
+    return on_each_rank
+
+
+@torch.no_grad()
+def _copy(input: DTensor) -> DTensor:
+    part = _operators._copy(input.to_local())
+    return join(part, input.device_mesh, input.placements, input.shape)
+
+
+def _flatten_coordinates(input: DTensor, indices: DTensor, bad_indices: str, names: str) -> DTensor:
+    input_name, _, indices_name, _ = names.split()
+    _require_one_mesh({input_name: input, indices_name: indices})
+    _native.check_coordinates(
+        native_coordinates(input, indices, bad_indices, names, describe_shape)
+    )
+    everywhere = [Replicate()] * input.device_mesh.ndim
+    tuples = local_part(indices, everywhere)
+    # Only the extents of the addressed axes are read, so the others need no memory.
+    shape = [size if axis < tuples.shape[-1] else 0 for axis, size in enumerate(input.shape)]
+    outline = tuples.new_empty(shape, dtype=input.dtype)
+    rows = _operators._flatten_coordinates(outline, tuples, bad_indices, names)
+    return DTensor.from_local(rows, input.device_mesh, everywhere)
+
+
+def _register(operator: Any, rule: Callable[..., Any]) -> None:
+    def dispatch(cls: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        return rule(*args, **(kwargs or {}))
+
+    torch.library.register_torch_dispatch(operator.default, DTensor, dispatch, lib=_library)
+
+
+_register(_operators.scatter_elements_v2, lambda *args, **kw: _scatter(public_call(*args, **kw)))
+_register(_operators._scatter, lambda *args: _scatter(Call(*args)))
+_register(_operators._copy, _copy)
+_register(_operators._flatten_coordinates, _flatten_coordinates)

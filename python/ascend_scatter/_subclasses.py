@@ -1,0 +1,40 @@
+"""Loads the DTensor rules when they are first needed.
+
+Importing DTensor takes about a second, and fails in a torch without distributed support. No DTensor
+exists until someone else has imported it.
+"""
+
+import sys
+from typing import Any
+
+import torch
+
+from ._call import Call
+from ._gradients import Formula, gradients
+
+_library = torch.library.Library("ascend_scatter", "FRAGMENT")
+
+
+def _is_dtensor(value: object) -> bool:
+    dtensor = getattr(sys.modules.get("torch.distributed.tensor"), "DTensor", None)
+    return dtensor is not None and isinstance(value, dtensor)
+
+
+def gradient_formula(call: Call) -> Formula:
+    if not _is_dtensor(call.input):
+        return gradients
+    from . import _dtensor
+
+    return _dtensor.gradient_formula(call)
+
+
+def load_rules_on_demand(operator: torch._ops.OpOverload[..., Any]) -> None:
+    """Calls on plain tensors never reach the Python dispatch key, so they pay nothing for this."""
+    to_subclass = torch.library.get_kernel(operator, "Python")
+
+    def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+        if any(map(_is_dtensor, args)):
+            from . import _dtensor  # noqa: F401
+        return to_subclass.call_boxed(keys, *args, **kwargs)
+
+    _library.impl(operator, kernel, "Python", with_keyset=True)
