@@ -2,6 +2,7 @@
 
 from . import atb, reference, tf
 from ._elements import scatter_elements_v2
+from ._patch import patch
 from ._simulate import STRATEGIES, simulate
 from ._torch_forms import (
     index_add,
@@ -23,6 +24,7 @@ __all__ = [
     "index_add_",
     "index_copy",
     "index_copy_",
+    "patch",
     "reference",
     "scatter",
     "scatter_",

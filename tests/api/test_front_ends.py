@@ -23,7 +23,7 @@ TORCH_CALLS = [
             "scatter_reduce",
             lambda index, src, options=options: {"index": index, "src": src} | options,
         )
-        for reduce in ("sum", "prod", "mean", "amax", "amin")
+        for reduce in ("sum", "prod", "mean", "amax", "amin", "max", "min")
         for options in ({"reduce": reduce}, {"reduce": reduce, "include_self": False})
     ],
     ("index_add", lambda index, src: {"index": index[0, 0], "source": src}),
@@ -184,6 +184,6 @@ def test_every_form_takes_bad_indices():
     functions = [getattr(ascend_scatter, name) for name in ascend_scatter.__all__]
     functions = [f for f in functions if inspect.isfunction(f) and f is not simulate]
     functions += [getattr(tf, name) for name in tf.__all__]
-    assert len(functions) == 17
+    assert len(functions) == 18
     for function in functions:
         assert inspect.signature(function).parameters["bad_indices"].default == "auto"

@@ -1,0 +1,135 @@
+"""Puts this package's kernels in the place of torch's, in torch's dispatcher.
+
+The dispatcher is the one place that every caller passes, from any thread and under any name, and
+an entry there costs other operators nothing. A device's entry lies below autograd, autocast, the
+transforms and tensor subclasses, so all of those stay torch's own.
+"""
+
+import collections
+import threading
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, cast
+
+import torch
+
+from . import _aten, _native, _operators
+from ._front_end import require_option
+
+_DISPATCH_KEYS = {"cpu": "CPU", "npu": "PrivateUse1"}
+
+_Serve = Callable[[_aten.Overload, str, tuple[Any, ...], dict[str, Any]], torch.Tensor | None]
+
+_lock = threading.RLock()
+_patches: list["Patch"] = []
+_bad_indices: dict[str, str] = {}  # Of the newest patch, for each dispatch key that is taken over.
+_libraries: dict[str, torch.library.Library] = {}
+# torch frees a kernel as it removes it, though another thread may be inside, waiting for the GIL.
+# That thread would crash, so the kernels of the last few dozen patches are kept alive.
+_recent_kernels: collections.deque[object] = collections.deque(maxlen=4096)
+
+
+class Patch:
+    """In force from its creation until `undo()`, or until the end of its `with` block."""
+
+    def __init__(self, keys: list[str], bad_indices: str) -> None:
+        self._keys = keys
+        self._bad_indices = bad_indices
+
+    def undo(self) -> None:
+        """Leaves any other patch in force. A second call does nothing."""
+        with _lock:
+            _put_in_force([other for other in _patches if other is not self])
+
+    def __enter__(self) -> "Patch":
+        if self not in _patches:
+            raise RuntimeError("this patch has been undone; call patch() again")
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.undo()
+
+
+def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch:
+    """Sends torch's scatter*, index_add* and index_copy* calls to this package, on all threads.
+
+    Calls that the package does not support stay with torch. Use the result in a `with` statement,
+    or call its `undo()`, to end the patch.
+
+    Args:
+        devices: Any of "npu" and "cpu". CPU tensors run in the simulator, which is slow.
+        bad_indices: As for `scatter_elements_v2`. Where patches overlap, the newest decides.
+    """
+    keys = _dispatch_keys(devices)
+    _check_bad_indices(bad_indices)
+    if _operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
+        message = f"patch() leaves NPU tensors to torch: {_operators.NPU_OBSTACLE}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        keys = [key for key in keys if key != _DISPATCH_KEYS["npu"]]
+    new_patch = Patch(keys, bad_indices)
+    with _lock:
+        _put_in_force([*_patches, new_patch])
+    return new_patch
+
+
+def _dispatch_keys(devices: Iterable[str]) -> list[str]:
+    if not isinstance(devices, Iterable):
+        raise TypeError(f"devices must be a sequence of strings, not {devices!r}")
+    names = [devices] if isinstance(devices, str) else list(devices)
+    for name in names:
+        if not isinstance(name, str) or name not in _DISPATCH_KEYS:
+            raise ValueError(
+                f"devices holds {name!r}, but each must be one of: {', '.join(_DISPATCH_KEYS)}"
+            )
+    return [_DISPATCH_KEYS[name] for name in names]
+
+
+def _check_bad_indices(bad_indices: str) -> None:
+    """Left until a call, the refusal would send that call to torch, unnoticed."""
+    require_option(bad_indices, "bad_indices")
+    empty = _native.TensorInfo("int32", "cpu", [0], (), 0)
+    call = _native.Call(empty, empty, None, "")
+    call.bad_indices = bad_indices
+    _native.check(call)
+
+
+def _put_in_force(patches: list[Patch]) -> None:
+    """A kernel with no policy hands every call on, so an interruption here changes nothing."""
+    global _patches, _bad_indices
+    wanted = {key: one._bad_indices for one in patches for key in one._keys}
+    # torch's gradient formulas read every index, so they cannot serve a program that pads.
+    wanted |= {f"Autograd{key}": "skip" for key, policy in wanted.items() if policy == "skip"}
+    for key in wanted.keys() - _libraries.keys():
+        _libraries[key] = _take_over(key)
+    _patches, _bad_indices = patches, wanted
+    for key in _libraries.keys() - wanted.keys():
+        _libraries.pop(key)._destroy()
+    # Tracing remembers which keys have kernels, and would lose the gradient at a vacated one.
+    for overload in _aten.OVERLOADS:
+        overload.operator._dispatch_cache.clear()
+
+
+def _take_over(key: str) -> torch.library.Library:
+    library = torch.library.Library("aten", "IMPL")
+    in_autograd = key.startswith("Autograd")
+    serve = _aten.serve_with_gradient if in_autograd else _aten.serve
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+        for overload in _aten.OVERLOADS:
+            if overload.differentiable or not in_autograd:
+                kernel = _kernel(overload, key, serve)
+                library.impl(overload.operator, kernel, key, with_keyset=True, allow_override=True)
+                _recent_kernels.append(torch.library.get_kernel(overload.operator, key))
+    return library
+
+
+def _kernel(overload: _aten.Overload, key: str, serve: _Serve) -> Callable[..., Any]:
+    original = torch.library.get_kernel(overload.operator, key)
+
+    def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+        bad_indices = _bad_indices.get(key)
+        result = None if bad_indices is None else serve(overload, bad_indices, args, kwargs)
+        return original.call_boxed(keys, *args, **kwargs) if result is None else result
+
+    # Between the graphs of a compiled function, Dynamo would try to trace this frame too.
+    return cast(Callable[..., Any], torch.compiler.disable(kernel))

@@ -1,0 +1,107 @@
+"""torch's own calls on NPU tensors. The stand-in has no scatter, so a result can only be ours."""
+
+import pytest
+import torch
+from torch_geometric.utils import scatter as aggregate
+
+from ascend_scatter import _aten, patch, simulate
+from support.aten_calls import CALLS, STYLES, call, operands
+from support.stand_in import expect_host_waits, launch_count
+from support.tensors import assert_same
+
+
+def on_npu(tensors):
+    return [tensor.npu() for tensor in tensors]
+
+
+def assert_served(function, tensors, launches=1):
+    """With no wait, where torch_npu would take many of these calls to the host."""
+    arguments, before = on_npu(tensors), launch_count()
+    with patch(), expect_host_waits(0):
+        result = function(*arguments)
+    assert launch_count() == before + launches
+    assert_same(result.detach().cpu(), function(*tensors).detach())
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("case", CALLS)
+def test_every_overload(case, style):
+    assert_served(lambda *tensors: call(case, style, *tensors), operands())
+
+
+@pytest.mark.parametrize(
+    "mode", [torch.no_grad, torch.inference_mode, lambda: torch.autocast("npu")]
+)
+def test_modes(mode):
+    with mode():
+        assert_served(lambda x, i, u: x.scatter_add(1, i, u), operands(torch.float16))
+
+
+def test_compiled():
+    compiled = torch.compile(lambda x, i, u: x.index_add(1, i[0], u), backend="aot_eager")
+    arguments, before = on_npu(tensors := operands()), launch_count()
+    with patch():
+        assert_same(compiled(*arguments).cpu(), compiled(*tensors))
+    assert launch_count() == before + 1
+
+
+def test_the_backward_pass_on_the_devices_own_thread():
+    def gradient(x, index, src):
+        result = x.requires_grad_().scatter(1, index, src)
+        return torch.autograd.grad(result, x, x.detach())[0]
+
+    assert_served(gradient, operands(), launches=2)
+
+
+@pytest.mark.parametrize("reduce", ["sum", "max"])
+def test_pytorch_geometric(reduce):
+    edges = torch.randint(9, (200, 32)).bfloat16(), torch.randint(50, (200,))
+    assert_served(lambda messages, nodes: aggregate(messages, nodes, 0, 50, reduce), edges)
+
+
+def test_a_captured_graph_outlives_the_patch():
+    cache, slots, rows = on_npu([torch.zeros(4, 64), torch.tensor([2, -1, 0]), torch.ones(3, 64)])
+    graph = torch.npu.NPUGraph()
+    with patch(bad_indices="skip"), torch.npu.graph(graph):
+        cache.index_copy_(0, slots, rows)
+    graph.replay()
+    assert cache.cpu().sum(1).tolist() == [64, 0, 64, 0]
+
+
+def test_each_device_has_its_own_policy():
+    x, index = torch.zeros(3), torch.tensor([1, 3])
+    with patch(), patch(["cpu"], "raise"):
+        assert x.npu().scatter(0, index.npu(), 5).cpu().tolist() == [0, 5, 0]
+        with pytest.raises(IndexError, match="is 3"):
+            x.scatter(0, index, 5)
+        with patch(bad_indices="raise"), pytest.raises(IndexError, match="is 3"):
+            x.npu().scatter(0, index.npu(), 5)
+
+
+def test_cpu_tensors_are_left_alone():
+    with patch(), simulate() as sim:
+        call("src", "method", *operands())
+    assert not sim.launches
+
+
+# torch_npu takes these two to the host, which the stand-in can run.
+@pytest.mark.parametrize("case", ["amax-True", "reduce"])
+def test_float64_and_any_call_after_undo_go_to_torch_npu(case):
+    tensors, before = operands(), launch_count()
+    wide = operands(torch.float64)
+    with patch():
+        unsupported = call(case, "in place", *on_npu(wide))
+    undone = call(case, "in place", *on_npu(tensors))
+    assert launch_count() == before
+    assert_same(undone.cpu(), call(case, "in place", *tensors))
+    assert_same(unsupported.cpu().double(), call(case, "in place", *wide))
+
+
+def test_torch_npus_kernels_are_restored():
+    def tables():
+        return [torch._C._dispatch_dump(one.operator.name()) for one in _aten.OVERLOADS]
+
+    before = tables()
+    with patch(bad_indices="skip"):
+        assert all(now != then for now, then in zip(tables(), before, strict=True))
+    assert tables() == before
