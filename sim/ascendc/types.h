@@ -8,8 +8,11 @@
 
 #define __global__
 #define __vector__
+// The check of the device's C++ rules gives these two a meaning.
+#ifndef __aicore__
 #define __aicore__
 #define __gm__
+#endif
 #define GM_ADDR __gm__ uint8_t*
 
 // The scalar unit converts half to and from float, but has no arithmetic on it.

@@ -1,0 +1,168 @@
+"""op_kernel/ keeps the rules of device C++ that a host build does not enforce."""
+
+import re
+import shutil
+
+import pytest
+
+from support.device_compiler import STACK_LIMIT_BYTES, check_language, deepest_stack, errors_by_line
+from support.native_build import ROOT
+
+# What launch.asc instantiates: every strategy for every type.
+DIRECT_LAUNCH = """
+#include "op_kernel/entry_points.h"
+struct Launcher {
+  template <int32_t kStrategy, int32_t kDType>
+  void Launch() const {
+    ascend_scatter_elements_v2<kStrategy, kDType>(nullptr, nullptr, nullptr, nullptr, {});
+  }
+};
+void Launch(const ScatterTiling& tiling) { ascend_scatter::LaunchKernelFor(tiling, Launcher()); }
+"""
+ENTRY_POINTS = {"direct launch": DIRECT_LAUNCH}
+
+PRELUDE = """
+#include <algorithm>
+#include "kernel_operator.h"
+__aicore__ inline int Marked() { return 1; }
+inline int Unmarked() { return 1; }
+constexpr int Constant() { return 1; }
+struct Built { __aicore__ Built() {} __aicore__ void Run() {} void RunOnHost() {} };
+struct BuiltOnHost { BuiltOnHost() {} };
+struct FreedOnHost { int member; ~FreedOnHost() {} };
+template <typename T> __aicore__ T Twice(T value) { return value + value; }
+"""
+PARAMETERS = "GM_ADDR gm, uint8_t* local, float f, int32_t i, uint32_t u"
+
+UNSIGNED = "between unsigned and float"
+UNMARKED = "not marked __aicore__"
+# Each line: a statement that the device accepts, the same with a fault, and what clang says.
+CASES = {
+    "trap03_address_space": [
+        ("GM_ADDR p = gm", "uint8_t* p = gm", "cannot initialize .*address_space"),
+        ("GM_ADDR p = gm + 1", "GM_ADDR p = local", "cannot initialize .*address_space"),
+        ("__gm__ void* p = gm", "void* p = gm", "cannot initialize .*address_space"),
+        ("reinterpret_cast<__gm__ int*>(gm)", "reinterpret_cast<int*>(gm)", "is not allowed"),
+        ("(__gm__ int*)gm", "(int*)gm", "adds or drops __gm__"),
+        ("(int*)local", "(__gm__ int*)local", "adds or drops __gm__"),
+        (
+            "AscendC::GlobalTensor<uint8_t>().SetGlobalBuffer(gm)",
+            "AscendC::GlobalTensor<uint8_t>().SetGlobalBuffer(local)",
+            "no matching member function for call to .SetGlobalBuffer",
+        ),
+    ],
+    "trap03_double": [
+        ("f *= 0.5F", "f *= 0.5", "no double"),
+        ("float unused", "double unused", "no double"),
+        ("i = static_cast<float>(i) / 3", "i = static_cast<double>(i) / 3", "no double"),
+        ("Twice(1.0F)", "Twice(1.0L)", "no double"),
+    ],
+    "trap03_unsigned_and_float": [
+        ("f = static_cast<float>(i)", "f = static_cast<float>(u)", UNSIGNED),
+        ("i = static_cast<int32_t>(f)", "u = static_cast<uint32_t>(f)", UNSIGNED),
+        ("f /= i", "f /= u", UNSIGNED),
+        ("i *= f", "u *= f", UNSIGNED),
+        ("f = int8_t{1}", "f = *local", UNSIGNED),
+        ("f = i > 0 ? 1.0F : 0.0F", "f = i > 0", UNSIGNED),
+        ("if (f != 0.0F) return", "if (f) return", UNSIGNED),
+    ],
+    "trap03_unmarked_function": [
+        ("Marked()", "Unmarked()", UNMARKED),
+        ("i = Twice(i)", "i = Constant()", UNMARKED),
+        ("i = i < 1 ? i : 1", "i = std::min(i, 1)", UNMARKED),
+        ("Built().Run()", "Built().RunOnHost()", UNMARKED),
+        ("Built built", "BuiltOnHost built", UNMARKED),
+        ("Built built", "FreedOnHost freed", UNMARKED),
+        ("Built built = {}", "FreedOnHost freed = {1}", UNMARKED),
+        ("Marked()", "[] {}()", UNMARKED),
+    ],
+    "trap08_raw_pointer_to_gm": [
+        ("*local = 1", "*gm = 1", "noderef"),
+        ("i = local[1]", "i = gm[1]", "noderef"),
+        ("i = *(int*)local", "i = *(__gm__ int*)gm", "noderef"),
+    ],
+    "hosted_cpp": [
+        ("int value", "new int", "no heap"),
+        ("return", "throw 1", "exceptions"),
+        ("struct S { __aicore__ void F(); }", "struct S { __aicore__ virtual void F(); }", "virt"),
+    ],
+}
+ROWS = [(group, *case) for group, cases in CASES.items() for case in cases]
+FIRST_LINE = PRELUDE.count("\n") + 1
+
+
+def write(directory, text):
+    source = directory / "kernel.cpp"
+    source.write_text(text)
+    return source
+
+
+def kernels(statements):
+    bodies = (f"__aicore__ void K{i}({PARAMETERS}) {{ {s}; }}\n" for i, s in enumerate(statements))
+    return PRELUDE + "".join(bodies)
+
+
+@pytest.mark.parametrize("name", ENTRY_POINTS)
+def test_the_kernel_is_device_cpp(tmp_path, name):
+    result = check_language(write(tmp_path, ENTRY_POINTS[name]))
+    assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("name", ENTRY_POINTS)
+def test_the_kernel_fits_the_stack(tmp_path, name):
+    size, chain = deepest_stack(write(tmp_path, ENTRY_POINTS[name]))
+    assert "dispatch.h" in " ".join(chain), "the calls into the strategies were not followed"
+    assert size <= STACK_LIMIT_BYTES, chain
+
+
+def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path):
+    shutil.copytree(ROOT / "op_kernel", tmp_path / "op_kernel")
+    header = tmp_path / "op_kernel" / "dispatch.h"
+    before, after = header.read_text().split("#define ASCEND_SCATTER_CASE", 1)
+    fault = "if constexpr (kStrategy == Strategy::kRows && sizeof(T) == 8) (void)float(sizeof(T));"
+    header.write_text(f"{before}{fault}\n#define ASCEND_SCATTER_CASE{after}")
+    result = check_language(write(tmp_path, DIRECT_LAUNCH))
+    assert result.returncode != 0
+    assert UNSIGNED in errors_by_line(result.stdout, "dispatch.h")[before.count("\n") + 1]
+
+
+def test_the_sound_statements_pass(tmp_path):
+    result = check_language(write(tmp_path, kernels(row[1] for row in ROWS)))
+    assert result.returncode == 0, result.stdout
+
+
+@pytest.fixture(scope="module")
+def errors(tmp_path_factory):
+    source = write(tmp_path_factory.mktemp("faulty"), kernels(row[2] for row in ROWS))
+    return errors_by_line(check_language(source).stdout, source.name)
+
+
+@pytest.mark.parametrize("number", range(len(ROWS)), ids=[f"{row[0]}-{row[2]}" for row in ROWS])
+def test_refused_by_clang(errors, number):
+    assert re.search(ROWS[number][3], errors[FIRST_LINE + number])
+
+
+@pytest.mark.parametrize(
+    ("text", "frames"),
+    [
+        ("void K() { char a[20000]; char b[BYTES]; }", 1),
+        ("void F() { char b[BYTES]; }\nvoid K() { char a[20000]; F(); }", 2),
+        ("struct S { S() { char b[BYTES]; } };\nvoid K() { char a[20000]; S s; }", 2),
+    ],
+    ids=["one frame", "two frames", "a constructor"],
+)
+def test_trap09_a_stack_over_the_limit(tmp_path, text, frames):
+    source = write(tmp_path, text)
+    assert deepest_stack(source, "-DBYTES=8000")[0] <= STACK_LIMIT_BYTES
+    size, chain = deepest_stack(source, "-DBYTES=9000")
+    assert size > STACK_LIMIT_BYTES
+    assert chain == [f"kernel.cpp:{line}" for line in range(frames, 0, -1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["int K(int n) { return n == 0 ? 0 : K(n - 1); }", "void K(int n) { char a[n]; }"],
+    ids=["recursion", "variable length"],
+)
+def test_trap09_a_stack_without_bound(tmp_path, text):
+    assert deepest_stack(write(tmp_path, text))[0] == float("inf")
