@@ -64,6 +64,53 @@ SAMPLE_KERNEL(probe_select_smaller) {
   StoreThird(k);
 }
 
+// The variant is the shift.
+SAMPLE_KERNEL(probe_shifts) {
+  LoadTwo(k);
+  const LocalTensor<uint32_t> in = k.a.ReinterpretCast<uint32_t>();
+  const LocalTensor<uint32_t> out = k.c.ReinterpretCast<uint32_t>();
+  ShiftLeft(out, in, static_cast<uint32_t>(k.variant), 8);
+  ShiftRight(out[8], in, static_cast<uint32_t>(k.variant), 8);
+  ShiftRight(k.c[16], k.a, k.variant, 8);
+  StoreThird(k);
+}
+
+// The faulty variant of the next three expects what C++ would give, and the mended one gets it.
+SAMPLE_KERNEL(probe_low_16_bits) {
+  LoadTwo(k);
+  if (!k.faulty()) {
+    Muls(k.a, k.a, 65536, 8);
+    VectorBarrier();
+    ShiftRight(k.a, k.a, 16, 8);
+    VectorBarrier();
+  }
+  Cast(k.c.ReinterpretCast<int16_t>(), k.a, RoundMode::CAST_NONE, 8);
+  StoreThird(k);
+}
+
+SAMPLE_KERNEL(probe_max_ignoring_nan) {
+  LoadTwo(k);
+  const LocalTensor<uint8_t> mask = k.d.ReinterpretCast<uint8_t>();
+  if (!k.faulty()) {
+    Compare(mask, Floats(k.a), Floats(k.a), CMPMODE::EQ, 64);
+    VectorBarrier();
+    Select(Floats(k.a), mask, Floats(k.a), Floats(k.b), SELMODE::VSEL_TENSOR_TENSOR_MODE, 8);
+    VectorBarrier();
+  }
+  Max(Floats(k.c), Floats(k.a), Floats(k.b), 8);
+  StoreThird(k);
+}
+
+SAMPLE_KERNEL(probe_replace_nan) {
+  LoadTwo(k);
+  const LocalTensor<uint8_t> mask = k.d.ReinterpretCast<uint8_t>();
+  Compare(mask, Floats(k.a), Floats(k.a), k.Pick(CMPMODE::EQ, CMPMODE::NE), 64);
+  VectorBarrier();
+  Select(Floats(k.c), mask, Floats(k.Pick(k.a, k.b)), Floats(k.Pick(k.b, k.a)),
+         SELMODE::VSEL_TENSOR_TENSOR_MODE, 8);
+  StoreThird(k);
+}
+
 SAMPLE_KERNEL(probe_sort_96) {
   LoadTwo(k);
   const LocalTensor<float> groups = Floats(k.d);

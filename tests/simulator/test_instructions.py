@@ -107,6 +107,30 @@ def test_select_takes_the_first_where_a_bit_is_set_and_stops_at_its_count(sample
     assert result[:68].tolist() == [*np.minimum(first, second)[:67].tolist(), 0]
 
 
+@pytest.mark.parametrize(
+    ("bits", "wanted"),
+    [(0, [-(2**31) + 1] * 3), (1, [2, 2**30, -(2**30)]), (32, [0, 0, -1])],
+)
+def test_shifts_reach_the_full_width(samples, bits, wanted):
+    source = np.full(512, -(2**31) + 1, np.int32)
+    assert probe(samples, "shifts", source, np.int32, bits)[:24:8].tolist() == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "in_cpp", "on_device"),
+    [
+        ("low_16_bits", np.full(512, 65537, np.int32), np.int16(1), 32767),
+        ("max_ignoring_nan", pairs([np.nan], [2]), np.float32(2), np.nan),
+        ("replace_nan", pairs([np.nan], [2]), np.float32(2), np.nan),
+    ],
+    ids=["Cast saturates", "Max keeps NaN", "NE is false on NaN"],
+)
+def test_trap10_cpp_numerics_give_the_wrong_value(samples, name, source, in_cpp, on_device):
+    """These calls are legal, so nothing can refuse them."""
+    mended, faulty = (probe(samples, name, source, in_cpp.dtype, variant)[0] for variant in (0, 1))
+    np.testing.assert_array_equal([mended, faulty], [in_cpp, on_device])
+
+
 def test_sort_is_descending_and_stable(samples):
     scores = RNG.integers(1, 9, 256).astype(np.float32)
     source = np.concatenate([scores.view(np.int32), np.arange(256, dtype=np.int32)])
