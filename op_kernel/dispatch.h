@@ -18,7 +18,7 @@ namespace ascend_scatter {
 
 template <Strategy kStrategy, typename T>
 __aicore__ inline void ScatterAs(const Operands& operands, const ScatterTiling& tiling) {
-#define ASCEND_SCATTER_CASE(id, name, planner, Run) \
+#define ASCEND_SCATTER_CASE(id, name, planner, Run, ...) \
   if constexpr (kStrategy == Strategy::id) Run<T>(operands, tiling);
   ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_CASE)
 #undef ASCEND_SCATTER_CASE

@@ -14,6 +14,8 @@ using Extents = std::vector<int64_t>;
 
 // A symbolic extent, while tracing. Checks pass over it.
 inline constexpr int64_t kUnknownExtent = -1;
+// A shape that holds only this has an unknown rank. See AssumeRanks.
+inline constexpr int64_t kUnknownRank = -2;
 
 struct TensorInfo {
   std::string dtype;

@@ -174,6 +174,23 @@ CheckedCall CheckCoordinates(const Call& call) {
   return checked;
 }
 
+Call AssumeRanks(Call call) {
+  std::vector<TensorInfo*> operands = {&call.input, &call.indices};
+  if (call.updates) operands.push_back(&*call.updates);
+  const auto has_rank = [](const TensorInfo* tensor) {
+    return tensor->shape != Extents{kUnknownRank};
+  };
+  // Empty indices fit operands of any rank. The highest rank allows every axis.
+  const auto model = std::find_if(operands.begin(), operands.end(), [&](const TensorInfo* tensor) {
+    return has_rank(tensor) && (tensor == &call.input || !IsEmpty(call.indices));
+  });
+  const size_t rank = model == operands.end() ? kMaxRank : (*model)->shape.size();
+  for (TensorInfo* tensor : operands) {
+    if (!has_rank(tensor)) tensor->shape.assign(rank, kUnknownExtent);
+  }
+  return call;
+}
+
 std::string FormatShape(const Extents& shape) {
   std::string text;
   for (const int64_t extent : shape) {

@@ -24,6 +24,9 @@ CheckedCall Check(const Call& call);
 // The same for a call whose `indices` holds coordinate tuples, before they are flattened.
 CheckedCall CheckCoordinates(const Call& call);
 
+// Gives each operand of unknown rank the rank that Check would require of it, with unknown extents.
+Call AssumeRanks(Call call);
+
 // The operator works in place, so its output is its first input, unknown extents included.
 inline const TensorInfo& InferOutput(const Call& call) { return call.input; }
 

@@ -11,6 +11,24 @@ namespace {
 constexpr std::array kPlanners = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 
+#define ASCEND_SCATTER_ROW(id, name, planner, Run, launches, ...) (launches),
+constexpr std::array kLaunchCounts = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
+#undef ASCEND_SCATTER_ROW
+
+template <typename Eligible>
+Plan Cheapest(const Problem& problem, const Platform& platform, std::string_view asked,
+              const Eligible& eligible) {
+  Offer best;
+  for (const auto& strategy : kStrategies) {
+    if (!eligible(strategy.id)) continue;
+    Offer offer = Ask(strategy.id, problem, platform);
+    best.Consider(std::move(offer.plan));
+    best.refusal = offer.refusal;
+  }
+  if (best.plan) return std::move(*best.plan);
+  Refuse(ErrorKind::kValue, "strategy '", asked, "' cannot serve this call: ", best.refusal);
+}
+
 std::string DescribeWork(const ScatterTiling& tiling) {
   const ScatterRows& rows = tiling.rows;
   const ScatterTiles& tiles = tiling.tiles;
@@ -43,16 +61,14 @@ Offer Ask(Strategy strategy, const Problem& problem, const Platform& platform) {
 }
 
 Plan MakePlan(const Problem& problem, const Platform& platform, std::optional<Strategy> forced) {
-  Offer best;
-  for (const auto& strategy : kStrategies) {
-    if (forced && strategy.id != *forced) continue;
-    Offer offer = Ask(strategy.id, problem, platform);
-    best.Consider(std::move(offer.plan));
-    best.refusal = offer.refusal;
-  }
-  if (best.plan) return std::move(*best.plan);
-  Refuse(ErrorKind::kValue, "strategy '", forced ? NameOf(*forced) : "any",
-         "' cannot serve this call: ", best.refusal);
+  return Cheapest(problem, platform, forced ? NameOf(*forced) : "any",
+                  [&](Strategy strategy) { return !forced || strategy == *forced; });
+}
+
+Plan MakeOneLaunchPlan(const Problem& problem, const Platform& platform) {
+  return Cheapest(problem, platform, "any", [](Strategy strategy) {
+    return kLaunchCounts[static_cast<size_t>(strategy)] == 1;
+  });
 }
 
 std::string Describe(const Plan& plan) {

@@ -16,6 +16,9 @@ Offer Ask(Strategy strategy, const Problem& problem, const Platform& platform);
 Plan MakePlan(const Problem& problem, const Platform& platform,
               std::optional<Strategy> forced = std::nullopt);
 
+// The cheapest plan among the strategies that take a single launch.
+Plan MakeOneLaunchPlan(const Problem& problem, const Platform& platform);
+
 std::string Describe(const Plan& plan);
 
 }  // namespace ascend_scatter

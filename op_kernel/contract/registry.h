@@ -26,16 +26,17 @@
   X(kMin, "min", Minimum)            \
   X(kMean, "mean", Mean)
 
-// Enumerator, name, the host's planning function, and the kernel's function template.
-#define ASCEND_SCATTER_STRATEGIES(X)                  \
-  X(kBatched, "batched", PlanBatched, RunScalarTiles) \
-  X(kSplit, "split", PlanSplit, RunScalarTiles)       \
-  X(kBucketed, "bucketed", PlanBucketed, RunBucketed) \
-  X(kSorted, "sorted", PlanSorted, RunSorted)         \
-  X(kPrivate, "private", PlanPrivate, RunPrivate)     \
-  X(kSelect, "select", PlanSelect, RunSelect)         \
-  X(kDirect, "direct", PlanDirect, RunDirect)         \
-  X(kRows, "rows", PlanRows, RunRows)
+// Enumerator, name, the host's planning function, the kernel's function template, how many launches
+// it takes, and a number of its own above 0, from which the CANN package makes its tiling keys.
+#define ASCEND_SCATTER_STRATEGIES(X)                        \
+  X(kBatched, "batched", PlanBatched, RunScalarTiles, 1, 1) \
+  X(kSplit, "split", PlanSplit, RunScalarTiles, 1, 2)       \
+  X(kBucketed, "bucketed", PlanBucketed, RunBucketed, 2, 3) \
+  X(kSorted, "sorted", PlanSorted, RunSorted, 1, 4)         \
+  X(kPrivate, "private", PlanPrivate, RunPrivate, 2, 5)     \
+  X(kSelect, "select", PlanSelect, RunSelect, 1, 6)         \
+  X(kDirect, "direct", PlanDirect, RunDirect, 1, 7)         \
+  X(kRows, "rows", PlanRows, RunRows, 1, 8)
 
 namespace ascend_scatter {
 
