@@ -5,6 +5,8 @@ pybind11_add_module(sample_kernels ${sample_sources})
 target_link_libraries(sample_kernels PRIVATE simulator)
 target_compile_options(sample_kernels PRIVATE -O1)
 
+add_subdirectory(cann)
+
 locate_python_package(torch)
 locate_python_package(torch_npu)
 if(NOT torch_ROOT OR NOT torch_npu_ROOT)

@@ -1,0 +1,87 @@
+#include "op_host/cann/hooks.h"
+#include "op_host/cann/prototype.h"
+#include "op_host/core/check.h"
+#include "op_host/core/planner.h"
+#include "op_kernel/contract/tiling_key.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace ascend_scatter::cann {
+namespace {
+
+using platform_ascendc::PlatformAscendC;
+
+struct TilingKeys {
+  uint64_t own_type;
+  uint64_t as_integer;
+};
+
+#define ASCEND_SCATTER_ROW(id, name, planner, Run, launches, number) \
+  TilingKeys{ASCEND_SCATTER_OWN_TYPE_KEY(number), ASCEND_SCATTER_AS_INTEGER_KEY(number)},
+constexpr std::array kTilingKeys = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
+#undef ASCEND_SCATTER_ROW
+
+uint64_t KeyOf(const ScatterTiling& tiling, DType declared) {
+  const TilingKeys& keys = kTilingKeys[static_cast<size_t>(tiling.strategy)];
+  return tiling.task.dtype == declared ? keys.own_type : keys.as_integer;
+}
+
+// CANN gives all of A2 and A3 one name, and reports no clock, which only ranks plans anyway. Its
+// core count obeys any limit that the caller has set.
+Platform PlatformOf(const PlatformAscendC& chip) {
+  if (chip.GetSocVersion() != platform_ascendc::SocVersion::ASCEND910B) {
+    Refuse(ErrorKind::kValue, "only Atlas A2 and A3 are supported, but the chip is SocVersion ",
+           static_cast<int>(chip.GetSocVersion()));
+  }
+  Platform platform = FindChip("Ascend910B2");
+  platform.vector_cores = chip.GetCoreNumAiv();
+  if (platform.vector_cores == 0) RefuseAbsent("vector cores");
+  return platform;
+}
+
+// A graph's tensors are dense, and aclnn copies any view that is not.
+TensorInfo DenseInput(const gert::TilingContext& context, size_t position) {
+  TensorInfo tensor =
+      TensorOf(Required(context.GetInputDesc(position), "input description"),
+               Required(context.GetInputShape(position), "input shape").GetStorageShape());
+  tensor.strides.resize(tensor.shape.size());
+  int64_t stride = 1;
+  for (size_t axis = tensor.shape.size(); axis-- > 0;) {
+    if (tensor.shape[axis] < 0) RefuseAbsent("extent for an axis");
+    tensor.strides[axis] = stride;
+    stride *= tensor.shape[axis];
+  }
+  return tensor;
+}
+
+void SetLaunch(gert::TilingContext& context, uint64_t key, const KernelLaunch& launch,
+               size_t workspace_bytes) {
+  Required(context.GetTilingData<ScatterTiling>(), "room for the tiling") = launch.tiling;
+  Required(context.GetWorkspaceSizes(1), "room for a workspace size") = workspace_bytes;
+  if (context.SetTilingKey(key) != ge::GRAPH_SUCCESS ||
+      context.SetBlockDim(launch.cores) != ge::GRAPH_SUCCESS) {
+    RefuseAbsent("room for the launch");
+  }
+}
+
+}  // namespace
+
+void Tile(gert::TilingContext& context) {
+  const PlatformAscendC chip(&Required(context.GetPlatformInfo(), "platform"));
+  const Platform platform = PlatformOf(chip);
+  Call call = CallOf(DenseInput(context, kVar), DenseInput(context, kIndices),
+                     DenseInput(context, kUpdates), Required(context.GetAttrs(), "attributes"));
+  // There are several levels, and a context that lacks the setting answers INT32_MAX.
+  call.deterministic = context.GetDeterministic() != 0;
+  const CheckedCall checked = Check(call);
+  const std::optional<Problem> problem = MakeProblem(call, checked);
+  if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, 1, 0}, 0);
+
+  const Plan plan = MakeOneLaunchPlan(*problem, platform);
+  const KernelLaunch& launch = plan.launches.front();
+  // The kernel makes no use of the system's part, but its own always starts after it.
+  const auto own_bytes = static_cast<size_t>(plan.workspace_bytes);
+  SetLaunch(context, KeyOf(launch.tiling, checked.dtype.id), launch,
+            own_bytes == 0 ? 0 : chip.GetLibApiWorkSpaceSize() + own_bytes);
+}
+
+}  // namespace ascend_scatter::cann
