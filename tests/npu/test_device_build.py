@@ -1,40 +1,111 @@
-"""The ASCEND_SCATTER_NPU option, as far as it can go without CANN."""
+"""The ASCEND_SCATTER_NPU option and scripts/install_npu.sh, against a mock CANN."""
 
 import shutil
+import site
+import sys
+import venv
 
-from support.native_build import TORCH_NPU, configure_command, run, succeed
+import torch
+
+from cann.toolkit import HERE, compiler_commands, complaints, make_toolkit
+from support.native_build import ROOT, TORCH_NPU, build, configure_command, run, succeed
+
+RELEASE = ".".join(torch.__version__.split(".")[:2])
+SCATTER_ON_NPU = """
+import torch, ascend_scatter
+tensors = [torch.tensor(values).npu() for values in ([1, 2, 3], [0, 0, 2], [10, 20, 30])]
+result = ascend_scatter.scatter_elements_v2(*tensors, 0, "add")
+print(ascend_scatter.__file__, result.cpu().tolist())
+"""
 
 
-def without_cann(directory):
-    """Stops CMake from finding a CANN that this machine may really have."""
-    return (
-        f"-DCMAKE_MAKE_PROGRAM={shutil.which('ninja')}",
-        f"-DCMAKE_CXX_COMPILER={shutil.which('c++')}",
-        "-DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF",
-        f"-DASCEND_HOME_PATH={directory}",
-        "-DASCEND_SCATTER_NPU=ON",
+def configure(directory, toolkit, packages=TORCH_NPU):
+    command = configure_command(directory / "build", "-DASCEND_SCATTER_NPU=ON")
+    return run(*command, ASCEND_HOME_PATH=toolkit, PYTHONPATH=packages)
+
+
+def fake_package(directory, name, version):
+    (directory / name).mkdir()
+    (directory / name / "__init__.py").touch()
+    (directory / f"{name}-{version}.dist-info").mkdir()
+    (directory / f"{name}-{version}.dist-info/METADATA").write_text(f"Version: {version}\n")
+
+
+def atlas_python(directory):
+    """An environment of its own that sees torch, torch_npu, pip and the build tools."""
+    venv.create(directory, symlinks=True)
+    (packages,) = directory.glob("lib/*/site-packages")
+    (packages / "machine.pth").write_text("\n".join([*site.getsitepackages(), str(TORCH_NPU)]))
+    return directory / "bin/python", packages
+
+
+def test_the_script_installs_a_package_that_serves_npu_tensors(tmp_path, stand_in_libraries):
+    built = build("_native")
+    launch = [*built.glob("**/simulated_launch.cpp.o"), *built.glob("**/libsimulat*.a")]
+    recipe = ("-shared", "-Wl,--start-group", *launch, "-Wl,--end-group")
+    toolkit = make_toolkit(tmp_path / "cann", recipe=recipe)
+    shutil.copy(stand_in_libraries / "libascendcl.so", toolkit / "lib64")
+    python, packages = atlas_python(tmp_path / "venv")
+    succeed(
+        ROOT / "scripts/install_npu.sh",
+        PYTHON=python,
+        PYTHONPATH="",
+        PIP_NO_INDEX=1,
+        ASCEND_HOME_PATH=toolkit,
+        CMAKE_CXX_COMPILER_LAUNCHER=HERE / "mock/reuse_objects",
+        BUILT_OBJECTS=built,
     )
 
+    (command,) = compiler_commands(toolkit)
+    assert command.startswith("-shared -fPIC --npu-arch=dav-2201 ")
+    assert " --cce-auto-sync=off " in command
+    assert " -Xaicore-start -mllvm -cce-aicore-jump-expand=true -Xaicore-end " in command
+    assert f" {ROOT}/op_kernel/launch.asc " in command
+    assert "sim/" not in command
+    libraries = {path.name.split(".cpython")[0] for path in packages.glob("**/*.so")}
+    assert libraries == {
+        "_native",
+        f"_npu_binding-torch{RELEASE}.so",
+        "libascend_scatter_kernels.so",
+    }
+    assert not list(packages.glob("torch*"))
 
-def test_everything_missing_is_named_at_once(tmp_path):
-    result = run(*configure_command(tmp_path / "build", *without_cann(tmp_path)), PYTHONPATH="")
-    assert result.returncode != 0
-    for missing in ("the bisheng compiler", "libascendcl.so", "the Python package torch_npu"):
-        assert f"- {missing}:" in result.stdout
-    assert "package torch:" not in result.stdout
+    output = succeed(
+        python, "-c", SCATTER_ON_NPU, PYTHONPATH="", LD_LIBRARY_PATH=stand_in_libraries
+    )
+    assert f"{packages}/ascend_scatter/__init__.py [31, 2, 33]" in output
 
 
-def test_the_kernel_is_compiled_for_a2_with_auto_sync_off(tmp_path):
-    for name in ("bin/bisheng", "lib64/libascendcl.so"):
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).touch(mode=0o755)
-    succeed(*configure_command(tmp_path / "build", *without_cann(tmp_path)), PYTHONPATH=TORCH_NPU)
-    commands = succeed(
-        "ninja", "-C", tmp_path / "build", "-t", "commands", "npu_binding"
-    ).splitlines()
-    (bisheng,) = [command for command in commands if "bin/bisheng" in command]
-    assert "-x asc --npu-arch=dav-2201 --cce-auto-sync=off" in bisheng
-    assert "-cce-aicore-jump-expand=true" in bisheng
-    assert "op_kernel/launch.asc" in bisheng
-    assert "-lascend_scatter_kernels" in commands[-1]
-    assert not any("sim/" in command for command in commands)
+def test_without_cann_or_torch_npu(tmp_path):
+    assert complaints(configure(tmp_path, "", packages="")) == [
+        "CANN 9.0 or later: ASCEND_HOME_PATH is ''; install CANN and source its set_env.sh",
+        f"the Python package torch_npu: install it for {sys.executable}, and build with "
+        "--no-build-isolation",
+    ]
+
+
+def test_every_missing_part_of_the_toolkit_is_named(tmp_path):
+    assert complaints(configure(tmp_path, tmp_path)) == [
+        f"{part}: not in {tmp_path}; install the CANN toolkit, not only its runtime"
+        for part in ("compiler/version.info", "the bisheng compiler", "libascendcl.so")
+    ]
+
+
+def test_everything_too_old_is_named(tmp_path):
+    toolkit = make_toolkit(tmp_path / "cann", "8.5.0")
+    fake_package(tmp_path, "torch", "2.9.0+cpu")
+    fake_package(tmp_path, "torch_npu", "2.8.0.post2")
+    assert complaints(configure(tmp_path, toolkit, packages=tmp_path)) == [
+        f"CANN 9.0 or later: found '8.5.0' in {toolkit}",
+        "torch 2.10 or later: found 2.9",
+        "a torch_npu for torch 2.9: found 2.8",
+    ]
+
+
+def test_the_oldest_supported_releases_configure(tmp_path):
+    toolkit = make_toolkit(tmp_path / "cann", "9.0.0-beta.1")
+    fake_package(tmp_path, "torch", "2.10.0+cpu")
+    fake_package(tmp_path, "torch_npu", "2.10.0.post4")
+    result = configure(tmp_path, toolkit, packages=tmp_path)
+    assert result.returncode == 0, result.stdout
+    assert "_npu_binding-torch2.10.so" in (tmp_path / "build/build.ninja").read_text()

@@ -1,0 +1,53 @@
+# Finds the CANN toolkit that set_env.sh has chosen, for both device builds. Nothing is taken from
+# elsewhere, so that two toolkits never mix. What is lacking goes into `missing`, and
+# stop_if_missing names it all at once.
+
+set(oldest_cann 9.0)
+set(cann_root "$ENV{ASCEND_HOME_PATH}")
+set(missing "")
+
+macro(note_missing what cure)
+  string(APPEND missing "\n  - ${what}: ${cure}")
+endmacro()
+
+function(stop_if_missing product)
+  if(missing)
+    message(FATAL_ERROR "${product} needs:${missing}\n")
+  endif()
+endfunction()
+
+# The other arguments are the file's possible places in the toolkit. With no toolkit at all, its
+# parts are not worth listing.
+macro(find_in_cann variable what name)
+  if(IS_DIRECTORY "${cann_root}")
+    find_file(${variable} ${name} PATHS ${cann_root} PATH_SUFFIXES ${ARGN} NO_DEFAULT_PATH NO_CACHE)
+    if(NOT ${variable})
+      note_missing("${what}" "not in ${cann_root}; install the CANN toolkit, not only its runtime")
+    endif()
+  endif()
+endmacro()
+
+if(NOT IS_DIRECTORY "${cann_root}")
+  note_missing("CANN ${oldest_cann} or later"
+               "ASCEND_HOME_PATH is '${cann_root}'; install CANN and source its set_env.sh")
+endif()
+
+find_in_cann(cann_version_file "compiler/version.info" version.info compiler)
+if(cann_version_file)
+  # Before 8.5, Version is an internal number, no higher than the release, and version_dir is the
+  # release: 7.7.0.1.238 and 8.1.RC1. Since then, Version is the release and version_dir is "cann".
+  file(STRINGS ${cann_version_file} releases REGEX "^(Version|version_dir)=[0-9]")
+  list(TRANSFORM releases REPLACE "^.*=" "")
+  list(POP_BACK releases cann_release)
+  if(NOT "${cann_release}" VERSION_GREATER_EQUAL oldest_cann)
+    note_missing("CANN ${oldest_cann} or later" "found '${cann_release}' in ${cann_root}")
+  endif()
+endif()
+
+find_in_cann(bisheng "the bisheng compiler" bisheng ${CMAKE_SYSTEM_PROCESSOR}-linux/ccec_compiler/bin
+             tools/bisheng_compiler/bin bin)
+
+# The kernel sets every flag itself, and the compiler's own flags would double them. A fully
+# inlined kernel may outgrow the 16-bit reach of a plain jump.
+set(no_auto_sync --cce-auto-sync=off)
+set(long_jumps -mllvm -cce-aicore-jump-expand=true)
