@@ -19,7 +19,26 @@ struct Launcher {
 };
 void Launch(const ScatterTiling& tiling) { ascend_scatter::LaunchKernelFor(tiling, Launcher()); }
 """
-ENTRY_POINTS = {"direct launch": DIRECT_LAUNCH}
+
+# The package build compiles its entry point once for each type, and reads the tiling for it.
+PACKAGE_MACROS = """
+#include "tests/cann/kernel_macros.h"
+#undef GET_TILING_DATA
+#define GET_TILING_DATA(name, address) RegisteredTiling name = {}
+"""
+PACKAGE_BINARY = """
+#define DTYPE_VAR {0}
+#define scatter_elements_v2_custom binary_{0}
+#include "op_kernel/scatter_elements_v2_custom.cpp"
+#undef scatter_elements_v2_custom
+#undef DTYPE_VAR
+"""
+REGISTRY = (ROOT / "op_kernel" / "contract" / "registry.h").read_text()
+TYPES = sorted({"bool", *re.findall(r'", (\w+), \d, (?:true|false)', REGISTRY)})
+ENTRY_POINTS = {
+    "direct launch": DIRECT_LAUNCH,
+    "operator package": PACKAGE_MACROS + "".join(map(PACKAGE_BINARY.format, TYPES)),
+}
 
 PRELUDE = """
 #include <algorithm>
@@ -115,13 +134,14 @@ def test_the_kernel_fits_the_stack(tmp_path, name):
     assert size <= STACK_LIMIT_BYTES, chain
 
 
-def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path):
+@pytest.mark.parametrize("name", ENTRY_POINTS)
+def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path, name):
     shutil.copytree(ROOT / "op_kernel", tmp_path / "op_kernel")
     header = tmp_path / "op_kernel" / "dispatch.h"
     before, after = header.read_text().split("#define ASCEND_SCATTER_CASE", 1)
     fault = "if constexpr (kStrategy == Strategy::kRows && sizeof(T) == 8) (void)float(sizeof(T));"
     header.write_text(f"{before}{fault}\n#define ASCEND_SCATTER_CASE{after}")
-    result = check_language(write(tmp_path, DIRECT_LAUNCH))
+    result = check_language(write(tmp_path, ENTRY_POINTS[name]))
     assert result.returncode != 0
     assert UNSIGNED in errors_by_line(result.stdout, "dispatch.h")[before.count("\n") + 1]
 
