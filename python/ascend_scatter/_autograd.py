@@ -18,7 +18,6 @@ class _Scatter(torch.autograd.Function):
         ctx: Any,
         input: torch.Tensor,
         updates: torch.Tensor | None,
-        old_input: torch.Tensor | None,
         call: Call,
         run: Callable[[], None],
     ) -> torch.Tensor:
@@ -30,19 +29,20 @@ class _Scatter(torch.autograd.Function):
         ctx.formula = gradient_formula(call)
         ctx.options = call[3:]
         ctx.updates_shape = None if updates is None else updates.shape
-        ctx.save_for_backward(call.indices, old_input, None if old_input is None else updates)
+        operands = (call.input, updates) if call.reduction in NEEDS_OPERANDS else (None, None)
+        ctx.save_for_backward(call.indices, *operands)
         return input
 
     @staticmethod
     def backward(ctx: Any, grad: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
         if grad is None:
-            return (None,) * 5
+            return (None,) * 4
         indices, old_input, updates = ctx.saved_tensors
         grad = grad.to_dense()
         # Where the formulas do not read an operand, the gradient stands in for its shape and type.
         call = Call(grad if old_input is None else old_input, indices, updates, *ctx.options)
         updates_shape = ctx.updates_shape if ctx.needs_input_grad[1] else None
-        return *ctx.formula(call, grad, updates_shape), None, None, None
+        return *ctx.formula(call, grad, updates_shape), None, None
 
 
 def _require_writable(input: torch.Tensor, name: str) -> None:
@@ -75,6 +75,8 @@ def run_and_record(run: Callable[[], None], call: Call) -> None:
         call = call._replace(indices=call.indices.clone())
     if call.updates is not None and call.updates.is_inference():
         call = call._replace(updates=call.updates.clone())
-    # Cloned out here, so that second derivatives reach the old value too.
-    old_input = copy_for_tracing(call.input) if call.reduction in NEEDS_OPERANDS else None
-    _Scatter.apply(call.input, call.updates, old_input, call, run)  # type: ignore[no-untyped-call]
+    input = call.input
+    if call.reduction in NEEDS_OPERANDS:
+        # Cloned out here, so that second derivatives reach the old value too.
+        call = call._replace(input=copy_for_tracing(input))
+    _Scatter.apply(input, call.updates, call, run)  # type: ignore[no-untyped-call]

@@ -43,13 +43,7 @@ def _run_in_view(
 
 _library.impl(opaque_copy, _contiguous_copy, "CompositeExplicitAutograd")
 torch.library.register_fake(opaque_copy, _contiguous_copy, lib=_library)
-torch.library.register_autograd(
-    opaque_copy,
-    lambda ctx, grad: grad,
-    # The zeros that would replace an absent gradient are a plain tensor, even for a DTensor.
-    setup_context=lambda ctx, inputs, output: ctx.set_materialize_grads(False),
-    lib=_library,
-)
+torch.library.register_autograd(opaque_copy, lambda ctx, grad: grad, lib=_library)
 _library.impl(_scatter_in_view, _run_in_view, "CompositeExplicitAutograd")
 torch.library.register_fake(_scatter_in_view, lambda *args: None, lib=_library)
 
