@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 import torch
+from torch._compile import _disable_dynamo
 
 from . import _aten, _native, _operators
 from ._front_end import require_option
@@ -84,6 +85,7 @@ def _dispatch_keys(devices: Iterable[str]) -> list[str]:
     return [_DISPATCH_KEYS[name] for name in names]
 
 
+@_disable_dynamo
 def _check_bad_indices(bad_indices: str) -> None:
     """Left until a call, the refusal would send that call to torch, unnoticed."""
     require_option(bad_indices, "bad_indices")
@@ -93,6 +95,7 @@ def _check_bad_indices(bad_indices: str) -> None:
     _native.check(call)
 
 
+@_disable_dynamo
 def _put_in_force(patches: list[Patch]) -> None:
     """A kernel with no policy hands every call on, so an interruption here changes nothing."""
     global _patches, _bad_indices

@@ -111,29 +111,23 @@ def test_another_librarys_kernel_gets_what_is_declined_and_is_restored():
     assert len(sim.launches) == 1
 
 
+# The backward pass fills its zeros without the GIL, then enters the kernel and waits for it there.
 UNDO_UNDER_LOAD = """
-import threading, torch, ascend_scatter
-ascend_scatter.patch(["cpu"]).undo()  # Its imports are slow beside busy threads.
-totals, stop = [], threading.Event()
-
-def count():
-    total, calls = torch.zeros(1, dtype=torch.int32), 0
-    while not stop.is_set():
-        total.scatter_add_(0, torch.tensor([0]), torch.ones_like(total))
-        calls += 1
-    totals.append(total.item() == calls > 0)
-
-threads = [threading.Thread(target=count) for _ in range(2)]
-for thread in threads:
-    thread.start()
-for _ in range(30):
-    ascend_scatter.patch(["cpu"], "skip").undo()
-stop.set()
-for thread in threads:
+import sys, threading, torch, ascend_scatter
+sys.setswitchinterval(60)
+table = torch.zeros(2**21, requires_grad=True)
+picked = table.gather(0, torch.tensor([0]))
+for _ in range(3):
+    with ascend_scatter.patch(["cpu"]):
+        thread = threading.Thread(target=picked.backward, args=(torch.ones(1), True))
+        thread.start()
+        sum(range(2**23))
     thread.join()
-print(totals)
+print(table.grad[0].item())
 """
 
 
-def test_undoing_while_other_threads_scatter():
-    assert "[True, True]" in succeed(sys.executable, "-c", UNDO_UNDER_LOAD)
+def test_undoing_while_another_thread_is_in_a_kernel():
+    # With these, glibc overwrites memory as it frees it.
+    poison = {"MALLOC_PERTURB_": 165, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    assert succeed(sys.executable, "-c", UNDO_UNDER_LOAD, **poison).split()[-1] == "3.0"

@@ -187,6 +187,21 @@ def test_a_compiled_function_follows_the_patch_without_recompiling(backend, bad_
         assert launches[0] >= 4
 
 
+@compiles
+@both_paths
+def test_compiled_autograd(bad_indices):
+    x, index, src = operands()
+
+    def run():
+        leaf = src.clone().requires_grad_()
+        loss = model(x, index, leaf).square().sum()
+        with torch._dynamo.compiled_autograd._enable(torch.compile(backend="eager")):
+            loss.backward()
+        return leaf.grad
+
+    assert assert_unchanged_by_patch(run, bad_indices) >= 4
+
+
 def test_tracing_after_a_patch_that_skipped_keeps_gradients():
     x, index, src = operands()
 
@@ -198,6 +213,18 @@ def test_tracing_after_a_patch_that_skipped_keeps_gradients():
     with patch(["cpu"], "skip"), pytest.warns(RuntimeWarning, match="does not bind compiled code"):
         wanted = run()
     torch.testing.assert_close(run(), wanted)
+
+
+def test_a_patch_inside_a_compiled_function():
+    def patched_model(*tensors):
+        with patch(["cpu"]):
+            return model(*tensors)
+
+    tensors = operands()
+    with simulate() as sim:
+        result = torch.compile(patched_model, backend="eager")(*tensors)
+        torch.testing.assert_close(result, model(*tensors))
+    assert len(sim.launches) == 4
 
 
 def test_dynamo_does_not_trace_the_kernel_between_graphs():
