@@ -110,7 +110,7 @@ def serve_with_gradient(
     overload: Overload, bad_indices: str, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Tensor | None:
     """As `serve`, in the place of torch's autograd, if there is a gradient to record."""
-    if torch.compiler.is_compiling():
+    if torch._guards.TracingContext.try_get() is not None:
         warnings.warn(
             f'patch(bad_indices="skip") does not bind compiled code, which may wrap or refuse a '
             f"bad index in {overload.name}; call ascend_scatter.{overload.name} there",

@@ -15,7 +15,9 @@ def local_part(tensor: Tensor, placements: Sequence[Placement]) -> Tensor:
     """This rank's part under these placements: the tensor's own memory, if they are its own."""
     whole = cast(DTensor, tensor)
     if whole.placements != tuple(placements):
-        whole = whole.redistribute(placements=placements)
+        # With gradients off, torch 2.10 cannot redistribute a tensor that requires them.
+        source = whole if torch.is_grad_enabled() else cast(DTensor, whole.detach())
+        whole = source.redistribute(placements=placements)
     return whole.to_local()
 
 

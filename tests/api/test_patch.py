@@ -26,6 +26,7 @@ def test_no_overload_is_left_out():
         name
         for name in torch._C._dispatch_get_all_op_names()
         if name.removeprefix("aten::").split(".")[0].removesuffix("_") in names
+        and "dimname" not in name  # Older releases have these, which call the others.
     }
     assert {overload.operator.name() for overload in _aten.OVERLOADS} == in_torch
 
