@@ -2,6 +2,22 @@ import zlib
 
 import pytest
 import torch
+from hypothesis import HealthCheck, Phase, settings
+
+settings.register_profile(
+    "quick",
+    max_examples=300,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=10000)
+settings.register_profile("no-shrinking", settings.get_profile("quick"), phases=[Phase.generate])
+
+
+def pytest_configure(config):
+    settings.load_profile(config.getoption("--hypothesis-profile") or "quick")
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 UNKNOWN_EXTENT: int
+CHIPS: tuple[str, ...]
 DTYPES: tuple[str, ...]
 REDUCTIONS: tuple[str, ...]
 STRATEGIES: tuple[str, ...]

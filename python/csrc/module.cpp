@@ -145,6 +145,7 @@ PYBIND11_MODULE(_native, module) {
   namespace core = ascend_scatter;
   py::register_local_exception_translator(core::TranslateError);
   module.attr("UNKNOWN_EXTENT") = core::kUnknownExtent;
+  module.attr("CHIPS") = core::NamesOf(core::kChips);
   module.attr("DTYPES") = core::NamesOf(core::kDTypes);
   module.attr("REDUCTIONS") = core::NamesOf(core::kReductions);
   module.attr("STRATEGIES") = core::NamesOf(core::kStrategies);

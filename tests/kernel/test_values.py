@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate
-from support.kernel import CHIPS, check, guarded, serves
+from support.kernel import CHIPS, check, deterministic, guarded, serves, should_serve
 from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
@@ -21,20 +21,10 @@ from support.tensors import (
 
 pytestmark = pytest.mark.parametrize("strategy", STRATEGIES)
 
-ON_WORDS = ("sorted", "private", "select")
-
 
 def layout(strategy):
     """The input's shape, the indices' and the axis, for a problem that the strategy can take."""
     return ((100, 70), (90, 70), 0) if strategy == "select" else ((9, 100), (9, 90), 1)
-
-
-def should_serve(strategy, dtype, reduction, include_self=True):
-    if dtype == torch.int64 and strategy in ON_WORDS:
-        return False
-    if strategy in ON_WORDS and (reduction == "mean" or (reduction != "none" and not include_self)):
-        return False
-    return (strategy, reduction) != ("private", "none")
 
 
 def check_or_declined(simulation, strategy, input, indices, updates, axis, reduction, **options):
@@ -122,13 +112,10 @@ def test_alpha(dtype, strategy):
 def test_deterministic_mode_equals_the_serial_loop(dtype, strategy):
     shape, index_shape, axis = layout(strategy)
     operands = (values(shape, dtype), torch.randint(5, index_shape), values(index_shape, dtype))
-    torch.use_deterministic_algorithms(True)
-    try:
+    with deterministic():
         served = serves(
             strategy, lambda: check(simulate(strategy=strategy), *operands, axis, "add")
         )
-    finally:
-        torch.use_deterministic_algorithms(False)
     reordering = strategy in ("sorted", "private") and dtype.is_floating_point
     assert served == (should_serve(strategy, dtype, "add") and not reordering)
 

@@ -1,11 +1,14 @@
 """Runs the kernel with checks on, and holds it to the reference."""
 
+import contextlib
+
 import torch
 
 from ascend_scatter import scatter_elements_v2, simulate
 from support.tensors import assert_same, assert_within_rounding, bits, expected, reorders, values
 
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
+ON_WORDS = ("sorted", "private", "select")
 # An odd count leaves the tensor off every block boundary.
 _GUARD_ELEMENTS = 67
 
@@ -16,6 +19,23 @@ def small_chip(cores, ub_bytes, strategy=None):
     simulation._simulator.platform.vector_cores = cores
     simulation._simulator.platform.ub_bytes = ub_bytes
     return simulation
+
+
+@contextlib.contextmanager
+def deterministic(mode=True):
+    torch.use_deterministic_algorithms(mode)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+def should_serve(strategy, dtype, reduction, include_self=True):
+    if dtype == torch.int64 and strategy in ON_WORDS:
+        return False
+    if strategy in ON_WORDS and (reduction == "mean" or (reduction != "none" and not include_self)):
+        return False
+    return (strategy, reduction) != ("private", "none")
 
 
 def serves(strategy, run):
