@@ -7,6 +7,9 @@ target_compile_options(sample_kernels PRIVATE -O1)
 
 add_subdirectory(cann)
 
+pybind11_add_module(plans planner/module.cpp)
+target_link_libraries(plans PRIVATE host_core simulated_kernels)
+
 locate_python_package(torch)
 locate_python_package(torch_npu)
 if(NOT torch_ROOT OR NOT torch_npu_ROOT)

@@ -51,12 +51,12 @@ class View:
 @st.composite
 def views(draw, shape, innermost=None, expandable=False, expanded=()):
     """Permuted, stepped, padded, offset and expanded. `innermost` has stride 1."""
-    order = list(range(len(shape)))
+    order = list(reversed(range(len(shape))))
     plain = draw(st.booleans())
     if not plain:
         order = draw(st.permutations(order))
     strides, stride = [0] * len(shape), 1
-    for axis in sorted(order[::-1], key=lambda axis: axis != innermost):
+    for axis in sorted(order, key=lambda axis: axis != innermost):
         free = not plain and axis != innermost
         if axis in expanded or (free and expandable and draw(one_in(4))):
             continue

@@ -34,8 +34,8 @@ std::optional<Stage> SortingStage(ScatterTask task, const Platform& platform, in
   const auto indices = PlanIndexPanel({1, 1, 0}, {length, task.axis.extent, 1}, task.index_bytes);
   const auto updates = PlanUpdatePanel(
       {1, 1, 0}, {length, task.axis.extent, task.axis.strides.updates}, ElementBytes(task));
-  if (!indices || !updates) return std::nullopt;
   const int64_t bounds = RoundUp(buckets + 1, kCompareLanes);
+  if (!indices || !updates || bounds * 4 > platform.ub_bytes) return std::nullopt;
   const int64_t words = std::max(length, bounds);
   KernelLaunch launch{};
   launch.tiling.task = task;
