@@ -4,10 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
 
-enter_simulator_venv -r scripts/requirements-test.txt
+enter_test_venv
 python -m pip install --quiet .
-# Without CANN, an installed torch_npu breaks `import torch`, so it stays out of the environment.
-if [ ! -d build/torch_npu/torch_npu-2.13.0.dist-info ]; then
-  python -m pip install --quiet --upgrade --no-deps --target build/torch_npu torch_npu==2.13.0
-fi
-OMP_NUM_THREADS=1 python -m pytest --numprocesses 2 "$@"
+python -m pytest --numprocesses 2 "$@"

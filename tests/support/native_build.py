@@ -13,7 +13,7 @@ import pybind11
 ROOT = Path(__file__).parents[2]
 # torch_npu breaks `import torch` without CANN, so it lives here, off the ordinary path.
 TORCH_NPU = ROOT / "build" / "torch_npu"
-_BUILD = ROOT / "build" / "tests"
+_BUILD = ROOT / "build" / os.environ.get("BUILD_VARIANT", "tests")
 
 
 def run(*command, **environment):
@@ -36,7 +36,8 @@ def succeed(*command, **environment):
 
 def configure_command(directory, *options):
     return (
-        *("cmake", "-S", ROOT, "-B", directory, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"),
+        *("cmake", "-S", ROOT, "-B", directory, "-G", "Ninja"),
+        f"-DCMAKE_BUILD_TYPE={os.environ.get('CMAKE_BUILD_TYPE', 'Release')}",
         *(f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"),
         *options,
     )
@@ -61,3 +62,7 @@ def build(*targets):
 def import_built(directory, module):
     sys.path.append(str(build(module) / directory))
     return importlib.import_module(module)
+
+
+if __name__ == "__main__":
+    build(*sys.argv[1:])

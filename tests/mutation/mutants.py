@@ -1,0 +1,168 @@
+"""Finds the places where the kernel can be broken, and writes a copy with a switch at each."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+KERNEL = Path(__file__).parents[2] / "op_kernel"
+
+_STEPS = {"-1": -1, "+1": 1}
+_ORDERED = re.compile(r" [<>]=? ")
+_EMPTY_OR_FULL = re.compile(r"\b(count|found|slots|used|blanks)(\(\))? [!=]= (0|\S+_rows)$")
+# Covers the next statement: "// Survives (name, name): reason".
+_EXCUSE = re.compile(r"// Survives \((?P<names>[^:]+)\):.*\n(?: *//.*\n)*(?P<code>[^;]*?[;{]\n)")
+
+
+@dataclass(frozen=True)
+class Change:
+    """Wraps the expression from `start` to `end`. In `opening`, # stands for the switch."""
+
+    kind: str
+    name: str
+    start: int
+    end: int
+    opening: str
+
+
+@dataclass(frozen=True)
+class Mutant:
+    path: Path
+    line: int
+    change: Change
+    excused: bool
+
+    def __str__(self):
+        return f"{self.path.relative_to(KERNEL.parent)}:{self.line} {self.change.name}"
+
+
+def _parts(code, opening, separators):
+    """The spans between `separators` inside the bracket that opens at `opening`."""
+    spans, start, depth = [], opening + 1, 0
+    for token in re.compile(rf"[(\[{{}}\])]|{separators}").finditer(code, start):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if depth < 0 or (depth == 0 and token[0] not in ")]}"):
+            spans.append((start + len(re.match(r"\s*", code[start:])[0]), token.start()))
+            start = token.end()
+        if depth < 0:
+            break
+    return spans
+
+
+def _calls(code, function):
+    """Each call's name, span and arguments. A definition has its return type in front."""
+    for call in re.finditer(rf"(?<![\w:.])({function})(?:<[\w:]+>)?\(", code):
+        if "__aicore__" not in code[code.rfind("\n", 0, call.start()) : call.start()]:
+            arguments = _parts(code, call.end() - 1, ",")
+            yield call[0][:-1], (call.start(), arguments[-1][1] + 1), arguments
+
+
+def _removed(kind, name, span):
+    return Change(kind, f"no {name}", *span, "(mutation::Applies(#) ? void() : ")
+
+
+def _synchronisation(code):
+    for name, span, _ in _calls(code, "Order"):
+        yield _removed("flag pair", re.search(r"(\w+)>", name)[1], span)
+    for _, span, _ in _calls(code, "VectorBarrier"):
+        yield _removed("barrier", "barrier", span)
+
+
+def _conditions(code):
+    for test in re.finditer(r"\bif \(", code):
+        clauses = _parts(code, test.end() - 1, r" &&| \|\||;")
+        condition, body = code[test.end() : clauses[-1][1]], code[clauses[-1][1] + 2 :]
+        body = body[: body.index("}\n" if body.startswith("{") else ";")]
+        for start, end in clauses:
+            clause = code[start:end]
+            if not _ORDERED.search(clause) and not _EMPTY_OR_FULL.search(clause):
+                continue
+            if "&&" in condition or "||" in condition:
+                holds = "&&" in condition
+            else:
+                holds = "!=" in clause or not ("==" in clause or re.search("return|continue", body))
+            forced = "true" if holds else "false"
+            opening = f"(mutation::Applies(#) ? {forced} : "
+            yield Change("range check", f"{clause} {forced}", start, end, opening)
+
+
+def _bounds(code):
+    for fits in re.finditer(r"return (\w+ <= \w+);", code):
+        yield Change("range check", "fits", *fits.span(1), "(mutation::Applies(#) ? true : ")
+    for _, _, arguments in _calls(code, "Smaller"):
+        for place, span in zip(("first", "second"), arguments, strict=True):
+            yield Change("range check", f"no {place} bound", *span, "mutation::Highest(#, ")
+    for name, _, arguments in _calls(code, "AscendC::Maxs|AscendC::Mins"):
+        side, extreme = ("floor", "Lowest") if name.endswith("Maxs") else ("ceiling", "Highest")
+        yield Change("range check", f"no {side}", *arguments[2], f"mutation::{extreme}(#, ")
+    for _, span, _ in _calls(code, "AtMost"):
+        yield _removed("range check", "ceiling", span)
+    for _, span, arguments in _calls(code, "AscendC::Duplicate"):
+        if code[slice(*arguments[1])] == "-1":
+            yield _removed("range check", "fill", span)
+    for _, _, arguments in _calls(code, "Clamp|MarkInRange"):
+        for sign, step in _STEPS.items():
+            for end, steps in (("first", f"{step}, 0"), ("last", f"0, {step}")):
+                opening = f"mutation::Moved<Interval>(#, {steps}, "
+                yield Change("range check", f"{end} {sign}", *arguments[-2], opening)
+
+
+def _lengths(code):
+    fields = re.finditer(r"[\w.]+\.(\w+_(?:length|lanes))\b(?!\()", code)
+    places = [(field[1], field.span()) for field in fields]
+    places += [(name, span) for name, span, _ in _calls(code, "PieceLength")]
+    for name, span in places:
+        for sign, step in _STEPS.items():
+            yield Change("length", f"{name} {sign}", *span, f"mutation::Plus(#, {step}, ")
+
+
+def mutants_in(path, text):
+    code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
+    finders = (_synchronisation, _conditions, _bounds, _lengths)
+    changes = sorted((one for find in finders for one in find(code)), key=lambda one: one.start)
+    excused = set()
+    for excuse in _EXCUSE.finditer(text):
+        covered = [one for one in changes if one.start in range(*excuse.span("code"))]
+        for name in re.split(r",\s+", re.sub(r"\n *//", "", excuse["names"])):
+            named = {one for one in covered if one.name == name}
+            if not named:
+                raise ValueError(
+                    f"{path.name} excuses '{name}', which is no mutant of what follows"
+                )
+            excused |= named
+    return [
+        Mutant(path, text.count("\n", 0, one.start) + 1, one, one in excused) for one in changes
+    ]
+
+
+def all_mutants():
+    """A mutant's switch is its place in this list."""
+    paths = sorted(KERNEL.rglob("*.h"))
+    return [mutant for path in paths for mutant in mutants_in(path, path.read_text())]
+
+
+def with_switches(text, changes):
+    """`changes` maps a switch to its change. Of two that start together, the longer opens first."""
+    insertions = [(change.end, 0, ")") for change in changes.values()]
+    insertions += [
+        (change.start, 1 + len(text) - change.end, change.opening.replace("#", str(switch)))
+        for switch, change in changes.items()
+    ]
+    for place, _, insertion in sorted(insertions, reverse=True):
+        text = text[:place] + insertion + text[place:]
+    return text
+
+
+def write_switched_kernel(directory):
+    mutants = all_mutants()
+    for path in KERNEL.rglob("*.h"):
+        changes = {switch: one.change for switch, one in enumerate(mutants) if one.path == path}
+        text = with_switches(path.read_text(), changes)
+        copy = directory / path.relative_to(KERNEL.parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not copy.exists() or copy.read_text() != text:  # An untouched file is not rebuilt.
+            copy.write_text(text)
+
+
+if __name__ == "__main__":
+    write_switched_kernel(Path(sys.argv[1]))
