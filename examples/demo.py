@@ -7,7 +7,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter._call import OPERATOR_NAMES, Call
-from ascend_scatter._device_bench import available_npu
+from ascend_scatter._npu import available_npu
 from ascend_scatter._plans import bids_for
 
 BATCH, VOCABULARY, PROMPT_TOKENS = 8, 151936, 4096

@@ -7,16 +7,11 @@ from typing import Any
 
 import torch
 
-from ._operators import scatter
-from ._workloads import WORKLOADS, Operands, Workload, modelled_us
+from ascend_scatter._npu import available_npu
+from ascend_scatter._operators import scatter
+from ascend_scatter._workloads import WORKLOADS, Operands, Workload, modelled_us
 
 _WARM_UP_CALLS = 3
-
-
-def available_npu() -> Any:
-    """`torch.npu`, if torch_npu is loaded and finds a device."""
-    npu = getattr(torch, "npu", None)
-    return npu if npu is not None and npu.is_available() else None
 
 
 def built_in(workload: Workload, operands: Operands) -> Callable[[], object]:

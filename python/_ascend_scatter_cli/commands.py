@@ -1,15 +1,18 @@
-"""The `ascend-scatter` command."""
+"""The command's arguments."""
 
 import argparse
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import _native
-from ._device_bench import bench
-from ._explain import explain
-from ._simulate import DEFAULT_CHIP
-from ._workloads import DISTRIBUTIONS, WORKLOADS, Workload
+from ascend_scatter import _native
+from ascend_scatter._simulate import DEFAULT_CHIP
+from ascend_scatter._workloads import DISTRIBUTIONS, WORKLOADS, Workload
+
+from .bench import bench
+from .explain import explain
+from .info import info
+from .selftest import selftest
 
 
 def _shape(text: str) -> tuple[int, ...]:
@@ -61,6 +64,10 @@ def _explain(options: argparse.Namespace) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ascend-scatter")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    informing = commands.add_parser("info", help="show the versions, the chip and what is missing")
+    informing.set_defaults(run=lambda _: info())
+    testing = commands.add_parser("selftest", help="check every kernel against the reference")
+    testing.set_defaults(run=lambda _: selftest())
     explaining = commands.add_parser("explain", help="show a call's plan and its modelled time")
     _add_explain_options(explaining)
     explaining.set_defaults(run=_explain)
@@ -73,10 +80,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def run(arguments: Sequence[str] | None) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
     try:
-        options.run(options)
+        return options.run(options) or 0
     except (IndexError, OSError, TypeError, ValueError) as error:
         parser.exit(2, f"ascend-scatter: {error}\n")

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from . import _native
-from ._plans import bids_for
-from ._simulate import Launch
-from ._workloads import Workload, modelled_us
+from ascend_scatter import _native
+from ascend_scatter._plans import bids_for
+from ascend_scatter._simulate import Launch
+from ascend_scatter._workloads import Workload, modelled_us
 
 
 def _print_rivals(rivals: list[_native.Bid], chosen_us: float) -> None:

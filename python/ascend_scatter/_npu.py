@@ -1,7 +1,8 @@
-"""Loads the C++ NPU kernels, if they were built."""
+"""Finds the NPU, and loads the C++ kernels for it if they were built."""
 
 import importlib
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -10,6 +11,12 @@ _HOW_TO_BUILD = (
     "source tree; it runs: pip install --no-build-isolation "
     "--config-settings=cmake.define.ASCEND_SCATTER_NPU=ON ."
 )
+
+
+def available_npu() -> Any:
+    """`torch.npu`, if torch_npu is loaded and finds a device."""
+    npu = getattr(torch, "npu", None)
+    return npu if npu is not None and npu.is_available() else None
 
 
 def load_binding() -> str | None:

@@ -29,6 +29,9 @@ namespace {
 
 using OptionalScalar = std::optional<at::Scalar>;
 
+// For the self-test, which takes every strategy through the device.
+thread_local std::optional<Strategy> forced_strategy;
+
 [[noreturn]] void RaiseInTorch(const ArgumentError& error) {
   TORCH_CHECK_TYPE(error.kind() != ErrorKind::kType, error.what());
   TORCH_CHECK_INDEX(error.kind() != ErrorKind::kIndex, error.what());
@@ -138,7 +141,7 @@ void Run(Call& call, const at::Tensor& input, at::Tensor indices, at::Tensor upd
   const std::optional<Problem> problem = MakeProblem(call, checked);
   if (!problem) return;
   thread_local PlanCache cache;
-  const std::shared_ptr<const Plan> plan = cache.PlanFor(*problem, platform);
+  const std::shared_ptr<const Plan> plan = cache.PlanFor(*problem, platform, forced_strategy);
   const at::Tensor workspace =
       plan->workspace_bytes == 0
           ? at::Tensor()
@@ -208,6 +211,11 @@ at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices
   RaiseInTorch(error);
 }
 
+void ForceStrategy(std::optional<std::string_view> name) {
+  forced_strategy.reset();
+  if (name) forced_strategy = FindByName(kStrategies, *name, ErrorKind::kValue, "strategy").id;
+}
+
 // Keeps Python off the path of a call that has no derivative to record. The Python kernel is
 // registered under the alias key.
 void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
@@ -228,6 +236,10 @@ void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
 }
 
 }  // namespace
+
+TORCH_LIBRARY_FRAGMENT(ascend_scatter, library) {
+  library.def("_force_strategy(str? name) -> ()", TORCH_FN(ForceStrategy));
+}
 
 TORCH_LIBRARY_IMPL(ascend_scatter, AutogradPrivateUse1, library) {
   library.impl("scatter_elements_v2", torch::CppFunction::makeFromBoxedFunction<&RecordIfNeeded>());

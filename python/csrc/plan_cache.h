@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -13,8 +14,10 @@ namespace ascend_scatter {
 // For one platform and one thread.
 class PlanCache {
  public:
-  std::shared_ptr<const Plan> PlanFor(const Problem& problem, const Platform& platform) {
+  std::shared_ptr<const Plan> PlanFor(const Problem& problem, const Platform& platform,
+                                      std::optional<Strategy> forced) {
     constexpr size_t kMostPlans = 1024;
+    if (forced) return std::make_shared<const Plan>(MakePlan(problem, platform, forced));
     if (plans_.size() == kMostPlans) plans_.clear();
     std::shared_ptr<const Plan>& plan = plans_[KeyOf(problem)];
     if (!plan) plan = std::make_shared<const Plan>(MakePlan(problem, platform));

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from _ascend_scatter_cli import main
+from _ascend_scatter_cli.bench import built_in
 from ascend_scatter import STRATEGIES
-from ascend_scatter._cli import main
-from ascend_scatter._device_bench import built_in
 from ascend_scatter._workloads import Workload
 from support.tensors import assert_same
 

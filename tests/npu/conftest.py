@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import torch
 
+import _ascend_scatter_cli
 import ascend_scatter
 from support.native_build import TORCH_NPU, build, succeed
 
@@ -18,12 +19,11 @@ def stand_in_libraries():
 
 
 def copy_package(directory, bindings=()):
-    package = Path(ascend_scatter.__file__).parent
-    copy = shutil.copytree(
-        package, directory / package.name, ignore=shutil.ignore_patterns("_npu_*")
-    )
+    for package in (ascend_scatter, _ascend_scatter_cli):
+        source = Path(package.__file__).parent
+        shutil.copytree(source, directory / source.name, ignore=shutil.ignore_patterns("_npu_*"))
     for binding in bindings:
-        shutil.copy(binding, copy)
+        shutil.copy(binding, directory / "ascend_scatter")
     return directory
 
 

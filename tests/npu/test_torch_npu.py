@@ -68,9 +68,9 @@ def test_the_demo_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_b
 
 # The stand-in has none of torch_npu's scatter operators, so a copy is timed in their place.
 BENCH = """
-from ascend_scatter import _cli, _device_bench
-_device_bench.built_in = lambda workload, operands: operands[0].clone
-_cli.main(["bench", "--only", "moe_counts", "--repeats", "2"])
+from _ascend_scatter_cli import bench, main
+bench.built_in = lambda workload, operands: operands[0].clone
+main(["bench", "--only", "moe_counts", "--repeats", "2"])
 """
 
 
@@ -78,6 +78,31 @@ def test_bench_prints_measured_beside_modelled(python_on_stand_in, package_with_
     output = python_on_stand_in(package_with_binding, "-c", BENCH)
     assert re.search("modelled us +measured us +torch_npu measured us", output)
     assert re.search(r"moe_counts +private( +[\d.]+){4}x", output)
+
+
+COMMAND = "import _ascend_scatter_cli as cli; print('exit', cli.main([{!r}]))"
+
+
+def test_selftest_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_binding):
+    output = python_on_stand_in(package_with_binding, "-c", COMMAND.format("selftest"))
+    assert re.search("CANN +8.5.0\ndevice support +yes\nchip +Ascend910B1, 2 found", output)
+    # Were the strategy not forced, it would take every call.
+    assert re.search(r"strategy private +ok +32/32 ", output)
+    assert "selftest passed on the NPU.\nexit 0" in output
+
+
+def test_selftest_does_not_pass_in_the_simulator_beside_an_npu(
+    python_on_stand_in, package_without_binding
+):
+    output = python_on_stand_in(package_without_binding, "-c", COMMAND.format("selftest"))
+    assert re.search("FAILED: there is an NPU, but .* without NPU support.*\nexit 1", output)
+
+
+def test_info_names_a_missing_binding_and_another_chip(python_on_stand_in, package_without_binding):
+    arguments = (package_without_binding, "-c", COMMAND.format("info"))
+    output = python_on_stand_in(*arguments, STAND_IN_CHIP="Ascend310P3")
+    assert re.search("device support +no\nchip +Ascend310P3", output)
+    assert re.search("- .*install_npu.sh.*\n- Only Atlas A2 and A3", output)
 
 
 def test_host_cost_is_reported(python_on_stand_in, package_with_binding):

@@ -1,0 +1,15 @@
+"""The `ascend-scatter` command. It stands outside the library so that it can say why that, or
+torch, fails to import."""
+
+from collections.abc import Sequence
+
+from .installation import diagnose, print_facts, versions
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        from .commands import run
+    except Exception as error:
+        print_facts(versions() | {"import": f"failed: {error.__cause__ or error}"}, diagnose(False))
+        return 1
+    return run(arguments)

@@ -1,0 +1,40 @@
+"""`ascend-scatter info`: the versions, device support and the chip."""
+
+import sys
+
+from ascend_scatter import _native
+from ascend_scatter._npu import available_npu, load_binding
+from ascend_scatter._simulate import DEFAULT_CHIP
+
+from .installation import diagnose, print_facts, versions
+
+
+def facts() -> dict[str, str]:
+    npu, torch_npu = available_npu(), sys.modules.get("torch_npu")
+    cann = {"CANN": torch_npu.utils.get_cann_version() or "unknown"} if torch_npu else {}
+    return {
+        **versions(),
+        **cann,
+        "device support": "no" if load_binding() else "yes",
+        "chip": f"{npu.get_device_name()}, {npu.device_count()} found" if npu else "none found",
+    }
+
+
+def _device_advice() -> list[str]:
+    npu, obstacle = available_npu(), load_binding()
+    if "torch_npu" not in sys.modules:
+        return []
+    advice = [obstacle] if obstacle else []
+    if npu is None:
+        advice.append(
+            "torch_npu sees no device. Check `npu-smi info`, ASCEND_RT_VISIBLE_DEVICES, and that "
+            "this user or container may open /dev/davinci*."
+        )
+    elif npu.get_device_name() not in _native.CHIPS:
+        advice.append(f"Only Atlas A2 and A3 are supported: {', '.join(_native.CHIPS)}.")
+    return advice
+
+
+def info() -> None:
+    on_cpu = {"CPU tensors": f"run in the simulator, as an {DEFAULT_CHIP}"}
+    print_facts(facts() | on_cpu, diagnose(True) + _device_advice())

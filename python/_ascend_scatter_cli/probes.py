@@ -1,0 +1,87 @@
+"""A probe for each behaviour that the kernel assumes of hardware and no manual states. Each is a
+call that goes wrong if the behaviour differs. docs/simulator.md lists them by these names."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from .trials import Array, Trial, dtype_named
+
+# Each trial with the strategy that must run it.
+Probe = Callable[[np.random.Generator], Iterator[tuple[str, Trial]]]
+
+
+def _each_once(random: np.random.Generator, lanes: int, length: int) -> Array:
+    return random.permuted(np.tile(np.arange(length), (lanes, 1)), axis=1)
+
+
+def _subnormals(random: np.random.Generator, shape: tuple[int, ...], name: str) -> Array:
+    dtype = dtype_named(name)
+    return random.integers(1, 60, shape).astype(f"u{dtype.itemsize}").view(dtype)
+
+
+def _shared_blocks(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    """Neighbouring bytes belong to different cores, which all store at once."""
+    for _ in range(20):
+        updates = random.integers(1, 100, (96, 3), dtype=np.int8)
+        yield "batched", Trial(np.zeros_like(updates), _each_once(random, 96, 3), updates, 1, "add")
+        row = updates.reshape(1, -1)
+        yield "rows", Trial(np.zeros_like(row), _each_once(random, 1, row.size), row, 1, "none")
+
+
+def _compaction_count(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    """The share of indices that land swings from chunk to chunk, so a stale count shows."""
+    share = np.repeat(random.random(60) ** 3, 4096)
+    indices = np.where(random.random(share.shape) < share, random.integers(0, 999, share.shape), -1)
+    for strategy in ("batched", "sorted", "rows"):
+        yield strategy, Trial(np.zeros(999, np.int32), indices, np.ones(1, np.int32), 0, "add")
+
+
+def _flag_reuse(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    """Long transfers let the scalar pipe run far ahead, queueing many pairs of one flag."""
+    updates = random.integers(1, 100, (768, 8192), dtype=np.int32)
+    indices = random.integers(0, 4, (768, 1))
+    yield "rows", Trial(np.zeros((4, 8192), np.int32), indices, updates, 0, "add")
+
+
+def _cast_subnormals(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    for name in ("float16", "bfloat16"):
+        input, updates = (_subnormals(random, (8, 256), name) for _ in range(2))
+        yield "batched", Trial(input, _each_once(random, 8, 256), updates, 1, "add")
+
+
+def _select_bits(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    """Integers whose bits are subnormals, signalling NaNs and -0.0 when read as floats."""
+    patterns = np.array([1, 0x007FFFFF, 0x7F800001, 0xFFA00000, 0x80000000, 0xFFFFFFFF], np.uint32)
+    input, updates = random.choice(patterns.view(np.int32), (2, 4, 256))
+    yield "select", Trial(input, random.integers(0, 4, (4, 256)), updates, 0, "none")
+
+
+def _float_arithmetic(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    """`batched` computes on the scalar unit, and `rows` on the vector unit."""
+    indices = random.integers(0, 64, (300, 1))
+    for strategy in ("batched", "rows"):
+        for reduction in ("add", "mul", "mean"):
+            input, updates = (random.standard_normal((n, 64), np.float32) for n in (64, 300))
+            tiny_input, tiny_updates = (_subnormals(random, (n, 64), "float32") for n in (64, 300))
+            yield strategy, Trial(input, indices, updates, 0, reduction)
+            yield strategy, Trial(tiny_input, indices, updates, 0, reduction)
+            yield strategy, Trial(tiny_input, indices, tiny_updates, 0, reduction)
+
+
+def _sort_keys(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
+    """The index is the score, and these differ in every bit of its mantissa."""
+    indices = random.integers(0, 2**23, 2000)[:, None] ^ (1 << np.arange(24))
+    updates = random.integers(1, 100, indices.size, dtype=np.int8)
+    yield "rows", Trial(np.zeros(2**24, np.int8), indices.ravel(), updates, 0, "add")
+
+
+PROBES: dict[str, Probe] = {
+    "shared blocks": _shared_blocks,
+    "compaction count": _compaction_count,
+    "flag reuse": _flag_reuse,
+    "cast subnormals": _cast_subnormals,
+    "select bits": _select_bits,
+    "float arithmetic": _float_arithmetic,
+    "sort keys": _sort_keys,
+}

@@ -1,0 +1,108 @@
+"""The calls that `selftest` makes: every type and reduction, in layouts that suit each strategy."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from ascend_scatter import _native, reference
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    input: Array
+    indices: Array  # Expanded, where it is smaller than `updates`.
+    updates: Array
+    axis: int
+    reduction: str
+    include_self: bool = True
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(self.indices.shape, self.updates.shape)
+
+    @functools.cached_property
+    def wanted(self) -> Array:
+        return reference.scatter_elements_v2(
+            self.input.copy(),
+            np.broadcast_to(self.indices, self.shape),
+            np.broadcast_to(self.updates, self.shape),
+            self.axis,
+            self.reduction,
+            include_self=self.include_self,
+            bad_indices="skip",
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"{self.input.dtype} {self.reduction}{'' if self.include_self else ' without self'}, "
+            f"input {list(self.input.shape)}, {self.indices.dtype} indices {list(self.shape)}, "
+            f"axis {self.axis}"
+        )
+
+
+@dataclass(frozen=True)
+class _Layout:
+    input: tuple[int, ...]
+    indices: tuple[int, ...]
+    updates: tuple[int, ...]
+    axis: int
+    index_dtype: str
+    include_self: bool = True
+
+
+# Odd sizes leave rows off every block boundary.
+_LAYOUTS = (
+    _Layout((101, 301), (101, 67), (101, 67), 1, "int64"),
+    _Layout((2, 2003), (2, 4201), (2, 4201), 1, "int32"),
+    _Layout((3, 301), (3, 203), (1, 1), 1, "int64", include_self=False),
+    _Layout((7, 331), (5, 331), (5, 331), 0, "int32"),
+    _Layout((5, 131), (9, 131), (1, 1), 0, "int64"),
+    _Layout((301, 37), (203, 1), (203, 37), 0, "int64"),
+)
+
+
+def dtype_named(name: str) -> np.dtype[Any]:
+    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+
+
+def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, mul: bool) -> Array:
+    """Float32 sums and products of these are exact in any order. 16-bit results must round."""
+    if name == "bool":
+        return random.random(shape) < 0.5
+    if "float" not in name:
+        limits = np.iinfo(name)
+        return (random.integers(limits.min, limits.max, shape) | int(mul)).astype(name)
+    if mul:
+        return random.choice([-1, 1, -1, 1, 0.5, 2, 1.5, -3], shape).astype(dtype_named(name))
+    return ((2 * random.integers(-2048, 2048, shape) + 1) / 512).astype(dtype_named(name))
+
+
+def _trials_of(name: str, reduction: str) -> Iterator[Trial]:
+    random = np.random.default_rng(0)
+    for layout in _LAYOUTS:
+        length = layout.input[layout.axis]
+        yield Trial(
+            _values(random, layout.input, name, reduction == "mul"),
+            random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype)),
+            _values(random, layout.updates, name, reduction == "mul"),
+            layout.axis,
+            reduction,
+            layout.include_self,
+        )
+
+
+def all_trials() -> list[Trial]:
+    return [
+        trial
+        for name in _native.DTYPES
+        for reduction in _native.REDUCTIONS
+        if (name, reduction) != ("bool", "mean")
+        for trial in _trials_of(name, reduction)
+    ]

@@ -1,0 +1,81 @@
+import re
+
+import pytest
+import torch
+
+from _ascend_scatter_cli import main, selftest
+from _ascend_scatter_cli.probes import PROBES
+from _ascend_scatter_cli.trials import all_trials
+from ascend_scatter import STRATEGIES, scatter_elements_v2
+from support.kernel import should_serve
+from support.native_build import ROOT
+from support.tensors import DTYPES_AND_REDUCTIONS
+
+
+def test_it_passes_and_says_that_it_is_simulated(capsys):
+    assert main(["selftest"]) == 0
+    output = capsys.readouterr().out
+    for strategy in STRATEGIES:
+        kinds = sum(should_serve(strategy, *kind) for kind in DTYPES_AND_REDUCTIONS)
+        assert re.search(rf"^strategy {strategy} +ok +(\d+)/\1 +{kinds}$", output, re.MULTILINE)
+    assert re.search(rf"^torch +{re.escape(torch.__version__)}$", output, re.MULTILINE)
+    assert output.endswith("passed in the simulator, as an Ascend910B2, not on hardware.\n")
+
+
+def test_every_assumption_in_the_docs_has_a_probe():
+    page = (ROOT / "docs/simulator.md").read_text()
+    table = page[page.index("## What the kernel assumes") :]
+    assert re.findall(r"^\| ([^|]+) \|", table, re.MULTILINE)[1:] == list(PROBES)
+
+
+@pytest.fixture
+def run_on(monkeypatch, capsys):
+    """Runs a short self-test with a faulty operator."""
+
+    def run(operator):
+        trials = [trial for trial in all_trials() if trial.input.dtype == "float16"][6:12]
+        monkeypatch.setattr(selftest, "all_trials", lambda: trials)
+        monkeypatch.setattr(selftest, "scatter_elements_v2", operator)
+        assert main(["selftest"]) == 1
+        output = capsys.readouterr().out
+        assert "selftest FAILED in the simulator" in output
+        return output
+
+    return run
+
+
+def test_one_wrong_bit_in_one_call_fails_it(run_on):
+    def operator(input, *args, **options):
+        scatter_elements_v2(input, *args, **options)
+        if input.shape == (7, 331):
+            input.view(torch.int16)[6, 330] ^= 1
+        return input
+
+    output = run_on(operator)
+    assert re.search(r"select +FAILED +1/2 .*\n  float16 add, .*1 differ; \[6, 330\] is 0x", output)
+    assert re.search("strategy private +ok", output)
+
+
+def test_hardware_that_flushes_subnormals_fails_those_probes_alone(run_on):
+    def operator(input, *args, **options):
+        scatter_elements_v2(input, *args, **options)
+        if input.is_floating_point():
+            input[input.abs() < torch.finfo(input.dtype).tiny] *= 0
+        return input
+
+    failed = re.findall(r"^(\w+ [\w ]+?) +FAILED", run_on(operator), re.MULTILINE)
+    assert failed == ["probe cast subnormals", "probe float arithmetic"]
+
+
+def test_a_device_fault_ends_it(run_on):
+    def operator(*args, **options):
+        raise RuntimeError("vector core timeout")
+
+    assert re.search("batched +FAILED +vector core timeout\nselftest", run_on(operator))
+
+
+def test_a_strategy_that_takes_no_call_is_not_passed(run_on):
+    def operator(*args, **options):
+        raise ValueError("strategy 'any' cannot serve this call")
+
+    assert re.search("batched +FAILED +0/0", run_on(operator))
