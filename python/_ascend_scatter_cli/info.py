@@ -3,7 +3,8 @@
 import sys
 
 from ascend_scatter import _native
-from ascend_scatter._npu import available_npu, load_binding
+from ascend_scatter._npu import available_npu
+from ascend_scatter._operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
 
 from .installation import diagnose, print_facts, versions
@@ -15,16 +16,15 @@ def facts() -> dict[str, str]:
     return {
         **versions(),
         **cann,
-        "device support": "no" if load_binding() else "yes",
+        "device support": "no" if NPU_OBSTACLE else "yes",
         "chip": f"{npu.get_device_name()}, {npu.device_count()} found" if npu else "none found",
     }
 
 
 def _device_advice() -> list[str]:
-    npu, obstacle = available_npu(), load_binding()
     if "torch_npu" not in sys.modules:
         return []
-    advice = [obstacle] if obstacle else []
+    npu, advice = available_npu(), [NPU_OBSTACLE] if NPU_OBSTACLE else []
     if npu is None:
         advice.append(
             "torch_npu sees no device. Check `npu-smi info`, ASCEND_RT_VISIBLE_DEVICES, and that "

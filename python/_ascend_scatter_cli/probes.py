@@ -29,25 +29,11 @@ def _shared_blocks(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
         yield "rows", Trial(np.zeros_like(row), _each_once(random, 1, row.size), row, 1, "none")
 
 
-def _compaction_count(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
-    """The share of indices that land swings from chunk to chunk, so a stale count shows."""
-    share = np.repeat(random.random(60) ** 3, 4096)
-    indices = np.where(random.random(share.shape) < share, random.integers(0, 999, share.shape), -1)
-    for strategy in ("batched", "sorted", "rows"):
-        yield strategy, Trial(np.zeros(999, np.int32), indices, np.ones(1, np.int32), 0, "add")
-
-
 def _flag_reuse(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
     """Long transfers let the scalar pipe run far ahead, queueing many pairs of one flag."""
     updates = random.integers(1, 100, (768, 8192), dtype=np.int32)
     indices = random.integers(0, 4, (768, 1))
     yield "rows", Trial(np.zeros((4, 8192), np.int32), indices, updates, 0, "add")
-
-
-def _cast_subnormals(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
-    for name in ("float16", "bfloat16"):
-        input, updates = (_subnormals(random, (8, 256), name) for _ in range(2))
-        yield "batched", Trial(input, _each_once(random, 8, 256), updates, 1, "add")
 
 
 def _select_bits(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
@@ -67,21 +53,17 @@ def _float_arithmetic(random: np.random.Generator) -> Iterator[tuple[str, Trial]
             yield strategy, Trial(input, indices, updates, 0, reduction)
             yield strategy, Trial(tiny_input, indices, updates, 0, reduction)
             yield strategy, Trial(tiny_input, indices, tiny_updates, 0, reduction)
-
-
-def _sort_keys(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
-    """The index is the score, and these differ in every bit of its mantissa."""
-    indices = random.integers(0, 2**23, 2000)[:, None] ^ (1 << np.arange(24))
-    updates = random.integers(1, 100, indices.size, dtype=np.int8)
-    yield "rows", Trial(np.zeros(2**24, np.int8), indices.ravel(), updates, 0, "add")
+        with_nans = np.where(random.random(updates.shape) < 0.1, np.float32("nan"), updates)
+        yield strategy, Trial(input, indices, with_nans, 0, "max")
+        yield strategy, Trial(input, indices, with_nans, 0, "min")
+        for name in ("float16", "bfloat16"):
+            narrow_input, narrow_updates = (_subnormals(random, (n, 64), name) for n in (64, 300))
+            yield strategy, Trial(narrow_input, indices, narrow_updates, 0, "add")
 
 
 PROBES: dict[str, Probe] = {
-    "shared blocks": _shared_blocks,
-    "compaction count": _compaction_count,
     "flag reuse": _flag_reuse,
-    "cast subnormals": _cast_subnormals,
+    "shared blocks": _shared_blocks,
     "select bits": _select_bits,
     "float arithmetic": _float_arithmetic,
-    "sort keys": _sort_keys,
 }

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate, tf
-from ascend_scatter._npu import available_npu, load_binding
+from ascend_scatter._npu import available_npu
+from ascend_scatter._operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
 
 from .info import facts
@@ -81,18 +82,19 @@ def _groups(device: str) -> Iterator[tuple[str, Iterable[Run]]]:
     def runs(forced: Iterable[tuple[str, Trial]]) -> Iterator[Run]:
         return ((trial, functools.partial(_scatter, device, name, trial)) for name, trial in forced)
 
+    for name, probe in PROBES.items():
+        yield f"probe {name}", runs(probe(np.random.default_rng(0)))
     trials = all_trials()
     for strategy in STRATEGIES:
         yield f"strategy {strategy}", runs([(strategy, trial) for trial in trials])
     yield "coordinate tuples", _coordinate_runs(device)
-    for name, probe in PROBES.items():
-        yield f"probe {name}", runs(probe(np.random.default_rng(0)))
 
 
 def _mismatch(trial: Trial, result: torch.Tensor) -> str | None:
     bits = np.dtype(f"u{result.element_size()}")
     actual, wanted = result.cpu().view(torch.uint8).numpy().view(bits), trial.wanted.view(bits)
-    places = np.argwhere(actual != wanted)
+    both_nan = np.isnan(actual.view(trial.input.dtype)) & np.isnan(trial.wanted)
+    places = np.argwhere((actual != wanted) & ~both_nan)
     if len(places) == 0:
         return None
     first = tuple(places[0].tolist())
@@ -117,8 +119,8 @@ def _passes(runs: Iterable[Run]) -> bool:
 def selftest() -> int:
     npu = available_npu()
     print_facts(facts(), [])
-    if npu is not None and (obstacle := load_binding()):
-        print(f"\nselftest FAILED: there is an NPU, but {obstacle}")
+    if npu is not None and NPU_OBSTACLE:
+        print(f"\nselftest FAILED: there is an NPU, but {NPU_OBSTACLE}")
         return 1
     where = "on the NPU" if npu else f"in the simulator, as an {DEFAULT_CHIP}, not on hardware"
     print(f"\nRunning {where}.\n{'':34}calls right  types x reductions")

@@ -56,7 +56,7 @@ def test_one_wrong_bit_in_one_call_fails_it(run_on):
     assert re.search("strategy private +ok", output)
 
 
-def test_hardware_that_flushes_subnormals_fails_those_probes_alone(run_on):
+def test_hardware_that_flushes_subnormals_fails_that_probe_alone(run_on):
     def operator(input, *args, **options):
         scatter_elements_v2(input, *args, **options)
         if input.is_floating_point():
@@ -64,14 +64,14 @@ def test_hardware_that_flushes_subnormals_fails_those_probes_alone(run_on):
         return input
 
     failed = re.findall(r"^(\w+ [\w ]+?) +FAILED", run_on(operator), re.MULTILINE)
-    assert failed == ["probe cast subnormals", "probe float arithmetic"]
+    assert failed == ["probe float arithmetic"]
 
 
 def test_a_device_fault_ends_it(run_on):
     def operator(*args, **options):
         raise RuntimeError("vector core timeout")
 
-    assert re.search("batched +FAILED +vector core timeout\nselftest", run_on(operator))
+    assert re.search("flag reuse +FAILED +vector core timeout\nselftest", run_on(operator))
 
 
 def test_a_strategy_that_takes_no_call_is_not_passed(run_on):
