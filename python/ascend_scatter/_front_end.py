@@ -1,7 +1,10 @@
 """What every front end shares: Python-level argument checks, and the call into the operator."""
 
+import functools
+import inspect
 import numbers
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ParamSpec
 
 import numpy as np
 import torch
@@ -11,6 +14,9 @@ from ._call import OPERATOR_NAMES, Number
 from ._compile import copy_for_tracing
 
 _INT64 = range(-(2**63), 2**63)
+_VAST_ELEMENTS = 2**31
+
+_Arguments = ParamSpec("_Arguments")
 
 
 def require_tensor(value: object, name: str) -> None:
@@ -23,6 +29,28 @@ def require_tensor(value: object, name: str) -> None:
 def copy_of(value: torch.Tensor, name: str = "input") -> torch.Tensor:
     require_tensor(value, name)
     return copy_for_tracing(value)
+
+
+def checked_before_copying(
+    form: Callable[_Arguments, torch.Tensor],
+) -> Callable[_Arguments, torch.Tensor]:
+    """For a form that copies an operand ahead of the operator's checks. If one is vast, the form
+    runs on shapes alone first, so that a refusal costs neither the time nor the memory."""
+
+    @functools.wraps(form)
+    def checked(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> torch.Tensor:
+        if not torch.compiler.is_compiling() and any(
+            isinstance(one, torch.Tensor) and one.numel() >= _VAST_ELEMENTS
+            for one in (*args, *kwargs.values())
+        ):
+            outline = inspect.signature(form).bind(*args, **kwargs)
+            for name, one in outline.arguments.items():
+                if isinstance(one, torch.Tensor) and name not in ("dim", "alpha"):
+                    outline.arguments[name] = torch.empty(one.shape, dtype=one.dtype, device="meta")
+            form(*outline.args, **outline.kwargs)
+        return form(*args, **kwargs)
+
+    return checked
 
 
 def require_option(value: object, name: str) -> None:

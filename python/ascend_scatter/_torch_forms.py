@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from ._call import Number
-from ._front_end import copy_of, require_tensor, scatter_in_place
+from ._front_end import checked_before_copying, copy_of, require_tensor, scatter_in_place
 
 _SCATTER_NAMES = "input dim index src"
 _SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
@@ -49,6 +49,7 @@ def scatter_(
     )
 
 
+@checked_before_copying
 def scatter(
     input: Tensor,
     dim: int,
@@ -72,6 +73,7 @@ def scatter_add_(
     return scatter_reduce_(input, dim, index, src, "sum", bad_indices=bad_indices)
 
 
+@checked_before_copying
 def scatter_add(
     input: Tensor, dim: int, index: Tensor, src: Tensor, *, bad_indices: str = "auto"
 ) -> Tensor:
@@ -102,6 +104,7 @@ def scatter_reduce_(
     )
 
 
+@checked_before_copying
 def scatter_reduce(
     input: Tensor,
     dim: int,
@@ -156,6 +159,7 @@ def index_add_(
     return _update_rows(input, dim, index, source, "add", alpha, bad_indices)
 
 
+@checked_before_copying
 def index_add(
     input: Tensor,
     dim: int,
@@ -176,6 +180,7 @@ def index_copy_(
     return _update_rows(input, dim, index, source, "none", 1, bad_indices)
 
 
+@checked_before_copying
 def index_copy(
     input: Tensor, dim: int, index: Tensor, source: Tensor, *, bad_indices: str = "auto"
 ) -> Tensor:

@@ -9,7 +9,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._front_end import copy_of, require_option, require_tensor, scatter_in_place
+from ._front_end import (
+    checked_before_copying,
+    copy_of,
+    require_option,
+    require_tensor,
+    scatter_in_place,
+)
 from ._operators import flatten_coordinates
 from ._tf_arguments import as_indices, as_shape, as_updates, one_per_row
 
@@ -23,6 +29,7 @@ __all__ = [
 ]
 
 
+@checked_before_copying
 def scatter_add(
     ref: Tensor,
     indices: Any,
@@ -57,6 +64,7 @@ def scatter_add(
     )
 
 
+@checked_before_copying
 def _scatter_nd(
     target: Tensor, name: str, indices: Any, updates: Any, reduction: str, bad_indices: str
 ) -> Tensor:
@@ -124,6 +132,7 @@ def scatter_nd_add(
     return _scatter_nd(ref, "ref", indices, updates, "add", bad_indices)
 
 
+@checked_before_copying
 def tensor_scatter_nd_update(
     tensor: Tensor,
     indices: Any,
@@ -136,6 +145,7 @@ def tensor_scatter_nd_update(
     return _scatter_nd(copy_of(tensor, "tensor"), "tensor", indices, updates, "none", bad_indices)
 
 
+@checked_before_copying
 def tensor_scatter_nd_add(
     tensor: Tensor,
     indices: Any,

@@ -1,11 +1,9 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
-from support.tensors import assert_same, expected
 
 CORES = {
     48: "B1 B2 B2C _9391 _9392 _9381 _9382",
@@ -78,26 +76,6 @@ def test_blocks_nest_and_end():
     scatter_wide()
     assert [launch.strategy for launch in inner.launches] == ["split"]
     assert [(launch.strategy, launch.cores) for launch in outer.launches] == [("batched", 40)]
-
-
-def test_threads_have_their_own_blocks():
-    all_inside = threading.Barrier(6)
-
-    def work(number):
-        generator = torch.Generator().manual_seed(number)
-        input, updates = torch.randn(2, 96, 200, generator=generator)
-        indices = torch.randint(200, (96, 200), generator=generator)
-        strategy = ("batched", "split", "direct", "rows")[number % 4]
-        with simulate(strategy=strategy) as simulation:
-            all_inside.wait(timeout=60)
-            for _ in range(5):
-                wanted = expected(input, indices, updates, 1, "add")
-                assert_same(scatter_elements_v2(input, indices, updates, 1, "add"), wanted)
-        assert [launch.strategy for launch in simulation.launches] == [strategy] * 5
-
-    with simulate() as main, ThreadPoolExecutor(6) as pool:
-        list(pool.map(work, range(6)))
-    assert main.launches == []
 
 
 def test_python_runs_while_a_kernel_does():

@@ -94,14 +94,16 @@ void Launch(int type, uint64_t key, uint32_t blocks, std::string tiling, Memory 
   const Memory own = {workspace.first + kSystemWorkspaceBytes,
                       workspace.second - std::min(workspace.second, kSystemWorkspaceBytes)};
   const ascend_scatter::Platform& chip = ascend_scatter::kChips.front();
-  const sim::LaunchConfig config = {blocks,
-                                    chip.ub_bytes,
-                                    chip.clock_mhz,
-                                    true,
-                                    {{"var", var.first, var.second, true},
-                                     {"indices", indices.first, indices.second, false},
-                                     {"updates", updates.first, updates.second, false},
-                                     {"the workspace", own.first, own.second, true}}};
+  std::vector<uint8_t> poison = sim::AllPoisoned(own.second);
+  const sim::LaunchConfig config = {
+      blocks,
+      chip.ub_bytes,
+      chip.clock_mhz,
+      true,
+      {{"var", var.first, var.second, true},
+       {"indices", indices.first, indices.second, false},
+       {"updates", updates.first, updates.second, false},
+       {"the workspace", own.first, own.second, true, poison.data()}}};
   const auto at = [](Memory memory) { return reinterpret_cast<uint8_t*>(memory.first); };
   g_tilingKey = key;
   sim::Launch(config, [&] {

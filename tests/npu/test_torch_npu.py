@@ -26,7 +26,9 @@ def assert_all_passed(output):
     )
 
 
-@pytest.mark.parametrize("cases", ["results", "streams", "graphs", "refusals"])
+@pytest.mark.parametrize(
+    "cases", ["results", "streams", "graphs", "refusals", "load", "patch", "shards"]
+)
 def test_with_the_default_task_queue(python_on_stand_in, package_with_binding, cases):
     assert_all_passed(python_on_stand_in(package_with_binding, *PYTEST, f"{CASES}/test_{cases}.py"))
 
