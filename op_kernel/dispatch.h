@@ -2,6 +2,7 @@
 // the host, because jumps on the device reach only so far.
 #pragma once
 
+#include "arithmetic_mode.h"
 #include "contract/registry.h"
 #include "contract/tiling.h"
 #include "kernel_operator.h"
@@ -18,6 +19,9 @@ namespace ascend_scatter {
 
 template <Strategy kStrategy, typename T>
 __aicore__ inline void ScatterAs(const Operands& operands, const ScatterTiling& tiling) {
+  // First, so that it is put back only once TPipe has drained every pipe.
+  const ArithmeticMode mode;
+  AscendC::TPipe pipe;
 #define ASCEND_SCATTER_CASE(id, name, planner, Run, ...) \
   if constexpr (kStrategy == Strategy::id) Run<T>(operands, tiling);
   ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_CASE)

@@ -14,9 +14,6 @@ template <int32_t kStrategy, int32_t kDType>
 __global__ __vector__ __aicore__ void ascend_scatter_elements_v2(GM_ADDR input, GM_ADDR indices,
                                                                  GM_ADDR updates, GM_ADDR workspace,
                                                                  ScatterTiling tiling) {
-  // First, so that it is put back only once TPipe has drained every pipe.
-  const ascend_scatter::ArithmeticMode mode;
-  AscendC::TPipe pipe;
   ascend_scatter::Scatter<static_cast<ascend_scatter::Strategy>(kStrategy),
                           static_cast<ascend_scatter::DType>(kDType)>(
       {input, indices, updates, workspace}, tiling);

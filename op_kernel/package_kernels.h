@@ -3,7 +3,6 @@
 
 #include <type_traits>
 
-#include "arithmetic_mode.h"
 #include "contract/tiling.h"
 #include "dispatch.h"
 #include "element.h"
@@ -18,9 +17,6 @@ struct PackageKernels {
 
   template <Strategy kStrategy, typename T = Own>
   __aicore__ static inline void Run(const Operands& operands, const ScatterTiling& tiling) {
-    // First, so that it is put back only once TPipe has drained every pipe.
-    const ArithmeticMode mode;
-    AscendC::TPipe pipe;
     ScatterAs<kStrategy, T>(operands, tiling);
   }
 

@@ -113,6 +113,7 @@ __aicore__ inline void FindLastAtLeast(const Words& places, const Words& targets
                                        const DescendingKeys& list, uint32_t reach,
                                        const Scratch& scratch) {
   uint32_t step = 1;
+  // Survives (no first bound, no second bound): either only saves rounds.
   while (step < Smaller(reach, list.count)) step *= 2;
   for (step /= 2; step > 0; step /= 2) {
     Offset(scratch.first, places, Signed(step * kWordBytes), count);

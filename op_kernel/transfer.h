@@ -84,6 +84,7 @@ __aicore__ inline uint32_t LoadIndices(const Bytes& destination, const ScatterPa
                                        const ScatterTask& task, const Box& box, GM_ADDR source) {
   const Bursts bursts = PanelBursts(panel, box, task.inner.strides.indices,
                                     task.axis.strides.indices, task.index_bytes);
+  // Survives (bursts.ub_pitch >= bursts.bytes + kBlockBytes true): the load overwrites the fill.
   if (bursts.ub_pitch >= bursts.bytes + kBlockBytes) {
     AscendC::Duplicate(destination.ReinterpretCast<int32_t>(), -1,
                        Signed(panel.bytes / kWordBytes));

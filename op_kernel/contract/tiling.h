@@ -28,7 +28,7 @@ constexpr uint32_t kSortSlack = 128;
 // A search finds every so many targets first, and the others from there.
 constexpr uint32_t kCoarseStride = 16;
 
-// Rows of a window become sort keys.
+// Rows of a window become sort keys, so the first window has no more than this.
 constexpr int32_t kMaxWindowRows = 1 << 30;
 // The stack lives in GM, so what is noted about staged rows is kept this short.
 constexpr uint32_t kMaxStagedRows = 16;
@@ -110,6 +110,7 @@ struct ScatterTiles {
   uint32_t half_bytes;
   uint32_t record_bytes;
   uint32_t coarse_bytes;
+  uint32_t row_bytes;
 };
 
 // A bucket is one sweep of tiles. Each chunk of a lane's updates has one block of the workspace:
@@ -121,6 +122,7 @@ struct ScatterBuckets {
   uint32_t bucket_length;
   int64_t lane_chunks;
   int64_t chunk_count;
+  uint32_t value_bytes;
   uint32_t block_bytes;
   uint32_t table_chunks;  // How many chunks' bounds the second launch fetches at a time.
   int64_t spill_slots;

@@ -68,6 +68,7 @@ class HitList {
 
   __aicore__ inline bool MakeRoomFor(uint32_t count) {
     const uint32_t limit = rows_.hit_capacity - RoundUpTo(count, kBlockWords);
+    // Survives (count_ + rows_.hit_capacity / 8 <= limit true): it only skips a poor bargain.
     if (used_ > limit && count_ + rows_.hit_capacity / 8 <= limit) DropBlanks();
     return used_ <= limit;
   }
@@ -80,6 +81,7 @@ class HitList {
     AscendC::Adds(words, words, kKeyBias - window_.first, Signed(candidates.count));
     Offset(scratch_.second, candidates.positions, first_position, candidates.count);
     const uint32_t found = Compact(keys()[used_], words, scratch_.mask, candidates.count);
+    // Survives (found == 0 false): it only saves a compaction.
     if (found == 0) return;
     Compact(positions()[used_], scratch_.second, scratch_.mask, candidates.count);
     count_ += found;

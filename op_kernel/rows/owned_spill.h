@@ -16,7 +16,7 @@ class OwnedSpill {
  public:
   __aicore__ inline OwnedSpill(GM_ADDR workspace, const ScatterRows& rows)
       : capacity_(rows.spill_slots),
-        chunk_length_(Smaller(rows.word_bytes / kWordBytes / 2, rows.hit_capacity / 4)),
+        chunk_length_(rows.hit_capacity / 4),
         rows_(workspace + AscendC::GetBlockIdx() * 2 * capacity_ * kWordBytes) {}
 
   __aicore__ inline int64_t count() const { return count_; }
@@ -37,7 +37,8 @@ class OwnedSpill {
     return true;
   }
 
-  // Starts loading a chunk of rows into `buffer`, with their positions behind them.
+  // Starts loading a chunk of rows into `buffer`, with their positions behind them. The list holds
+  // at most two chunks of indices, so both fit the buffer of one.
   __aicore__ inline Candidates Fetch(const Bytes& buffer, int64_t start) const {
     const uint32_t count = PieceLength(count_, start, chunk_length_);
     const Bytes positions = buffer[chunk_length_ * kWordBytes];

@@ -15,7 +15,7 @@ namespace ascend_scatter {
 template <typename T>
 __aicore__ inline void RunBucketed(const Operands& operands, const ScatterTiling& tiling) {
   if (tiling.second_launch) {
-    TilePipeline<T, ScalarEngine<T>, SegmentFeed<T>>(tiling).Run(operands);
+    TilePipeline<T, ScalarEngine<T>, SegmentFeed>(tiling).Run(operands);
   } else if constexpr (Element<T>::kIsInteger) {
     BucketWriter<T>(tiling).Run(operands);
   }

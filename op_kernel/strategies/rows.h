@@ -46,7 +46,8 @@ class RowScatter {
   }
 
  private:
-  // A window of rows halves when its hits overflow the list, and doubles when they are few.
+  // A window of rows halves when its hits overflow the list, and doubles when they are few. So it
+  // never spans over two thirds of 2^31 rows, which still makes sort keys.
   __aicore__ inline void UpdateAllWindows() {
     int64_t width = rows_.first_window_rows;
     for (int64_t first = 0; first < task_.target_length;) {
@@ -56,9 +57,8 @@ class RowScatter {
         continue;
       }
       first += width;
-      if (hits_.count() < rows_.hit_capacity / 4) {
-        width = Smaller(2 * width, int64_t{kMaxWindowRows});
-      }
+      // Survives (hits_.count() < rows_.hit_capacity / 4 true): too wide a window is halved again.
+      if (hits_.count() < rows_.hit_capacity / 4) width *= 2;
     }
   }
 

@@ -26,8 +26,8 @@ class SelectingEngine : public WordTile<T> {
         task_(tiling.task),
         tiles_(tiling.tiles),
         narrowed_(Allocate<int32_t>(tiles_.word_bytes)),
-        combined_(Allocate<int32_t>(tiles_.tile_lanes * kWordBytes)),
-        uniform_(Allocate<int32_t>(tiles_.tile_lanes * kWordBytes)),
+        combined_(Allocate<int32_t>(tiles_.row_bytes)),
+        uniform_(Allocate<int32_t>(tiles_.row_bytes)),
         mask_(Allocate<uint8_t>(tiles_.mask_bytes)) {}
 
   __aicore__ inline void SetUp() const {}

@@ -51,6 +51,7 @@ class HitFinder {
   // Free once the hits have been read.
   __aicore__ inline Scratch scratch() const { return {candidates_, hits_, mask_}; }
 
+  // Counting the hits waits for pipe V, so the scalar unit may then read whatever V wrote.
   __aicore__ inline Hits Find(const Chunk& chunk, const Interval& window) const {
     const uint32_t slots = chunk.index_slots;
     const Words indices = NarrowIndices(hits_, chunk.indices, index_bytes_, slots);

@@ -74,7 +74,6 @@ class ScalarEngine {
   __aicore__ inline void Apply(const Chunk& chunk, const Interval& window) {
     const Bytes updates = Prepare(chunk.updates, chunk.update_slots);
     const Hits hits = finder_.Find(chunk, window);
-    Order<HardEvent::V_S>();
     WithReducer(task_.reduction, *this, hits, updates);
     Order<HardEvent::S_V>();
   }

@@ -77,6 +77,7 @@ __aicore__ inline void CombineHits(const LocalTensor<T>& tile, const Reducer& re
                                    const Hits& hits, const LocalTensor<T>& updates) {
   const Combining<T, Reducer> apply = {tile, reducer};
   const Box& chunk = hits.chunk;
+  // Survives (chunk.lanes < kLoadBatch false): lane by lane is only slower.
   if (chunk.lanes < kLoadBatch || hits.count != chunk.lanes * chunk.positions) {
     LandInOrder(apply, hits.words, updates, 0, 1, hits.count);
     return;

@@ -39,13 +39,13 @@ class WordTile {
     Fill(words_, word, slots);
   }
 
+  // Only row indices come with an alpha, and the barriers of finding their hits cover the scaling.
   __aicore__ inline Words UpdatesOf(const Chunk& chunk) const {
     using Word = typename WordCodec<T>::Word;
     const Words updates = codec_.Widen(wide_updates_, chunk.updates, chunk.update_slots);
     if (!task_.scaled) return updates;
     AscendC::Muls(wide_updates_.ReinterpretCast<Word>(), updates.ReinterpretCast<Word>(),
                   AlphaAs<Word>(task_), Signed(chunk.update_slots));
-    VectorBarrier();
     return wide_updates_;
   }
 

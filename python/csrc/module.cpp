@@ -38,9 +38,7 @@ void TranslateError(std::exception_ptr error) {
 
 void BindCall(py::module_& module) {
   py::class_<TensorInfo>(module, "TensorInfo")
-      .def(py::init<std::string, std::string, Extents, Extents, uintptr_t>())
-      .def_readonly("dtype", &TensorInfo::dtype)
-      .def_readonly("shape", &TensorInfo::shape);
+      .def(py::init<std::string, std::string, Extents, Extents, uintptr_t>());
   py::class_<Call>(module, "Call")
       .def(py::init([](TensorInfo input, TensorInfo indices, std::optional<TensorInfo> updates,
                        std::string_view names) {
@@ -68,7 +66,6 @@ void BindCall(py::module_& module) {
   module.def("check", &Check);
   module.def("check_coordinates", &CheckCoordinates);
   module.def("check_overlap", &CheckOverlap);
-  module.def("infer_output", &InferOutput);
 }
 
 Simulator MakeSimulator(std::string_view chip, bool checks,

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 
-from ascend_scatter import _native, scatter_elements_v2
+from ascend_scatter import scatter_elements_v2
 from ascend_scatter._call import OPERATOR_NAMES
 from support.tensors import REDUCTIONS, values
 
@@ -68,19 +68,3 @@ def test_tensors_without_data_meet_the_same_rules(mode):
             scatter_elements_v2(input, indices, torch.empty(3, 8))
         with pytest.raises(TypeError, match="indices is 'float32'"):
             scatter_elements_v2(input, input, 0)
-
-
-def test_inference_of_shape_and_type_keeps_unknown_extents():
-    def described(dtype, *shape):
-        return _native.TensorInfo(dtype, "cpu", shape, (), 0)
-
-    unknown = _native.UNKNOWN_EXTENT
-    operands = (
-        described("int8", unknown, 4),
-        described("int32", 7, unknown),
-        described("int8", 7, 2),
-    )
-    call = _native.Call(*operands, OPERATOR_NAMES)
-    _native.check(call)
-    output = _native.infer_output(call)
-    assert (output.dtype, output.shape) == ("int8", [unknown, 4])

@@ -1,4 +1,4 @@
-"""The bucketed strategy where a bucket has several tiles, which takes very many of them."""
+"""The bucketed strategy: buckets of several tiles, and what each launch moves."""
 
 import pytest
 import torch
@@ -35,6 +35,23 @@ def test_sweeps_of_tiles(dtype, reduction, spread):
     bids = {bid.strategy: bid.text for bid in chip._simulator.bids(call, _native.check(call))}
     assert "sweeps of" in bids["bucketed"]
     check(chip, *operands, 1, reduction, bad_indices="skip")
+
+
+def launches_for(index):
+    chip = small_chip(3, 188416, "bucketed")
+    operands = (torch.zeros(70001), torch.full((12288,), index), torch.ones(12288))
+    check(chip, *operands, 0, "add", bad_indices="skip")
+    return chip.launches
+
+
+def test_the_first_launch_moves_each_update_in_once_and_out_once():
+    payload_bytes = 12288 * (8 + 4 + 4 + 4)
+    assert payload_bytes <= launches_for(5)[0].gm_bytes < 1.05 * payload_bytes
+
+
+def test_no_bad_index_reaches_the_second_launch():
+    below, above, good = (launches_for(index)[1].gm_bytes for index in (-1, 70001, 70000))
+    assert below == above < good
 
 
 def test_the_workspace_is_capped():

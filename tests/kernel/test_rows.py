@@ -3,8 +3,9 @@
 import pytest
 import torch
 
-from ascend_scatter import index_add_, index_copy_, simulate, tf
+from ascend_scatter import index_add_, index_copy_, scatter_elements_v2, simulate, tf
 from support.kernel import CHIPS, check, guarded, small_chip
+from support.memory import untouched_zeros
 from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
@@ -92,6 +93,28 @@ def test_rows_near_two_to_the_31():
     with simulate(strategy="rows"):
         index_add_(column, 0, rows, torch.arange(1, 7, dtype=torch.uint8), bad_indices="skip")
     assert column[rows[:4]].tolist() == [6, 2, 3, 4]
+
+
+@pytest.mark.parametrize("owners", [2, 7, 48])
+def test_rows_at_both_ends_of_each_owners_hashes(owners):
+    ends = [2**31 + 2**32 * owner // owners - back for owner in range(owners) for back in (0, 1)]
+    rows = torch.tensor([end * pow(0x9E3779B9, -1, 2**32) % 2**32 for end in ends])
+    rows = rows[rows < 2**31 - 1]
+    column = untouched_zeros((2**31 - 1,), torch.uint8)
+    with small_chip(owners, 188416, "rows") as simulation:
+        scatter_elements_v2(column, rows.repeat(48), 1, 0, "add")
+    assert simulation.launches[0].cores == owners
+    assert set(column[rows].tolist()) == {48}
+
+
+def test_a_window_that_doubles_past_two_to_the_30():
+    """So many indices make the first window a third of the rows. Padding leaves it empty."""
+    column = untouched_zeros((2**31 - 1,), torch.int8)
+    last = torch.tensor([2**31 - 2, 2**30 + 2**29])
+    indices = torch.cat([last, torch.full((4200,), -1)])
+    with small_chip(1, 188416, "rows"):
+        scatter_elements_v2(column, indices, 8, 0, "mean", bad_indices="skip")
+    assert column[last].tolist() == [4, 4]
 
 
 def test_rows_four_gibibytes_apart():

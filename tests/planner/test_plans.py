@@ -130,6 +130,7 @@ def check_rows(plan):
     rows = launch.tiling.rows
     check_units(launch, rows.strip_length, 1)
     assert 1 <= rows.first_window_rows <= 2**30
+    assert 2 * (rows.hit_capacity // 4) * 4 <= rows.indices.bytes  # A chunk of the spill.
     assert plan.workspace_bytes == launch.cores * rows.spill_slots * 8
 
 

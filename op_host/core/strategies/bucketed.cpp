@@ -154,6 +154,7 @@ ScatterBuckets BucketsOf(const ScatterTiles& chunks, const TileShape& shape) {
           tiles.tile_length * tiles.sweep_tiles,
           chunks.parts,
           chunks.tile_count,
+          Narrow(ValueBytes(*shape.task)),
           Narrow(RoundUp(block_bytes, kBlockBytes)),
           kMostTableChunks,
           tiles.sweep_tiles > 1 ? RoundUp(2 * expected_slots, kCompareLanes) : 0};

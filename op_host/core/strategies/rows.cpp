@@ -79,7 +79,7 @@ double Estimate(const ScatterRows& rows, const ScatterTask& task, const Platform
       rows, task, hits / lists, DistinctRows(hits / lists, owned_rows * hits / mean / windows));
   const double slots = Real(indices.slots);
   const double loading = indices.transfer.LoadCycles() + kLoadLatencyCycles;
-  const double spill_chunk = Real(std::min<int64_t>(indices.slots / 2, rows.hit_capacity / 4));
+  const double spill_chunk = Real(rows.hit_capacity / 4);
   const double rescanning =
       rows.spill_slots == 0 ? 0
                             : chunks * (120 + kStoreLatencyCycles) +

@@ -24,8 +24,9 @@ std::optional<int64_t> Size(TileShape& shape) {
   }
   tiles.word_bytes = shape.task->index_bytes == 4 ? 0 : Narrow(shape.indices.slots * 4);
   tiles.mask_bytes = tiles.tile_lanes / 8;
-  return SizeWordTile(shape) + 2 * int64_t{tiles.tile_lanes} * 4 +
-         AllocatedBytes({tiles.word_bytes, tiles.mask_bytes});
+  tiles.row_bytes = tiles.tile_lanes * 4;
+  return SizeWordTile(shape) +
+         AllocatedBytes({tiles.word_bytes, tiles.mask_bytes, tiles.row_bytes, tiles.row_bytes});
 }
 
 double SetUpCycles(const TileShape& /*shape*/) { return 0; }

@@ -70,6 +70,7 @@ class BucketWriter {
     const SortArea& pairs = sorter_.input();
     const uint32_t count = chunk.box.positions;
     sorter_.BlankLastGroup(count);
+    // Survives (first -1, last +1, target_length +1): one further outside does as well.
     Clamp(pairs.keys, NarrowIndices(offsets_, chunk.indices, task.index_bytes, count),
           {-1, task.target_length}, count);
     Offset(pairs.keys, pairs.keys, kKeyBias, count);
@@ -101,7 +102,7 @@ class BucketWriter {
   }
 
   __aicore__ inline void SortAndStore(GM_ADDR block, const Chunk& chunk) const {
-    constexpr uint32_t kValueWords = kFitsWord<T> ? 1 : 2;
+    const uint32_t value_words = buckets_.value_bytes / kWordBytes;
     const uint32_t count = chunk.box.positions;
     const uint32_t bound_count = buckets_.bucket_count + 1;
     const SortArea& records = sorter_.Sort(count);
@@ -120,8 +121,8 @@ class BucketWriter {
     Order<HardEvent::V_MTE3>();
     const uint32_t array_bytes = buckets_.chunk_length * kWordBytes;
     StoreWords(block, sorted.keys[kBlockWords], count);
-    StoreWords(block + array_bytes, values, count * kValueWords);
-    StoreWords(block + (1 + kValueWords) * array_bytes, bounds_, bound_count);
+    StoreWords(block + array_bytes, values, count * value_words);
+    StoreWords(block + (1 + value_words) * array_bytes, bounds_, bound_count);
   }
 
   __aicore__ static inline void StoreWords(GM_ADDR address, const Words& words, uint32_t count) {

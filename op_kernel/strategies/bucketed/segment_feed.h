@@ -12,7 +12,6 @@
 
 namespace ascend_scatter {
 
-template <typename T>
 class SegmentFeed {
  public:
   __aicore__ inline explicit SegmentFeed(const ScatterTiling& tiling)
@@ -25,7 +24,7 @@ class SegmentFeed {
   __aicore__ inline void Start(const Tile& tile) {
     blocks_ = tile.lanes.workspace + tile.group * buckets_.lane_chunks * buckets_.block_bytes;
     spill_ = tile.lanes.workspace + buckets_.chunk_count * buckets_.block_bytes +
-             AscendC::GetBlockIdx() * buckets_.spill_slots * (kWordBytes + kValueBytes);
+             AscendC::GetBlockIdx() * buckets_.spill_slots * (kWordBytes + buckets_.value_bytes);
     bucket_ = tile.window.first / int64_t{buckets_.bucket_length};
     next_chunk_ = 0;
     first_ = end_ = 0;
@@ -46,6 +45,7 @@ class SegmentFeed {
   __aicore__ inline Chunk Fetch() {
     indices_.Swap();
     updates_.Swap();
+    // Survives (tiles_.sweep_tiles > 1 true): with no spill, the flag would only cost time.
     if (tiles_.sweep_tiles > 1) Order<HardEvent::MTE3_MTE2>();
     uint32_t used = source_ == Source::kSpill ? Replay() : GatherSegments();
     if (used == 0) {
@@ -59,18 +59,18 @@ class SegmentFeed {
  private:
   enum class Source : uint8_t { kSegments, kSegmentsToSpill, kSpill };
 
-  static constexpr uint32_t kValueBytes = sizeof(T) > kWordBytes ? sizeof(T) : kWordBytes;
-
   // Each segment starts on a block, and the load pads the one before with indices of -1.
   __aicore__ inline uint32_t GatherSegments() {
     uint32_t used = 0;
+    // Survives (chunk_length -1): both sides are whole blocks.
     while (used < tiles_.chunk_length && !Done()) {
       if (first_ == end_) NextSegment();
+      // Survives (chunk_length -1): what is left over goes into the next chunk.
       const uint32_t count = Smaller(end_ - first_, tiles_.chunk_length - used);
       if (count == 0) continue;
       GM_ADDR block = blocks_ + (next_chunk_ - 1) * buckets_.block_bytes;
       LoadAt(used, block + first_ * kWordBytes,
-             block + buckets_.chunk_length * kWordBytes + first_ * kValueBytes, count);
+             block + buckets_.chunk_length * kWordBytes + first_ * buckets_.value_bytes, count);
       first_ += count;
       used += RoundUpTo(count, kBlockWords);
     }
@@ -81,8 +81,8 @@ class SegmentFeed {
   __aicore__ inline void LoadAt(uint32_t slot, GM_ADDR indices, GM_ADDR values,
                                 uint32_t count) const {
     Load(indices_.front()[slot * kWordBytes], indices, OneBurst(count * kWordBytes));
-    Load(updates_.front()[slot * kValueBytes], values,
-         OneBurst(RoundUpTo(count, kBlockWords) * kValueBytes));
+    Load(updates_.front()[slot * buckets_.value_bytes], values,
+         OneBurst(RoundUpTo(count, kBlockWords) * buckets_.value_bytes));
   }
 
   // Indices descend, so a bucket runs from the next bucket's bound up to its own.
@@ -90,7 +90,8 @@ class SegmentFeed {
     const auto row = static_cast<uint32_t>(next_chunk_ % buckets_.table_chunks);
     if (row == 0) {
       const int64_t table_offset =
-          int64_t{buckets_.chunk_length} * (kWordBytes + kValueBytes) + bucket_ * kWordBytes;
+          int64_t{buckets_.chunk_length} * (kWordBytes + buckets_.value_bytes) +
+          bucket_ * kWordBytes;
       Order<HardEvent::S_MTE2>();
       Load(bounds_.ReinterpretCast<uint8_t>(),
            blocks_ + next_chunk_ * buckets_.block_bytes + table_offset,
@@ -107,7 +108,7 @@ class SegmentFeed {
     return spill_ + slot * kWordBytes;
   }
   __aicore__ inline GM_ADDR SpilledValues(int64_t slot) const {
-    return SpilledIndices(buckets_.spill_slots) + slot * kValueBytes;
+    return SpilledIndices(buckets_.spill_slots) + slot * buckets_.value_bytes;
   }
 
   __aicore__ inline void Spill(uint32_t slots) {
@@ -117,22 +118,23 @@ class SegmentFeed {
     }
     Order<HardEvent::MTE2_MTE3>();
     Store(SpilledIndices(spilled_), indices_.front(), OneBurst(slots * kWordBytes));
-    Store(SpilledValues(spilled_), updates_.front(), OneBurst(slots * kValueBytes));
+    Store(SpilledValues(spilled_), updates_.front(), OneBurst(slots * buckets_.value_bytes));
     spilled_ += slots;
   }
 
   __aicore__ inline uint32_t Replay() {
+    // Survives (chunk_length -1): what is left over goes into the next chunk.
     const uint32_t slots = PieceLength(spilled_, replayed_, tiles_.chunk_length);
     if (slots != 0) LoadAt(0, SpilledIndices(replayed_), SpilledValues(replayed_), slots);
     replayed_ += slots;
     return slots;
   }
 
-  // No instruction takes a count of 0, so an empty chunk holds one index that never lands.
+  // No instruction takes a count of 0, so an empty chunk holds one index that never lands. The
+  // engine's set-up, or its work on the chunk before, ends in S_V and so hands it to pipe V.
   __aicore__ inline uint32_t PlaceBlank() const {
     Order<HardEvent::MTE3_S>();
-    indices_.front().template ReinterpretCast<int32_t>().SetValue(0, -1);
-    Order<HardEvent::S_V>();
+    indices_.front().ReinterpretCast<int32_t>().SetValue(0, -1);
     return 1;
   }
 
