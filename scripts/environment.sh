@@ -16,7 +16,7 @@ enter_simulator_venv() {
 }
 
 enter_test_venv() {
-  enter_simulator_venv -r scripts/requirements-test.txt
+  enter_simulator_venv -r scripts/requirements-test.txt "$@"
   # Without CANN, an installed torch_npu breaks `import torch`, so it stays out of the environment.
   if [ ! -d build/torch_npu/torch_npu-2.13.0.dist-info ]; then
     python -m pip install --quiet --upgrade --no-deps --target build/torch_npu torch_npu==2.13.0

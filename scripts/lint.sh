@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# Runs the linters and the type checker. clang-tidy uses the build that scripts/test.sh configures.
+# Runs the linters and the type checker. Given files, it checks no C++ but those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
 
-enter_simulator_venv -r scripts/requirements-lint.txt
+tracked() { git ls-files -z -- "${@:2}" | { grep -zE "\.($1)$" || true; }; }
+
+enter_test_venv -r scripts/requirements-lint.txt
 ruff check .
 ruff format --check .
 mypy
-git ls-files -z '*.h' '*.cpp' '*.asc' | xargs -0 clang-format --dry-run --Werror
-git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build/tests
+tracked 'h|cpp|asc' "$@" | xargs -0r clang-format --dry-run --Werror
+python tests/support/native_build.py  # Writes the compile commands.
+tracked cpp "$@" | xargs -0r -n 1 -P "$(nproc)" clang-tidy --quiet -p build/tests

@@ -55,7 +55,8 @@ def build(*targets):
     with (_BUILD / "lock").open("w") as lock:  # The test processes share one build.
         fcntl.flock(lock, fcntl.LOCK_EX)
         _configure()
-        succeed("cmake", "--build", _BUILD, "--target", *targets, PYTHONPATH=TORCH_NPU)
+        if targets:
+            succeed("cmake", "--build", _BUILD, "--target", *targets, PYTHONPATH=TORCH_NPU)
     return _BUILD
 
 

@@ -1,0 +1,73 @@
+"""Includes and imports point one way, as docs/architecture.md says."""
+
+import ast
+import graphlib
+import re
+
+import pytest
+
+from support.native_build import ROOT
+
+MAY_INCLUDE = {
+    "op_kernel/contract": ["op_kernel/contract"],
+    "op_kernel": ["op_kernel"],
+    "op_host/core": ["op_host/core", "op_kernel/contract"],
+    "op_host/cann": ["op_host", "op_kernel/contract"],
+    "sim": ["sim"],
+    "python/csrc": ["python/csrc", "op_kernel", "op_host/core", "sim"],
+}
+
+
+def included_by(path):
+    """Huawei's headers are not in the tree, and so are left out."""
+    names = re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE)
+    places = [(start / name).resolve() for name in names for start in (path.parent, ROOT)]
+    return {place for place in places if place.is_file()}
+
+
+def imported_by(path):
+    modules = set()
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            modules |= {ROOT / "python" / name.name.replace(".", "/") for name in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            start = path.parent if node.level else ROOT / "python"
+            module = start / (node.module or "").replace(".", "/")
+            modules |= {module, *(module / name.name for name in node.names)}
+    return {module.with_suffix(".py") for module in modules if module.with_suffix(".py").is_file()}
+
+
+def sources(directory):
+    paths = [
+        path for path in (ROOT / directory).rglob("*") if path.suffix in (".h", ".cpp", ".asc")
+    ]
+    assert paths
+    return paths
+
+
+@pytest.mark.parametrize("layer", MAY_INCLUDE)
+def test_a_layer_includes_only_what_is_below_it(layer):
+    for path in sources(layer):
+        for header in included_by(path):
+            allowed = any(header.is_relative_to(ROOT / below) for below in MAY_INCLUDE[layer])
+            assert allowed, f"{path} includes {header}"
+
+
+def test_no_strategy_includes_another():
+    strategies = set((ROOT / "op_kernel/strategies").glob("*.h"))
+    assert {path for path in sources("op_kernel") if included_by(path) & strategies} == {
+        ROOT / "op_kernel/dispatch.h"
+    }
+
+
+def test_the_package_stands_without_the_command_and_the_reference_without_the_kernel():
+    package = ROOT / "python/ascend_scatter"
+    assert not any("_ascend_scatter_cli" in path.read_text() for path in package.glob("*.py"))
+    assert imported_by(package / "reference.py") == {package / "_reference_checks.py"}
+    assert "_native" not in (package / "_reference_checks.py").read_text()
+
+
+def test_there_is_no_cycle():
+    graph = {path: included_by(path) for layer in MAY_INCLUDE for path in sources(layer)}
+    graph |= {path: imported_by(path) for path in (ROOT / "python").rglob("*.py")}
+    graphlib.TopologicalSorter(graph).prepare()
