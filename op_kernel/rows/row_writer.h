@@ -78,7 +78,7 @@ class RowWriter {
       bits = elements.GetValue(0);
     }
     for (uint32_t i = 0; i < kBlockBytes / sizeof(T); ++i) elements.SetValue(i, bits);
-    ExtendFirstBlock(uniform_.ReinterpretCast<int32_t>(), SlotBytes() / sizeof(int32_t), 0);
+    ExtendFirstBlock(uniform_.ReinterpretCast<int32_t>(), SlotBytes() / kWordBytes, 0);
   }
 
   // A full batch drains only when one more slot is needed, so EndRun finds its last term staged.

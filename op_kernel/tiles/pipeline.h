@@ -30,7 +30,7 @@ class InPlaceTargets {
 
   template <typename Engine>
   __aicore__ inline void Open(Engine& engine, const Tile& tile) const {
-    engine.Open(buffers_.front(), UbSpanBytes(BurstsOf(tile)) / sizeof(T));
+    engine.Open(buffers_.front(), UbSpanBytes(BurstsOf(tile)) / uint32_t{sizeof(T)});
   }
 
   template <typename Engine>
