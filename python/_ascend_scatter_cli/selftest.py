@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import torch
 
-from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate, tf
+from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
 from ascend_scatter._npu import available_npu
 from ascend_scatter._operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
@@ -15,7 +15,7 @@ from ascend_scatter._simulate import DEFAULT_CHIP
 from .info import facts
 from .installation import print_facts
 from .probes import PROBES
-from .trials import Array, Trial, all_trials
+from .trials import Array, Trial, common_trials, own_trials
 
 _SHOWN_MISMATCHES = 3
 
@@ -41,18 +41,29 @@ def _copy_to(device: str, array: Array) -> torch.Tensor:
     return raw.view(getattr(torch, array.dtype.name)).to(device)
 
 
+def _call(device: str, trial: Trial) -> torch.Tensor:
+    input, indices, updates = (
+        _copy_to(device, array) for array in (trial.input, trial.indices, trial.updates)
+    )
+    if trial.alpha is not None:
+        return index_add_(
+            input, 0, indices.view(-1), updates, alpha=trial.alpha, bad_indices="skip"
+        )
+    return scatter_elements_v2(
+        input,
+        indices.expand(trial.shape),
+        trial.updates.item() if trial.as_number else updates.expand(trial.shape),
+        trial.axis,
+        trial.reduction,
+        include_self=trial.include_self,
+        bad_indices="skip",
+    )
+
+
 def _scatter(device: str, strategy: str, trial: Trial) -> torch.Tensor | None:
     try:
         with _forcing(device, strategy):
-            return scatter_elements_v2(
-                _copy_to(device, trial.input),
-                _copy_to(device, trial.indices).expand(trial.shape),
-                _copy_to(device, trial.updates).expand(trial.shape),
-                trial.axis,
-                trial.reduction,
-                include_self=trial.include_self,
-                bad_indices="skip",
-            )
+            return _call(device, trial)
     except ValueError as error:
         if "cannot serve" not in str(error):
             raise
@@ -84,9 +95,12 @@ def _groups(device: str) -> Iterator[tuple[str, Iterable[Run]]]:
 
     for name, probe in PROBES.items():
         yield f"probe {name}", runs(probe(np.random.default_rng(0)))
-    trials = all_trials()
+    trials = common_trials()
     for strategy in STRATEGIES:
-        yield f"strategy {strategy}", runs([(strategy, trial) for trial in trials])
+        yield (
+            f"strategy {strategy}",
+            runs([(strategy, trial) for trial in trials + own_trials(strategy)]),
+        )
     yield "coordinate tuples", _coordinate_runs(device)
 
 

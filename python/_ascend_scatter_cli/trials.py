@@ -1,7 +1,6 @@
 """The calls that `selftest` makes: every type and reduction, in layouts that suit each strategy."""
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from ascend_scatter import _native, reference
+from ascend_scatter import reference
+from ascend_scatter._plans import dtypes_and_reductions
 
 Array = NDArray[Any]
 
@@ -22,6 +22,8 @@ class Trial:
     axis: int
     reduction: str
     include_self: bool = True
+    as_number: bool = False  # The one update is passed as a Python number.
+    alpha: int | None = None  # The call is index_add_, with an index for each row.
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -32,7 +34,7 @@ class Trial:
         return reference.scatter_elements_v2(
             self.input.copy(),
             np.broadcast_to(self.indices, self.shape),
-            np.broadcast_to(self.updates, self.shape),
+            np.broadcast_to(self.updates * self.updates.dtype.type(self.alpha or 1), self.shape),
             self.axis,
             self.reduction,
             include_self=self.include_self,
@@ -43,7 +45,8 @@ class Trial:
         return (
             f"{self.input.dtype} {self.reduction}{'' if self.include_self else ' without self'}, "
             f"input {list(self.input.shape)}, {self.indices.dtype} indices {list(self.shape)}, "
-            f"axis {self.axis}"
+            f"axis {self.axis}{', a number' if self.as_number else ''}"
+            f"{f', alpha {self.alpha}' if self.alpha else ''}"
         )
 
 
@@ -55,6 +58,8 @@ class _Layout:
     axis: int
     index_dtype: str
     include_self: bool = True
+    as_number: bool = False
+    alpha: int | None = None
 
 
 # Odd sizes leave rows off every block boundary.
@@ -63,9 +68,19 @@ _LAYOUTS = (
     _Layout((2, 2003), (2, 4201), (2, 4201), 1, "int32"),
     _Layout((3, 301), (3, 203), (1, 1), 1, "int64", include_self=False),
     _Layout((7, 331), (5, 331), (5, 331), 0, "int32"),
-    _Layout((5, 131), (9, 131), (1, 1), 0, "int64"),
+    _Layout((5, 131), (9, 131), (1, 1), 0, "int64", as_number=True),
+    _Layout((301,), (203,), (1,), 0, "int64", as_number=True),
     _Layout((301, 37), (203, 1), (203, 37), 0, "int64"),
 )
+_WITH_ALPHA = (
+    _Layout((301, 37), (203, 1), (203, 37), 0, "int32", alpha=2),
+    _Layout((301,), (203,), (203,), 0, "int64", alpha=2),
+)
+# Only calls this large have these strategies spill to the workspace and read it back.
+_SPILLING = {
+    "bucketed": ("int8", "mean", _Layout((1000003,), (100003,), (100003,), 0, "int32")),
+    "rows": ("float16", "add", _Layout((50001, 3), (250001, 1), (250001, 3), 0, "int32")),
+}
 
 
 def dtype_named(name: str) -> np.dtype[Any]:
@@ -84,25 +99,28 @@ def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, mul:
     return ((2 * random.integers(-2048, 2048, shape) + 1) / 512).astype(dtype_named(name))
 
 
-def _trials_of(name: str, reduction: str) -> Iterator[Trial]:
+def _trial(name: str, reduction: str, layout: _Layout) -> Trial:
     random = np.random.default_rng(0)
-    for layout in _LAYOUTS:
-        length = layout.input[layout.axis]
-        yield Trial(
-            _values(random, layout.input, name, reduction == "mul"),
-            random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype)),
-            _values(random, layout.updates, name, reduction == "mul"),
-            layout.axis,
-            reduction,
-            layout.include_self,
-        )
+    length = layout.input[layout.axis]
+    return Trial(
+        _values(random, layout.input, name, reduction == "mul"),
+        random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype)),
+        _values(random, layout.updates, name, reduction == "mul"),
+        layout.axis,
+        reduction,
+        layout.include_self,
+        layout.as_number,
+        layout.alpha,
+    )
 
 
-def all_trials() -> list[Trial]:
+def common_trials() -> list[Trial]:
     return [
-        trial
-        for name in _native.DTYPES
-        for reduction in _native.REDUCTIONS
-        if (name, reduction) != ("bool", "mean")
-        for trial in _trials_of(name, reduction)
+        _trial(name, reduction, layout)
+        for name, reduction in dtypes_and_reductions()
+        for layout in _LAYOUTS + (_WITH_ALPHA if reduction == "add" else ())
     ]
+
+
+def own_trials(strategy: str) -> list[Trial]:
+    return [_trial(*_SPILLING[strategy])] if strategy in _SPILLING else []

@@ -1,4 +1,8 @@
-"""What each strategy would make of a call, without running it."""
+"""What the host core would make of a call, without running it."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
 
 import torch
 
@@ -15,3 +19,14 @@ def bids_for(call: Call, chip: str) -> list[_native.Bid]:
     native = native_call(call, _describe_layout)
     bids = _native.Simulator(chip, False, None).bids(native, _native.check(native))
     return sorted(bids, key=lambda bid: (bid.estimated_us is None, bid.estimated_us or 0))
+
+
+def dtypes_and_reductions() -> Iterator[tuple[str, str]]:
+    """Every pair that the operator takes."""
+    indices = _native.TensorInfo("int32", "cpu", [0], (), 0)
+    for dtype, reduction in itertools.product(_native.DTYPES, _native.REDUCTIONS):
+        call = _native.Call(_native.TensorInfo(dtype, "cpu", [0], (), 0), indices, None, "")
+        call.reduction = reduction
+        with contextlib.suppress(TypeError):
+            _native.check(call)
+            yield dtype, reduction

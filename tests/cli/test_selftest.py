@@ -5,9 +5,11 @@ import torch
 
 from _ascend_scatter_cli import main, selftest
 from _ascend_scatter_cli.probes import PROBES
-from _ascend_scatter_cli.trials import all_trials
+from _ascend_scatter_cli.trials import common_trials, own_trials
 from ascend_scatter import STRATEGIES, scatter_elements_v2
-from support.kernel import should_serve
+from ascend_scatter._plans import bids_for
+from ascend_scatter._workloads import Workload
+from support.kernel import CHIPS, should_serve
 from support.native_build import ROOT
 from support.tensors import DTYPES_AND_REDUCTIONS
 
@@ -22,6 +24,16 @@ def test_it_passes_and_says_that_it_is_simulated(capsys):
     assert output.endswith("passed in the simulator, as an Ascend910B2, not on hardware.\n")
 
 
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize(("strategy", "sign"), [("bucketed", "sweeps of"), ("rows", "workspace")])
+def test_the_large_trials_spill(strategy, sign, chip):
+    (trial,) = own_trials(strategy)
+    shapes, dtypes = (trial.input.shape, trial.shape[:1]), (trial.input.dtype, trial.indices.dtype)
+    workload = Workload(*shapes, *map(str, dtypes), trial.reduction, "uniform", 0, rows=True)
+    bids = bids_for(workload.call(workload.without_data()), chip)
+    assert sign in next(bid.text for bid in bids if bid.strategy == strategy)
+
+
 def test_every_assumption_in_the_docs_has_a_probe():
     page = (ROOT / "docs/simulator.md").read_text()
     table = page[page.index("## What the kernel assumes") :]
@@ -33,8 +45,12 @@ def run_on(monkeypatch, capsys):
     """Runs a short self-test with a faulty operator."""
 
     def run(operator):
-        trials = [trial for trial in all_trials() if trial.input.dtype == "float16"][6:12]
-        monkeypatch.setattr(selftest, "all_trials", lambda: trials)
+        trials = [
+            one for one in common_trials() if (one.input.dtype, one.reduction) == ("f2", "add")
+        ]
+        monkeypatch.setattr(selftest, "common_trials", lambda: trials)
+        monkeypatch.setattr(selftest, "own_trials", lambda strategy: [])
+        monkeypatch.setattr(selftest, "index_add_", lambda *args, **options: None)
         monkeypatch.setattr(selftest, "scatter_elements_v2", operator)
         assert main(["selftest"]) == 1
         output = capsys.readouterr().out

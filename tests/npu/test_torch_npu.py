@@ -89,7 +89,7 @@ def test_selftest_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_b
     output = python_on_stand_in(package_with_binding, "-c", COMMAND.format("selftest"))
     assert re.search("CANN +8.5.0\ndevice support +yes\nchip +Ascend910B1, 2 found", output)
     # Were the strategy not forced, it would take every call.
-    assert re.search(r"strategy private +ok +32/32 ", output)
+    assert re.search(r"strategy private +ok +\S+ +32\n", output)
     assert "selftest passed on the NPU.\nexit 0" in output
 
 

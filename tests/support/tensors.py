@@ -5,17 +5,13 @@ import numpy as np
 import torch
 
 from ascend_scatter import _native, reference
+from ascend_scatter._plans import dtypes_and_reductions
 
 DTYPES = [getattr(torch, name) for name in _native.DTYPES]
 FLOAT_DTYPES = [dtype for dtype in DTYPES if dtype.is_floating_point]
 INDEX_DTYPES = [torch.int32, torch.int64]
 REDUCTIONS = list(_native.REDUCTIONS)
-DTYPES_AND_REDUCTIONS = [
-    (dtype, reduction)
-    for dtype in DTYPES
-    for reduction in REDUCTIONS
-    if (dtype, reduction) != (torch.bool, "mean")
-]
+DTYPES_AND_REDUCTIONS = [(getattr(torch, name), how) for name, how in dtypes_and_reductions()]
 
 _BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
