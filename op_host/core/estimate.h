@@ -49,6 +49,7 @@ struct Transfer {
   double StoreCycles() const {
     return std::max((bytes < 32 ? 110 : 60) * instructions, 8 * bursts + bytes / 66);
   }
+  // The model weighs a misaligned burst at 1.3, but some of a misaligned panel's are aligned.
   double GmBytes() const { return std::max(bytes, 64 * bursts) * (aligned ? 1 : 1.25); }
 };
 

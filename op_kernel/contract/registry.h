@@ -5,7 +5,7 @@
 
 // Enumerator, name, the kernel's element type, bytes, and whether it is a floating-point type.
 // The host turns a reduction over bool into max or min over its bytes, and an overwrite into one of
-// integers.
+// the first integer type of its width, which must be the signed one.
 #define ASCEND_SCATTER_DTYPES(X)                \
   X(kFloat16, "float16", half, 2, true)         \
   X(kFloat32, "float32", float, 4, true)        \

@@ -1,6 +1,7 @@
 """The command's arguments."""
 
 import argparse
+import functools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from .selftest import selftest
 
 
 def _shape(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"\d+([x,]\d+)*", text):
+    if not re.fullmatch(r"\d{1,18}([x,]\d{1,18})*", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a shape such as 8x32000")
     return tuple(int(size) for size in re.split("[x,]", text))
 
@@ -62,18 +63,25 @@ def _explain(options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="ascend-scatter")
+    parser = argparse.ArgumentParser(prog="ascend-scatter", allow_abbrev=False)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    informing = commands.add_parser("info", help="show the versions, the chip and what is missing")
+    # An abbreviation that works today could clash with a later flag.
+    add_command = functools.partial(commands.add_parser, allow_abbrev=False)
+    informing = add_command("info", help="show the versions, the chip and what is missing")
     informing.set_defaults(run=lambda _: info())
-    testing = commands.add_parser("selftest", help="check every kernel against the reference")
+    testing = add_command("selftest", help="check every kernel against the reference")
     testing.set_defaults(run=lambda _: selftest())
-    explaining = commands.add_parser("explain", help="show a call's plan and its modelled time")
+    explaining = add_command("explain", help="show a call's plan and its modelled time")
     _add_explain_options(explaining)
     explaining.set_defaults(run=_explain)
-    timing = commands.add_parser("bench", help="time the benchmark set on an NPU")
+    timing = add_command("bench", help="time the benchmark set on an NPU")
     timing.add_argument(
-        "--only", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="WORKLOAD"
+        "--only",
+        nargs="+",
+        choices=WORKLOADS,
+        default=list(WORKLOADS),
+        metavar="WORKLOAD",
+        help=f"any of: {', '.join(WORKLOADS)}",
     )
     timing.add_argument("--repeats", type=_positive, default=20, help="default: 20")
     timing.set_defaults(run=lambda options: bench(options.only, options.repeats))

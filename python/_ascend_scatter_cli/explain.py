@@ -1,13 +1,19 @@
 """`ascend-scatter explain`: the plan for a call, its rivals, and where its modelled time goes."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ascend_scatter import _native
+from ascend_scatter._operators import scatter
 from ascend_scatter._plans import bids_for
-from ascend_scatter._simulate import Launch
-from ascend_scatter._workloads import Workload, modelled_us
+from ascend_scatter._simulate import simulate
+from ascend_scatter._workloads import Operands, Workload
+
+
+def _total_us(launches: list[_native.LaunchRecord]) -> float:
+    return sum(launch.stats.modelled_us for launch in launches)
 
 
 def _print_rivals(rivals: list[_native.Bid], chosen_us: float) -> None:
@@ -19,28 +25,29 @@ def _print_rivals(rivals: list[_native.Bid], chosen_us: float) -> None:
             print(f"  {bid.strategy:9} {bid.estimated_us / chosen_us:.2f}x the cost: {bid.text}")
 
 
-def _print_launch(number: int, launch: Launch, clock_mhz: int) -> None:
-    core = launch._stats.slowest
+def _print_launch(number: int, launch: _native.LaunchRecord, clock_mhz: int) -> None:
+    core = launch.stats.slowest
     print(
-        f"\nLaunch {number}: {launch.modelled_us:.2f} us modelled, {launch.gm_bytes} GM bytes. Its "
-        f"slowest core takes {core.cycles / clock_mhz:.2f} us modelled:"
+        f"\nLaunch {number}: {launch.stats.modelled_us:.2f} us modelled, "
+        f"{launch.stats.gm_bytes:.0f} GM bytes. "
+        f"Its slowest core takes {core.cycles / clock_mhz:.2f} us modelled:"
     )
     for pipe, busy in zip(_native.PIPES, core.busy_cycles, strict=True):
         print(f"  {pipe:4} busy {busy / clock_mhz:10.2f} us modelled {busy / core.cycles:5.0%}")
 
 
-def _trace_events(launches: list[Launch], clock_mhz: int) -> list[dict[str, Any]]:
+def _trace_events(launches: list[_native.LaunchRecord], clock_mhz: int) -> list[dict[str, Any]]:
     """In Chrome's trace format: a process for each launch, and a thread for each pipe."""
     events: list[dict[str, Any]] = []
     for number, launch in enumerate(launches, 1):
-        title = f"launch {number}, {launch.strategy}, core {launch._stats.slowest_core} (modelled)"
+        title = f"launch {number}, {launch.strategy}, core {launch.stats.slowest_core} (modelled)"
         events.append({"ph": "M", "name": "process_name", "pid": number, "args": {"name": title}})
         events += [
             {"ph": "M", "name": "thread_name", "pid": number, "tid": tid, "args": {"name": pipe}}
             for tid, pipe in enumerate(_native.PIPES, 1)
         ]
-        start_us = modelled_us(launches[: number - 1])
-        for activity in launch._stats.slowest.timeline:
+        start_us = _total_us(launches[: number - 1])
+        for activity in launch.stats.slowest.timeline:
             # Whole nanoseconds at both ends, so that rounding cannot make neighbours overlap.
             begin, end = (
                 round(start_us + cycle / clock_mhz, 3)
@@ -51,16 +58,27 @@ def _trace_events(launches: list[Launch], clock_mhz: int) -> list[dict[str, Any]
     return events
 
 
+def _allocated(make: Callable[[], Operands]) -> Operands:
+    try:
+        return make()
+    except RuntimeError as error:
+        raise ValueError("the operands do not fit this machine's memory") from error
+
+
 def explain(workload: Workload, strategy: str | None, trace: Path | None) -> None:
-    bids = bids_for(workload.call(workload.without_data()), workload.chip)
+    simulation = simulate(workload.chip, checks=False, strategy=strategy)
+    simulation._simulator.traces = trace is not None
+    bids = bids_for(workload.call(_allocated(workload.without_data)), workload.chip)
     if not bids:
         print("This call is empty, so it launches nothing.")
         return
-    launches = workload.simulate(workload.make_operands(), strategy, traces=trace is not None)
-    chosen = next(bid for bid in bids if bid.strategy == launches[0].strategy)
-    clock_mhz = _native.Simulator(workload.chip, False, None).platform.clock_mhz
-    print(f"Plan for {workload.chip}: {chosen.text}")
-    print(f"{modelled_us(launches):.2f} us modelled, with {workload.distribution} indices")
+    chosen = next(bid for bid in bids if strategy in (None, bid.strategy))
+    if chosen.estimated_us is not None:  # Otherwise the call below gives the reason.
+        print(f"Plan for {workload.chip}: {chosen.text}")
+    with simulation:
+        scatter(*workload.call(_allocated(workload.make_operands)))
+    launches, clock_mhz = simulation._records, simulation._simulator.platform.clock_mhz
+    print(f"{_total_us(launches):.2f} us modelled, with {workload.distribution} indices")
     _print_rivals([bid for bid in bids if bid is not chosen], chosen.estimated_us or 1)
     for number, launch in enumerate(launches, 1):
         _print_launch(number, launch, clock_mhz)

@@ -45,8 +45,10 @@ def checked_before_copying(
         ):
             outline = inspect.signature(form).bind(*args, **kwargs)
             for name, one in outline.arguments.items():
-                if isinstance(one, torch.Tensor) and name not in ("dim", "alpha"):
-                    outline.arguments[name] = torch.empty(one.shape, dtype=one.dtype, device="meta")
+                if isinstance(one, torch.Tensor):
+                    shape = torch.empty(one.shape, dtype=one.dtype, device="meta")
+                    is_number = name in ("dim", "alpha", "value")
+                    outline.arguments[name] = one.detach() if is_number else shape
             form(*outline.args, **outline.kwargs)
         return form(*args, **kwargs)
 
@@ -58,7 +60,9 @@ def require_option(value: object, name: str) -> None:
         raise ValueError(f"{name} must be a string, not {value!r}")
 
 
-def _as_number(value: Any, name: str, expected: str) -> Number:
+def as_number(value: Any, name: str, expected: str) -> Number:
+    if isinstance(value, torch.Tensor) and value.requires_grad:
+        raise TypeError(f"{name} must be {expected}, not a tensor that requires grad")
     if isinstance(value, np.generic) or (isinstance(value, torch.Tensor) and value.dim() == 0):
         value = value.item()
     if isinstance(value, bool | float | torch.SymInt | torch.SymFloat):
@@ -110,7 +114,7 @@ def scatter_in_place(
         require_tensor(updates, updates_name)
         tensor = updates
     else:
-        value = _as_number(updates, updates_name, "a torch.Tensor or a real number")
+        value = as_number(updates, updates_name, "a torch.Tensor or a real number")
 
     if names == OPERATOR_NAMES and tensor is not None:
         _operators.scatter_elements_v2(
@@ -123,7 +127,7 @@ def scatter_in_place(
             bad_indices=bad_indices,
         )
     else:
-        alpha = _as_number(alpha, "alpha", "a real number")
+        alpha = as_number(alpha, "alpha", "a real number")
         scale = None if alpha == 1 else alpha
         options = (axis, row_axes, reduction, include_self, scale, bad_indices, names)
         _operators.scatter(input, indices, tensor, value, *options)

@@ -120,11 +120,12 @@ def _by_reduction(call: Call, sites: _Sites, grad: Tensor) -> tuple[Tensor, Tens
         return grad.masked_fill(sites.touched(), 0), sites.gather(grad)
     if call.reduction == "add":
         gathered = sites.gather(grad)
-        return sites.where_old_counts(
-            grad
-        ), gathered if call.alpha is None else gathered * call.alpha
+        scaled = gathered if call.alpha is None else gathered * call.alpha
+        return sites.where_old_counts(grad), scaled
     if call.reduction == "mean":
         return _mean(sites, grad)
+    if call.reduction not in NEEDS_OPERANDS:
+        raise NotImplementedError(f"reduction {call.reduction!r} has no gradient")
     old = call.input.reshape(grad.shape)
     if call.updates is None:
         updates = grad.new_full((), call.value or 0).expand(sites.index.shape)

@@ -31,7 +31,7 @@ _recent_kernels: collections.deque[object] = collections.deque(maxlen=4096)
 
 
 class Patch:
-    """In force from its creation until `undo()`, or until the end of its `with` block."""
+    """What `patch()` returns. In force until `undo()`, or until the end of its `with` block."""
 
     def __init__(self, keys: list[str], bad_indices: str) -> None:
         self._keys = keys

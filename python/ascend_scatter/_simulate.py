@@ -1,7 +1,7 @@
 """Which chip CPU tensors are simulated on, per thread."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from . import _native
 
@@ -18,12 +18,12 @@ class Launch:
     cores: int
     gm_bytes: int
     modelled_us: float
-    _stats: _native.LaunchStats = field(repr=False, compare=False)
 
 
 class Simulation:
     def __init__(self, simulator: _native.Simulator) -> None:
         self._simulator = simulator
+        self._records: list[_native.LaunchRecord] = []
         self.launches: list[Launch] = []
 
     def __enter__(self) -> "Simulation":
@@ -61,9 +61,9 @@ def current_simulator() -> _native.Simulator:
 
 def record(launches: list[_native.LaunchRecord]) -> None:
     if _open.blocks:
-        _open.blocks[-1].launches += [
-            Launch(
-                one.strategy, one.cores, round(one.stats.gm_bytes), one.stats.modelled_us, one.stats
-            )
+        innermost = _open.blocks[-1]
+        innermost._records += launches
+        innermost.launches += [
+            Launch(one.strategy, one.cores, round(one.stats.gm_bytes), one.stats.modelled_us)
             for one in launches
         ]

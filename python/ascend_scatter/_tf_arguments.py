@@ -4,8 +4,10 @@ import numbers
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
+from . import _native
 from ._call import dtype_name
 from ._front_end import require_tensor
 
@@ -24,7 +26,8 @@ def _from_list(
     # torch checks the range of Python integers, but casts an array blindly.
     plain = values.tolist() if hasattr(values, "tolist") else values
     try:
-        return torch.tensor(plain, dtype=dtype, device=device)
+        tensor = torch.tensor(plain, dtype=dtype, device=device)
+        return tensor.view(values.shape) if isinstance(values, np.ndarray) else tensor
     except (OverflowError, RuntimeError, TypeError, ValueError) as error:
         raise ValueError(f"{name} cannot be made a tensor: {error}") from error
 
@@ -45,6 +48,10 @@ def as_updates(
         require_tensor(updates, "updates")
         return updates
     entries = _numbers_in(updates, "updates")
+    if dtype is None and isinstance(updates, np.ndarray):
+        if updates.dtype.name not in _native.DTYPES:
+            raise TypeError(f"updates has dtype {updates.dtype}, which the operator does not take")
+        dtype = getattr(torch, updates.dtype.name)
     if dtype is None:
         if not entries or any(isinstance(entry, float) for entry in entries):
             dtype = torch.float32

@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from ._call import Number
-from ._front_end import checked_before_copying, copy_of, require_tensor, scatter_in_place
+from ._front_end import as_number, checked_before_copying, copy_of, require_tensor, scatter_in_place
 
 _SCATTER_NAMES = "input dim index src"
 _SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
@@ -25,6 +25,17 @@ def _reduction(reduce: str | None, choices: dict[str | None, str] | dict[str, st
     raise ValueError(f"reduce is {reduce!r}, but must be one of: {', '.join(map(str, choices))}")
 
 
+def _as_updates(value: Tensor, input: Tensor, index: Tensor) -> Tensor | Number:
+    """Reading the value would wait for the device, so that is done only to convert it."""
+    require_tensor(input, "input")
+    require_tensor(index, "index")
+    if value.dim() != 0:
+        raise TypeError(f"value must be a number, but is a tensor of shape {list(value.shape)}")
+    if (value.dtype, value.device) == (input.dtype, input.device):
+        return value.expand(index.shape)
+    return as_number(value, "value", "a real number")
+
+
 def scatter_(
     input: Tensor,
     dim: int,
@@ -39,9 +50,8 @@ def scatter_(
     updates = value if src is None else src
     if updates is None or (src is not None and value is not None):
         raise TypeError("scatter takes exactly one of src and value")
-    if isinstance(value, Tensor) and value.dim() == 0:
-        require_tensor(index, "index")
-        updates = value.expand(index.shape)
+    if isinstance(value, Tensor):
+        updates = _as_updates(value, input, index)
     names = _SCATTER_NAMES if value is None else "input dim index value"
     reduction = _reduction(reduce, _SCATTER_REDUCES)
     return scatter_in_place(

@@ -76,12 +76,8 @@ class Workload:
         shape[axis] = length
         return torch.rand(shape, generator=generator).topk(count, axis).indices
 
-    def simulate(
-        self, operands: Operands, strategy: str | None = None, *, traces: bool = False
-    ) -> list[Launch]:
-        simulation = simulate(self.chip, checks=False, strategy=strategy)
-        simulation._simulator.traces = traces
-        with simulation:
+    def simulate(self, operands: Operands, strategy: str | None = None) -> list[Launch]:
+        with simulate(self.chip, checks=False, strategy=strategy) as simulation:
             scatter(*self.call(operands))
         return simulation.launches
 

@@ -56,8 +56,8 @@ class ScatterElementsV2Operation:
             _refuse_param(f"axis is {param.axis!r}, but must be -1")
         if param.reduction not in (0, 1):
             _refuse_param(f"reduction is {param.reduction!r}, but must be 0 (NONE) or 1 (ADD)")
-        if not isinstance(param.rsv, bytes | bytearray | list | tuple) or any(param.rsv):
-            _refuse_param(f"rsv is {param.rsv!r}, but must be all zeros")
+        if not isinstance(param.rsv, bytes | bytearray | list | tuple) or [*param.rsv] != [0] * 24:
+            _refuse_param(f"rsv is {param.rsv!r}, but must be 24 zero bytes")
         self._reduction = "add" if param.reduction == 1 else "none"
 
     def execute(self, tensors: Sequence[torch.Tensor]) -> torch.Tensor:

@@ -8,9 +8,12 @@
 #include "op_host/core/integers.h"
 #include "op_host/core/planner.h"
 #include "python/csrc/simulated_kernels.h"
+#include "sim/unified_buffer.h"
 
 namespace ascend_scatter {
 namespace {
+
+static_assert(kUsableUbBytes == sim::kUsableUbBytes);
 
 // Aligned as the device's allocator would have it, and no more zeroed.
 struct alignas(512) WorkspacePage {

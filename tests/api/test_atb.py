@@ -50,6 +50,7 @@ def test_results(dtype, index_dtype, reduction):
         {"axis": 0},
         {"axis": 1},
         {"rsv": None},
+        {"rsv": b""},
         {"reduction": 2},
         {"reduction": -1},
         {"rsv": bytes(23) + b"x"},

@@ -166,12 +166,22 @@ def test_numpy_scalars_and_0_d_tensors_stand_for_numbers():
     zeros, index = torch.zeros(2), tensor([1])
     assert ascend_scatter.scatter(zeros, np.int64(0), index, np.True_).tolist() == [0, 1]
     assert ascend_scatter.scatter(zeros, tensor(0), index, value=tensor(2.0)).tolist() == [0, 2]
+    assert ascend_scatter.scatter(zeros, 0, index, value=tensor(2)).tolist() == [0, 2]
     added = ascend_scatter.index_add(zeros, 0, index, tensor([3.0]), alpha=tensor(2.0))
     assert added.tolist() == [0, 6]
+    with pytest.raises(TypeError, match=r"value must be a number, .* shape \[1\]"):
+        ascend_scatter.scatter(zeros, 0, index, value=tensor([2.0]))
+    with pytest.raises(TypeError, match=r"alpha must be .* requires grad"):
+        ascend_scatter.index_add(zeros, 0, index, 3, alpha=tensor(2.0, requires_grad=True))
 
 
 def test_arrays_and_empty_lists():
-    assert tf.scatter_nd(np.array([[1]]), np.array([0.5]), np.array([2])).tolist() == [0, 0.5]
+    assert tf.scatter_nd(np.array([[1]]), np.float32([0.5]), np.array([2])).tolist() == [0, 0.5]
+    assert tf.scatter_nd([[0]], np.float16([2]), [1]).dtype == torch.float16
+    assert tf.scatter_nd([[0]], np.array([2**40]), [1]).tolist() == [2**40]
+    assert tf.scatter_nd(np.zeros((0, 1), int), np.zeros((0, 1), int), [1, 1]).tolist() == [[0]]
+    with pytest.raises(TypeError, match="updates has dtype float64"):
+        tf.scatter_nd([[0]], np.array([0.5]), [1])
     assert tf.scatter_add(torch.ones(1, 2), [], []).tolist() == [[1, 1]]
 
 

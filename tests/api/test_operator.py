@@ -68,3 +68,18 @@ def test_tensors_without_data_meet_the_same_rules(mode):
             scatter_elements_v2(input, indices, torch.empty(3, 8))
         with pytest.raises(TypeError, match="indices is 'float32'"):
             scatter_elements_v2(input, input, 0)
+
+
+def test_the_schemas_that_an_exported_program_holds():
+    """Saved programs name these, so they may gain an argument with a default and nothing else."""
+    call = (
+        "Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, str reduction, "
+        "bool include_self, Scalar? alpha, str bad_indices, str names) -> ()"
+    )
+    names = ("_copy", "_flatten_coordinates", "_scatter", "_scatter_in_view")
+    assert [str(getattr(operators, name).default._schema).split("(", 1)[1] for name in names] == [
+        "Tensor input) -> Tensor",
+        "Tensor input, Tensor indices, str bad_indices, str names) -> Tensor",
+        f"Tensor(a!) input, {call}",
+        f"SymInt[] size, SymInt[] stride, SymInt offset, Tensor(a!) input, {call}",
+    ]

@@ -1,3 +1,5 @@
+import copy
+import dataclasses
 import threading
 
 import pytest
@@ -66,6 +68,14 @@ def test_a_forced_strategy_that_cannot_serve(strategy, length, reason):
     with simulate(strategy=strategy), pytest.raises(ValueError, match=f"'{strategy}'.*{reason}"):
         scatter_elements_v2(input, torch.tensor([0]), 1)
     assert not input.any()
+
+
+def test_launch_records_are_plain_data():
+    with simulate() as simulation:
+        scatter_wide()
+    (launch,) = simulation.launches
+    assert list(dataclasses.asdict(launch)) == ["strategy", "cores", "gm_bytes", "modelled_us"]
+    assert copy.deepcopy(launch) == launch
 
 
 def test_blocks_nest_and_end():

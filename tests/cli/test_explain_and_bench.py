@@ -56,6 +56,10 @@ def test_the_trace_adds_up_to_the_busy_times(capsys, tmp_path):
         ("explain --input 4 --indices 4 --chip Ascend310P3", "chip is 'Ascend310P3'"),
         ("explain --input 4 --indices 4 --strategy split", "'split' cannot serve"),
         ("explain --input 4 --indices 5 --distribution distinct", "cannot be distinct"),
+        ("explain --input 20000000x2000000000 --indices 1x4", "do not fit this machine's memory"),
+        (f"explain --input {10**17}x{10**17} --indices 1x4", "do not fit this machine's memory"),
+        (f"explain --input {10**20} --indices 4", "is not a shape"),
+        ("explain --input 4 --indices 4 --exclude", "unrecognized arguments"),
         ("bench --repeats 0", "not a positive"),
     ],
 )

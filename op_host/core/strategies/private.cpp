@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 
 #include "op_host/core/engines.h"
 #include "op_host/core/estimate.h"
@@ -13,9 +14,11 @@ namespace {
 
 int32_t IdentityBits(const ScatterTask& task) {
   const auto pick = [&](auto sum, auto product, auto lowest, auto highest) {
+    if (task.reduction == Reduction::kAdd) return sum;
+    if (task.reduction == Reduction::kMul) return product;
     if (task.reduction == Reduction::kMax) return lowest;
     if (task.reduction == Reduction::kMin) return highest;
-    return task.reduction == Reduction::kAdd ? sum : product;
+    throw std::logic_error("the reduction has no identity");
   };
   if (!InfoOf(task.dtype).is_float) return pick(0, 1, INT32_MIN, INT32_MAX);
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
