@@ -1,5 +1,7 @@
 """The baseline, and the modelled figures that the docs state. Nothing here reads a clock."""
 
+import re
+
 import pytest
 import torch
 
@@ -39,11 +41,15 @@ def test_the_baseline_is_near_huaweis_published_time(name):
     case = huawei.PUBLISHED[name]
     modelled = huawei.run_baseline(case.workload, case.workload.make_operands())
     assert modelled == pytest.approx(case.measured_us, rel=huawei.CALIBRATION_TOLERANCE)
+    assert f"| {name} | {modelled:.1f} |" in (ROOT / "docs" / "performance.md").read_text()
 
 
 def test_the_workloads_meet_their_targets_and_the_docs_are_current(capsys):
     assert speedups.print_table([speedups.measure(name) for name in WORKLOADS])
-    assert capsys.readouterr().out in (ROOT / "docs" / "performance.md").read_text()
+    table = capsys.readouterr().out
+    assert table in (ROOT / "docs" / "performance.md").read_text()
+    mean = float(re.search(r"Geometric mean.*: ([\d.]+)x", table)[1])
+    assert f"**{mean:.1f}x as fast" in (ROOT / "README.md").read_text()
 
 
 def test_the_planner_chooses_well():

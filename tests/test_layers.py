@@ -16,6 +16,12 @@ MAY_INCLUDE = {
     "sim": ["sim"],
     "python/csrc": ["python/csrc", "op_kernel", "op_host/core", "sim"],
 }
+# What else each may include, besides the standard library.
+FOREIGN = {
+    "op_kernel": "kernel_operator.h",
+    "op_host/cann": "(base|register|tiling)/.*",
+    "python/csrc": "(pybind11|ATen|acl|c10|torch|torch_npu)/.*",
+}
 
 
 def included_by(path):
@@ -34,7 +40,8 @@ def imported_by(path):
             start = path.parent if node.level else ROOT / "python"
             module = start / (node.module or "").replace(".", "/")
             modules |= {module, *(module / name.name for name in node.names)}
-    return {module.with_suffix(".py") for module in modules if module.with_suffix(".py").is_file()}
+    files = {module.with_suffix(suffix) for module in modules for suffix in (".py", ".pyi")}
+    return {file for file in files if file.is_file()}
 
 
 def sources(directory):
@@ -53,6 +60,22 @@ def test_a_layer_includes_only_what_is_below_it(layer):
             assert allowed, f"{path} includes {header}"
 
 
+@pytest.mark.parametrize("layer", MAY_INCLUDE)
+def test_a_layer_includes_only_its_own_foreign_headers(layer):
+    for path in sources(layer):
+        for name in re.findall(r'^#include ["<](.*\..*)[">]', path.read_text(), re.MULTILINE):
+            ours = (path.parent / name).is_file() or (ROOT / name).is_file()
+            assert ours or re.fullmatch(FOREIGN.get(layer, ""), name), f"{path} includes {name}"
+
+
+def test_one_binding_has_no_torch_and_the_other_no_python():
+    def having(header):
+        return [path.name for path in sources("python/csrc") if re.search(header, path.read_text())]
+
+    assert having("<(ATen|c10|torch)") == ["npu_binding.cpp"]
+    assert having("<pybind11") == ["module.cpp"]
+
+
 def test_no_strategy_includes_another():
     strategies = set((ROOT / "op_kernel/strategies").glob("*.h"))
     assert {path for path in sources("op_kernel") if included_by(path) & strategies} == {
@@ -64,7 +87,7 @@ def test_the_package_stands_without_the_command_and_the_reference_without_the_ke
     package = ROOT / "python/ascend_scatter"
     assert not any("_ascend_scatter_cli" in path.read_text() for path in package.glob("*.py"))
     assert imported_by(package / "reference.py") == {package / "_reference_checks.py"}
-    assert "_native" not in (package / "_reference_checks.py").read_text()
+    assert not imported_by(package / "_reference_checks.py")
 
 
 def test_there_is_no_cycle():

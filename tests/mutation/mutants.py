@@ -69,7 +69,7 @@ def _synchronisation(code):
 
 
 def _conditions(code):
-    for test in re.finditer(r"\bif \(", code):
+    for test in re.finditer(r"\b(if|while) \(", code):
         clauses = _parts(code, test.end() - 1, r" &&| \|\||;")
         condition, body = code[test.end() : clauses[-1][1]], code[clauses[-1][1] + 2 :]
         body = body[: body.index("}\n" if body.startswith("{") else ";")]

@@ -23,7 +23,8 @@ _active = ctypes.c_int.in_dll(_LIBRARY, "mutation_active")
 _reached = (ctypes.c_bool * len(_MUTANTS)).in_dll(_LIBRARY, "mutation_reached")
 _processes = multiprocessing.get_context("fork")
 
-_OUTCOMES = {0: "survived", 1: "failed", -signal.SIGPROF: "hung"}
+_TEST_FAILED = 9
+_OUTCOMES = {0: "survived", _TEST_FAILED: "failed", -signal.SIGPROF: "hung"}
 
 
 def pytest_addoption(parser):
@@ -64,7 +65,7 @@ class _Campaign:
             # In processor time, so that a busy machine is not taken for a hung kernel.
             signal.setitimer(signal.ITIMER_PROF, 5 + 10 * self.seconds[running.value])
             if not _passes(self.tests[running.value]):
-                os._exit(1)
+                os._exit(_TEST_FAILED)
 
     def outcomes(self, switches):
         """Yields each switch, what became of it, and the last test that ran."""
@@ -78,12 +79,13 @@ class _Campaign:
             for sentinel in multiprocessing.connection.wait(started):
                 process, switch, running = started.pop(sentinel)
                 process.join()
+                if process.exitcode not in _OUTCOMES:
+                    pytest.exit(f"{_MUTANTS[switch]} ended its process with {process.exitcode}", 1)
                 if process.exitcode == 0:
                     yield switch, "survived", f"{len(self.reaching[switch])} tests"
                 else:
                     self.catches[running.value] += 1
-                    outcome = _OUTCOMES.get(process.exitcode, "crashed")
-                    yield switch, outcome, self.tests[running.value].name
+                    yield switch, _OUTCOMES[process.exitcode], self.tests[running.value].name
 
 
 def pytest_runtestloop(session):
