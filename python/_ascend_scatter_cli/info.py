@@ -1,6 +1,7 @@
 """`ascend-scatter info`: the versions, device support and the chip."""
 
 import sys
+from importlib import util
 
 from ascend_scatter import _native
 from ascend_scatter._npu import available_npu
@@ -23,7 +24,8 @@ def facts() -> dict[str, str]:
 
 def _device_advice() -> list[str]:
     if "torch_npu" not in sys.modules:
-        return []
+        unloaded = "torch_npu is installed but not loaded. Unset TORCH_DEVICE_BACKEND_AUTOLOAD."
+        return [unloaded] if util.find_spec("torch_npu") else []
     npu, advice = available_npu(), [NPU_OBSTACLE] if NPU_OBSTACLE else []
     if npu is None:
         advice.append(

@@ -26,6 +26,12 @@ def test_without_torch_npu(capsys):
     assert "- To use an NPU, install CANN" in output
 
 
+def test_a_torch_npu_that_is_not_loaded(capsys, monkeypatch):
+    monkeypatch.syspath_prepend(TORCH_NPU)
+    assert main(["info"]) == 0
+    assert "- torch_npu is installed but not loaded" in capsys.readouterr().out
+
+
 def test_torch_npu_without_cann_breaks_torch_but_not_info():
     output = info_beside(TORCH_NPU)
     assert re.search("import +failed: .*cannot open shared object", output)
