@@ -57,6 +57,9 @@ class CoordinateFlattener {
     Fill(bad_, 0, count);
     for (uint32_t axis = 0; axis < tiling_.depth; ++axis) {
       GatherWords(coordinate_, tuples, tuple_offsets_, axis * kWordBytes, count);
+      if (tiling_.wraps) {
+        WrapNegative(coordinate_, coordinate_, clamped_, tiling_.extents[axis], count);
+      }
       Scale(rows, rows, static_cast<uint32_t>(tiling_.extents[axis]), count);
       Clamp(clamped_, coordinate_, {0, tiling_.extents[axis] - 1}, count);
       AddWords(rows, rows, clamped_, count);

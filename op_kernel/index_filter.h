@@ -19,6 +19,25 @@ __aicore__ inline Words NarrowIndices(const Words& scratch, const Bytes& raw, ui
   return scratch;
 }
 
+// Adds `length` to each negative index. One that is below -length stays negative, and so stays bad.
+__aicore__ inline void WrapNegative(const Words& wrapped, const Words& indices,
+                                    const Words& scratch, int32_t length, uint32_t count) {
+  ShiftDown(scratch, indices, 31, count);
+  Scale(scratch, scratch, static_cast<uint32_t>(length), count);
+  AddWords(wrapped, indices, scratch, count);
+}
+
+// The loaded indices as int32 positions on the axis. They end in `words`, unless `raw` already
+// holds them in that form. `raw` may be overwritten.
+__aicore__ inline Words DecodeIndices(const Words& words, const Bytes& raw, const ScatterTask& task,
+                                      uint32_t count) {
+  const Words narrowed = NarrowIndices(words, raw, task.index_bytes, count);
+  if (!task.wraps) return narrowed;
+  const Words unused = task.index_bytes == kWordBytes ? words : raw.ReinterpretCast<int32_t>();
+  WrapNegative(words, narrowed, unused, task.target_length, count);
+  return words;
+}
+
 // Both ends belong to it.
 struct Interval {
   int32_t first;

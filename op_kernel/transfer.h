@@ -58,39 +58,51 @@ __aicore__ inline BurstGroup NextGroup(const Bursts& bursts, uint32_t done) {
           static_cast<uint32_t>(gm_gap), (bursts.ub_pitch - bursts.bytes) / kBlockBytes};
 }
 
-__aicore__ inline AscendC::GlobalTensor<uint8_t> GlobalBytes(GM_ADDR address) {
-  AscendC::GlobalTensor<uint8_t> tensor;
-  tensor.SetGlobalBuffer(address);
+template <typename T>
+__aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
   return tensor;
 }
 
-// Each burst's last block is filled up with one bits, which as an index is -1 and never lands.
-__aicore__ inline void Load(const Bytes& destination, GM_ADDR source, const Bursts& bursts) {
-  const auto filler = static_cast<uint8_t>(RoundUpTo(bursts.bytes, kBlockBytes) - bursts.bytes);
-  const AscendC::DataCopyPadExtParams<uint8_t> padding(true, 0, filler, 0xFF);
+// Fills the rest of each burst's last block with copies of `padding`.
+template <typename T>
+__aicore__ inline void LoadPadded(const Bytes& destination, GM_ADDR source, const Bursts& bursts,
+                                  T padding) {
+  const uint32_t padding_bytes = RoundUpTo(bursts.bytes, kBlockBytes) - bursts.bytes;
+  const AscendC::DataCopyPadExtParams<T> pad(
+      true, 0, static_cast<uint8_t>(padding_bytes / sizeof(T)), padding);
   for (uint32_t done = 0; done < bursts.count;) {
     const BurstGroup group = NextGroup(bursts, done);
     const AscendC::DataCopyExtParams params(group.count, bursts.bytes, group.gm_gap_bytes,
                                             group.ub_gap_blocks, 0);
-    AscendC::DataCopyPad(destination[done * bursts.ub_pitch],
-                         GlobalBytes(source + done * bursts.gm_pitch), params, padding);
+    AscendC::DataCopyPad(destination[done * bursts.ub_pitch].ReinterpretCast<T>(),
+                         GlobalAt<T>(source + done * bursts.gm_pitch), params, pad);
     done += group.count;
   }
 }
 
+// Pads with bits that are all 1. Read as an index that does not wrap, that is -1 and never lands.
+__aicore__ inline void Load(const Bytes& destination, GM_ADDR source, const Bursts& bursts) {
+  LoadPadded(destination, source, bursts, uint8_t{0xFF});
+}
+
+// This word is a bad index on every axis, even after wrapping. So are two of them read as an int64.
+constexpr int32_t kNoIndex = INT32_MIN;
+
 // Returns how many slots the box spans. The short bursts of an edge box leave whole blocks between
-// them, which are filled with -1 too.
+// them, which are filled with kNoIndex too.
 __aicore__ inline uint32_t LoadIndices(const Bytes& destination, const ScatterPanel& panel,
                                        const ScatterTask& task, const Box& box, GM_ADDR source) {
   const Bursts bursts = PanelBursts(panel, box, task.inner.strides.indices,
                                     task.axis.strides.indices, task.index_bytes);
   // Survives (bursts.ub_pitch >= bursts.bytes + kBlockBytes true): the load overwrites the fill.
   if (bursts.ub_pitch >= bursts.bytes + kBlockBytes) {
-    AscendC::Duplicate(destination.ReinterpretCast<int32_t>(), -1,
+    AscendC::Duplicate(destination.ReinterpretCast<int32_t>(), int32_t{kNoIndex},
                        Signed(panel.bytes / kWordBytes));
     Order<HardEvent::V_MTE2>();
   }
-  Load(destination, source, bursts);
+  LoadPadded(destination, source, bursts, kNoIndex);
   return UbSpanBytes(bursts) / task.index_bytes;
 }
 
@@ -99,7 +111,7 @@ __aicore__ inline void Store(GM_ADDR destination, const Bytes& source, const Bur
     const BurstGroup group = NextGroup(bursts, done);
     const AscendC::DataCopyExtParams params(group.count, bursts.bytes, group.ub_gap_blocks,
                                             group.gm_gap_bytes, 0);
-    AscendC::DataCopyPad(GlobalBytes(destination + done * bursts.gm_pitch),
+    AscendC::DataCopyPad(GlobalAt<uint8_t>(destination + done * bursts.gm_pitch),
                          source[done * bursts.ub_pitch], params);
     done += group.count;
   }

@@ -33,6 +33,16 @@ def test_by_hand(reduction, with_self, without_self):
         assert input.tolist() == wanted
 
 
+def test_wrap_by_hand():
+    indices, updates = np.int32([0, -1, -4, 3]), np.int8([1, 2, 4, 8])
+    result = scatter_elements_v2(
+        np.zeros(4, np.int8), indices, updates, 0, "add", bad_indices="wrap"
+    )
+    assert result.tolist() == [5, 0, 0, 10]
+    with pytest.raises(IndexError, match="is -5"):
+        scatter_elements_v2(result, np.int32([-5]), 1, bad_indices="wrap")
+
+
 @pytest.mark.parametrize(
     ("dtype", "old", "updates", "reduction", "wanted"),
     [

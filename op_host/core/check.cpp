@@ -9,11 +9,11 @@
 namespace ascend_scatter {
 namespace {
 
-enum class BadIndices : uint8_t { kAuto, kRaise, kSkip };
+enum class BadIndices : uint8_t { kAuto, kRaise, kSkip, kWrap };
 
-constexpr std::array kBadIndexPolicies = {Named<BadIndices>{BadIndices::kAuto, "auto"},
-                                          Named<BadIndices>{BadIndices::kRaise, "raise"},
-                                          Named<BadIndices>{BadIndices::kSkip, "skip"}};
+constexpr std::array kBadIndexPolicies = {
+    Named<BadIndices>{BadIndices::kAuto, "auto"}, Named<BadIndices>{BadIndices::kRaise, "raise"},
+    Named<BadIndices>{BadIndices::kSkip, "skip"}, Named<BadIndices>{BadIndices::kWrap, "wrap"}};
 
 // A 0-d tensor counts as having length 1.
 Extents ShapeOf(const TensorInfo& tensor) {
@@ -22,10 +22,9 @@ Extents ShapeOf(const TensorInfo& tensor) {
 
 bool BothKnown(int64_t a, int64_t b) { return a != kUnknownExtent && b != kUnknownExtent; }
 
-bool RaisesOnBadIndex(std::string_view bad_indices, const TensorInfo& indices) {
-  const BadIndices policy =
-      FindByName(kBadIndexPolicies, bad_indices, ErrorKind::kValue, "bad_indices").id;
-  if (policy != BadIndices::kAuto) return policy == BadIndices::kRaise;
+bool RaisesOnBadIndex(BadIndices policy, const TensorInfo& indices) {
+  if (policy == BadIndices::kRaise) return true;
+  if (policy == BadIndices::kSkip) return false;
   if (indices.device == "cpu") return true;
   const char* check = std::getenv("ASCEND_SCATTER_CHECK_INDICES");
   return check != nullptr && std::string_view(check) == "1";
@@ -136,7 +135,10 @@ CheckedCall CheckOperands(const Call& call) {
                                    "the dtype of ", call.names.indices)
                             .bytes;
   checked.reduction = CheckReduction(call, checked.dtype.id);
-  checked.raises_on_bad_index = RaisesOnBadIndex(call.bad_indices, call.indices);
+  const BadIndices policy =
+      FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices").id;
+  checked.wraps = policy == BadIndices::kWrap;
+  checked.raises_on_bad_index = RaisesOnBadIndex(policy, call.indices);
   CheckDeviceAndRank(call, call.input, call.names.input);
   CheckDeviceAndRank(call, call.indices, call.names.indices);
   if (call.updates) CheckDeviceAndRank(call, *call.updates, call.names.updates);

@@ -15,6 +15,7 @@ struct CheckedCall {
   Reduction reduction;
   size_t axis;
   int64_t target_length;  // kUnknownExtent while tracing with a symbolic one.
+  bool wraps;
   bool raises_on_bad_index;
 };
 

@@ -16,19 +16,22 @@ constexpr int64_t kWordBuffers = 6;
 
 }  // namespace
 
-IndexLimits CoordinateLimits(const Call& call) {
-  return {0, {call.input.shape.begin(), call.input.shape.begin() + call.indices.shape.back()}};
+IndexLimits CoordinateLimits(const Call& call, const CheckedCall& checked) {
+  return {0,
+          {call.input.shape.begin(), call.input.shape.begin() + call.indices.shape.back()},
+          checked.wraps};
 }
 
 std::optional<FlattenPlan> PlanFlatten(const Call& call, const CheckedCall& checked,
                                        const Platform& platform) {
   if (IsEmpty(call.indices)) return std::nullopt;
   const Extents& shape = call.indices.shape;
-  const Extents sizes = CoordinateLimits(call).sizes;
+  const Extents sizes = CoordinateLimits(call, checked).sizes;
   FlattenTiling tiling{};
   tiling.tuple_count =
       std::accumulate(shape.begin(), shape.end() - 1, int64_t{1}, std::multiplies<>());
   tiling.index_bytes = checked.index_bytes;
+  tiling.wraps = checked.wraps;
   tiling.depth = static_cast<uint32_t>(sizes.size());
   std::transform(sizes.begin(), sizes.end(), tiling.extents,
                  [](int64_t size) { return static_cast<int32_t>(size); });

@@ -18,7 +18,7 @@ struct FlattenPlan {
   uint32_t cores;
 };
 
-IndexLimits CoordinateLimits(const Call& call);
+IndexLimits CoordinateLimits(const Call& call, const CheckedCall& checked);
 
 // Nothing if there are no tuples.
 std::optional<FlattenPlan> PlanFlatten(const Call& call, const CheckedCall& checked,

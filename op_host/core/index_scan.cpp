@@ -32,10 +32,11 @@ class Scanner {
 
  private:
   void Require(int64_t index, size_t coordinate) const {
-    if (index >= 0 && index < limits_.sizes[coordinate]) return;
+    const int64_t size = limits_.sizes[coordinate];
+    if (index >= (limits_.wraps ? -size : 0) && index < size) return;
     Refuse(ErrorKind::kIndex, names_.indices, position_.empty() ? "" : FormatShape(position_),
            " is ", index, ", out of range for axis ", limits_.first_axis + coordinate, " of ",
-           names_.input, ", which has size ", limits_.sizes[coordinate],
+           names_.input, ", which has size ", size,
            "; pass bad_indices=\"skip\" to ignore such indices");
   }
 

@@ -14,10 +14,11 @@ namespace ascend_scatter {
 struct IndexLimits {
   size_t first_axis;
   Extents sizes;
+  bool wraps;
 };
 
 inline IndexLimits LimitsOf(const CheckedCall& checked) {
-  return {checked.axis, {checked.target_length}};
+  return {checked.axis, {checked.target_length}, checked.wraps};
 }
 
 // `indices` is in host memory. Throws ArgumentError for the first bad one in row-major order.

@@ -101,6 +101,7 @@ ScatterTask Arithmetic(const Call& call, const CheckedCall& checked) {
       task.reduction == Reduction::kNone ? IntegerOfSameWidth(checked.dtype.id) : checked.dtype.id;
   task.include_self = call.include_self || task.reduction == Reduction::kNone;
   task.index_bytes = checked.index_bytes;
+  task.wraps = checked.wraps;
   task.scalar_updates = !call.updates;
   task.scalar_bits = call.scalar_bits;
   task.scaled = call.alpha_bits && checked.dtype.id != DType::kBool;

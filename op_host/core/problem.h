@@ -36,6 +36,9 @@ inline bool WidensToFloat(const ScatterTask& task) {
          ElementBytes(task) < sizeof(float);
 }
 
+// Whether the kernel needs a buffer to turn the loaded indices into int32 positions.
+inline bool DecodesIndices(const ScatterTask& task) { return task.index_bytes != 4 || task.wraps; }
+
 inline bool CountsUpdates(const ScatterTask& task) {
   return task.reduction == Reduction::kMean || !task.include_self;
 }

@@ -58,6 +58,7 @@ struct ScatterTask {
   ascend_scatter::Reduction reduction;
   bool include_self;
   bool scalar_updates;
+  bool wraps;   // A negative index counts from the end of the axis.
   bool scaled;  // Updates are multiplied by alpha first.
   uint32_t index_bytes;
   uint64_t scalar_bits;
@@ -178,6 +179,7 @@ struct FlattenTiling {
   int64_t tuple_count;
   uint32_t index_bytes;
   uint32_t depth;
+  bool wraps;
   int32_t extents[8];
   uint32_t chunk_tuples;
   uint32_t chunk_bytes;

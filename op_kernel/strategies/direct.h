@@ -68,8 +68,7 @@ class DirectScatter {
     const Scratch& scratch = hits_.scratch();
     const Words& offsets = scratch.first;
     AscendC::Duplicate(targets_, -1, Signed(slots));
-    MarkInRange(scratch.mask, offsets,
-                NarrowIndices(scratch.second, indices_, task_.index_bytes, slots),
+    MarkInRange(scratch.mask, offsets, DecodeIndices(scratch.second, indices_, task_, slots),
                 {0, task_.target_length - 1}, slots);
     Scale(offsets, offsets, Step(task_.axis.strides.input), slots);
     AddWords(offsets, offsets, lane_offsets_, slots);

@@ -25,7 +25,8 @@ class RowScatter {
         rows_(tiling.rows),
         hits_(rows_),
         indices_(rows_.indices.bytes),
-        narrowed_(Allocate<int32_t>(task_.index_bytes == kWordBytes ? 0 : rows_.word_bytes)),
+        narrowed_(Allocate<int32_t>(
+            task_.index_bytes == kWordBytes && !task_.wraps ? 0 : rows_.word_bytes)),
         slot_positions_(Allocate<int32_t>(rows_.word_bytes)),
         spill_(operands.workspace, rows_),
         writer_(operands, tiling, false) {}
@@ -112,7 +113,7 @@ class RowScatter {
     indices_.Swap();
     Fetch(start + ScanStep());
     if (spilled_) return chunk;
-    const Words rows = NarrowIndices(narrowed_, indices_.front(), task_.index_bytes, chunk.count);
+    const Words rows = DecodeIndices(narrowed_, indices_.front(), task_, chunk.count);
     return hits_.KeepOwned({rows, slot_positions_, chunk.count}, owner_);
   }
 

@@ -33,8 +33,7 @@ class SelectingEngine : public WordTile<T> {
   __aicore__ inline void SetUp() const {}
 
   __aicore__ inline void Apply(const Chunk& chunk, const Interval& window) {
-    const Words indices =
-        NarrowIndices(narrowed_, chunk.indices, task_.index_bytes, chunk.index_slots);
+    const Words indices = DecodeIndices(narrowed_, chunk.indices, task_, chunk.index_slots);
     const Words updates = this->UpdatesOf(chunk);
     const uint32_t lanes = chunk.box.lanes;
     for (uint32_t position = 0; position < chunk.box.positions; ++position) {

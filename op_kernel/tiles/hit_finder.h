@@ -33,7 +33,7 @@ class HitFinder {
  public:
   __aicore__ inline explicit HitFinder(const ScatterTiling& tiling)
       : tiles_(tiling.tiles),
-        index_bytes_(tiling.task.index_bytes),
+        task_(tiling.task),
         bases_(Allocate<int32_t>(tiles_.word_bytes)),
         candidates_(Allocate<int32_t>(tiles_.word_bytes)),
         hits_(Allocate<int32_t>(tiles_.word_bytes)),
@@ -45,7 +45,7 @@ class HitFinder {
     const SlotSteps steps = {
         (tiles_.updates.lane_pitch << kHitOffsetBits) + tiles_.input.lane_pitch,
         tiles_.updates.axis_pitch << kHitOffsetBits};
-    FillSlotTable(bases_, {candidates_, hits_, mask_}, tiles_.indices, index_bytes_, steps);
+    FillSlotTable(bases_, {candidates_, hits_, mask_}, tiles_.indices, task_.index_bytes, steps);
   }
 
   // Free once the hits have been read.
@@ -54,7 +54,7 @@ class HitFinder {
   // Counting the hits waits for pipe V, so the scalar unit may then read whatever V wrote.
   __aicore__ inline Hits Find(const Chunk& chunk, const Interval& window) const {
     const uint32_t slots = chunk.index_slots;
-    const Words indices = NarrowIndices(hits_, chunk.indices, index_bytes_, slots);
+    const Words indices = DecodeIndices(hits_, chunk.indices, task_, slots);
     MarkInRange(mask_, candidates_, indices, window, slots);
     if (window.first != 0) Offset(candidates_, candidates_, -window.first, slots);
     if (tiles_.input.axis_pitch != 1)
@@ -67,7 +67,7 @@ class HitFinder {
 
  private:
   const ScatterTiles& tiles_;
-  uint32_t index_bytes_;
+  const ScatterTask& task_;
   Words bases_;
   Words candidates_;
   Words hits_;

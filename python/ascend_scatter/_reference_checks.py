@@ -83,8 +83,8 @@ def check_arguments(
     _check_dtypes(input, indices, updates, reduction)
     if reduction not in _REDUCTIONS:
         raise ValueError(f"reduction is {reduction!r}, but must be one of {_REDUCTIONS}")
-    if bad_indices not in ("auto", "raise", "skip"):
-        raise ValueError(f"bad_indices is {bad_indices!r}, but must be auto, raise or skip")
+    if bad_indices not in ("auto", "raise", "skip", "wrap"):
+        raise ValueError(f"bad_indices is {bad_indices!r}, but must be auto, raise, skip or wrap")
     if not isinstance(include_self, bool):
         raise ValueError(f"include_self must be True or False, not {include_self!r}")
     if isinstance(axis, bool) or not isinstance(axis, numbers.Integral):

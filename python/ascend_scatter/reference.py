@@ -37,12 +37,13 @@ def scatter_elements_v2(
         return input
     target, indices, updates = np.atleast_1d(input, indices, updates)
 
-    lands = (indices >= 0) & (indices < target.shape[axis])
+    size = target.shape[axis]
+    lands = (indices >= (-size if bad_indices == "wrap" else 0)) & (indices < size)
     if bad_indices != "skip" and not lands.all():
         position = np.argwhere(~lands)[0].tolist()
         raise IndexError(
             f"indices{position} is {indices[tuple(position)]}, out of range for axis "
-            f"{axis % target.ndim} of input, which has size {target.shape[axis]}"
+            f"{axis % target.ndim} of input, which has size {size}"
         )
     if not lands.any():
         return input
@@ -50,7 +51,7 @@ def scatter_elements_v2(
     sources = np.nonzero(lands)  # In row-major order, so in index order along the axis.
     values = updates[sources]
     destinations = list(sources)
-    destinations[axis] = indices[sources]
+    destinations[axis] = indices[sources] % size
     flat = np.ravel_multi_index(destinations, target.shape)
     touched, first, owner = np.unique(flat, return_index=True, return_inverse=True)
     cells = np.unravel_index(touched, target.shape)

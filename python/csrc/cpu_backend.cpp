@@ -88,7 +88,8 @@ std::vector<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& c
 
 std::vector<LaunchRecord> FlattenOnCpu(const Simulator& simulator, const Call& call,
                                        const CheckedCall& checked, const TensorInfo& rows) {
-  if (checked.raises_on_bad_index) ScanIndices(call.indices, CoordinateLimits(call), call.names);
+  if (checked.raises_on_bad_index)
+    ScanIndices(call.indices, CoordinateLimits(call, checked), call.names);
   const std::optional<FlattenPlan> plan = PlanFlatten(call, checked, simulator.platform);
   if (!plan) return {};
   const sim::LaunchConfig config =

@@ -198,7 +198,7 @@ at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices
   CheckOverlap(call, checked);
   const auto plan = PlanFlatten(call, checked, PlatformOf(input.device()));
   const at::Tensor tuples = indices.contiguous();
-  if (checked.raises_on_bad_index) ScanOnHost(tuples, CoordinateLimits(call), call.names);
+  if (checked.raises_on_bad_index) ScanOnHost(tuples, CoordinateLimits(call, checked), call.names);
   at::Tensor rows = at::empty(indices.sizes().slice(0, call.indices.shape.size() - 1),
                               indices.options().dtype(at::kInt));
   if (!plan) return rows;

@@ -41,7 +41,7 @@ OPERATOR_CASES = [
     ({"axis": 1.0}, TypeError, "axis must be an integer, not 1.0"),
     ({"reduction": "sum"}, ValueError, "reduction is 'sum'.*add"),
     ({"reduction": None}, ValueError, "reduction.*None"),
-    ({"bad_indices": "wrap"}, ValueError, "bad_indices is 'wrap'"),
+    ({"bad_indices": "clamp"}, ValueError, "bad_indices is 'clamp'"),
     ({"include_self": "no"}, ValueError, "include_self.*'no'"),
     ({"indices": zeros(2)}, ValueError, "indices.*2.*input.*3, 4"),
     ({"indices": zeros(4, 2), "updates": torch.zeros(4, 2)}, ValueError, "indices.*4, 2.*input"),

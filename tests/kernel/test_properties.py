@@ -19,7 +19,7 @@ def test_the_kernel_matches_the_reference(strategy, data):
     case = data.draw(cases.cases(strategy))
     chip = case.chip.simulate(strategy)
     arguments = (*case.operands(), case.axis, case.reduction)
-    options = {"include_self": case.include_self, "bad_indices": "skip"}
+    options = {"include_self": case.include_self, "bad_indices": case.indices.policy}
     with deterministic(case.deterministic or case.order_decides_overflow()):
         served = serves(strategy, lambda: check(chip, *arguments, **options))
     assume(served)
@@ -29,11 +29,13 @@ def test_the_kernel_matches_the_reference(strategy, data):
 @given(cases.cases(None))
 def test_raise_names_the_first_bad_index_and_writes_nothing(case):
     input, index, updates = case.operands()
-    index[tuple(torch.randint(extent, ()) for extent in index.shape)] = -7
-    first = ((index < 0) | (index >= input.shape[case.axis])).nonzero()[0].tolist()
+    length = input.shape[case.axis]
+    least, policy = (-length, "wrap") if case.indices.wraps else (0, "raise")
+    index[tuple(torch.randint(extent, ()) for extent in index.shape)] = least - 1
+    first = ((index < least) | (index >= length)).nonzero()[0].tolist()
     before = whole_storage(input).clone()
     with pytest.raises(IndexError) as error:
-        scatter_elements_v2(input, index, updates, case.axis, case.reduction)
+        scatter_elements_v2(input, index, updates, case.axis, case.reduction, bad_indices=policy)
     assert str(error.value).startswith(f"indices{first} is {index[tuple(first)]}, ")
     assert torch.equal(bits(whole_storage(input)), bits(before))
 
@@ -50,6 +52,8 @@ def test_each_coordinate_is_checked_against_its_own_axis(data, chip, dtype, indi
 
     rows = torch.zeros(count, dtype=torch.int64)
     for coordinate, length in zip(tuples.T, shape, strict=False):
+        if indices.wraps:
+            coordinate = coordinate % length
         lands = (rows >= 0) & (coordinate >= 0) & (coordinate < length)
         rows = torch.where(lands, rows * length + coordinate, -1)
     flat, reduction = target.reshape(-1, *shape[depth:]), "add" if adds else "none"
@@ -58,4 +62,5 @@ def test_each_coordinate_is_checked_against_its_own_axis(data, chip, dtype, indi
     )
     scatter = tf.scatter_nd_add if adds else tf.scatter_nd_update
     with deterministic(), chip.simulate(None):
-        assert_same(scatter(target, tuples, updates, bad_indices="skip"), wanted.reshape(shape))
+        result = scatter(target, tuples, updates, bad_indices=indices.policy)
+    assert_same(result, wanted.reshape(shape))

@@ -98,7 +98,7 @@ def _bounds(code):
     for _, span, _ in _calls(code, "AtMost"):
         yield _removed("range check", "ceiling", span)
     for _, span, arguments in _calls(code, "AscendC::Duplicate"):
-        if code[slice(*arguments[1])] == "-1":
+        if code[slice(*arguments[1])] in ("-1", "int32_t{kNoIndex}"):
             yield _removed("range check", "fill", span)
     for _, _, arguments in _calls(code, "Clamp|MarkInRange"):
         for sign, step in _STEPS.items():

@@ -89,7 +89,12 @@ def chips(least_cores=1):
 class Indices:
     dtype: torch.dtype
     duplicates: str
-    bad_share: float
+    odd_share: float  # Of indices that are bad or, where they wrap, negative.
+    wraps: bool
+
+    @property
+    def policy(self):
+        return "wrap" if self.wraps else "skip"
 
     def make(self, shape, axis, length):
         if self.duplicates == "skewed":
@@ -98,12 +103,15 @@ class Indices:
             good = indices_for(shape, axis, shape[axis], "none") % length
         else:
             good = indices_for(shape, axis, length, self.duplicates)
+        is_odd = torch.rand(shape) < self.odd_share
+        if self.wraps:
+            return torch.where(is_odd, good - length, good).to(self.dtype)
         limits = torch.iinfo(self.dtype)
         bad = [-1, -length, length, length + 1, length + 2**17, limits.min, limits.max]
         if self.dtype == torch.int64:  # These would be good if cut to 32 bits.
             bad += [2**32, -(2**32) + length - 1]
         picked = torch.tensor(bad)[torch.randint(len(bad), shape)]
-        return torch.where(torch.rand(shape) < self.bad_share, picked, good).to(self.dtype)
+        return torch.where(is_odd, picked, good).to(self.dtype)
 
 
 indices = st.builds(
@@ -111,6 +119,7 @@ indices = st.builds(
     st.sampled_from(INDEX_DTYPES),
     st.sampled_from(["some", "none", "skewed", "all"]),
     st.sampled_from([0, 0, 0, 0.01, 0.5, 0.98, 1]),
+    one_in(4),
 )
 
 

@@ -164,6 +164,7 @@ std::optional<Plan> PlanFor(const ScatterTask& task, const Platform& platform,
                             const TileChoice& choice) {
   ScatterTask fed_task = task;
   fed_task.index_bytes = 4;
+  fed_task.wraps = false;
   fed_task.scalar_updates = false;
   std::optional<TileShape> shape = FedTiles(fed_task, platform, choice);
   if (!shape) return std::nullopt;

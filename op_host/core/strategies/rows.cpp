@@ -27,7 +27,7 @@ int64_t SizeCollector(ScatterRows& rows, const ScatterTask& task, const PanelPla
   const int64_t chunks = CeilDiv(task.axis.extent, rows.chunk_length);
   return SizeHitList(rows, indices,
                      std::min(std::min(chunks, kChunksPerList) * indices.slots, kMostHits)) +
-         2 * int64_t{indices.panel.bytes} + (task.index_bytes == 4 ? 1 : 2) * indices.slots * 4;
+         2 * int64_t{indices.panel.bytes} + (DecodesIndices(task) ? 2 : 1) * indices.slots * 4;
 }
 
 // Cuts rows into strips that fit `room`, and further if too few rows would leave cores idle.

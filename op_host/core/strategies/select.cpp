@@ -22,7 +22,7 @@ std::optional<int64_t> Size(TileShape& shape) {
       (tiles.updates.lane_pitch != 0 && !HasRowsOfLanes(tiles.updates))) {
     return std::nullopt;
   }
-  tiles.word_bytes = shape.task->index_bytes == 4 ? 0 : Narrow(shape.indices.slots * 4);
+  tiles.word_bytes = DecodesIndices(*shape.task) ? Narrow(shape.indices.slots * 4) : 0;
   tiles.mask_bytes = tiles.tile_lanes / 8;
   tiles.row_bytes = tiles.tile_lanes * 4;
   return SizeWordTile(shape) +

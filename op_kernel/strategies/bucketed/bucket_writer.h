@@ -71,8 +71,8 @@ class BucketWriter {
     const uint32_t count = chunk.box.positions;
     sorter_.BlankLastGroup(count);
     // Survives (first -1, last +1, target_length +1): one further outside does as well.
-    Clamp(pairs.keys, NarrowIndices(offsets_, chunk.indices, task.index_bytes, count),
-          {-1, task.target_length}, count);
+    Clamp(pairs.keys, DecodeIndices(offsets_, chunk.indices, task, count), {-1, task.target_length},
+          count);
     Offset(pairs.keys, pairs.keys, kKeyBias, count);
     const uint32_t pitch = tiling_.tiles.updates.axis_pitch;
     if constexpr (kFitsWord<T>) {

@@ -60,6 +60,28 @@ def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy
     assert last_strategy() == strategy
 
 
+@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
+@pytest.mark.parametrize("strategy", ascend_scatter.STRATEGIES)
+def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
+    axis, shape, index_shape = (
+        (0, (9, 67), (5, 67)) if strategy == "select" else (1, (3, 301), (3, 43))
+    )
+    length, limits = shape[axis], torch.iinfo(index_dtype)
+    pool = [-1, -length, -length - 1, -2 * length, length - 1, length, limits.min, limits.max]
+    pool += [-(2**32) - 1, 2**32 - 1] if index_dtype == torch.int64 else []
+    indices = torch.tensor(pool, dtype=index_dtype)[torch.randint(len(pool), index_shape)]
+    input, updates = values(shape, torch.int32), values(index_shape, torch.int32)
+    wrapped = torch.where(indices < 0, indices + length, indices)
+    torch.ops.ascend_scatter._force_strategy(strategy)
+    try:
+        result = scatter_elements_v2(
+            input.npu(), indices.npu(), updates.npu(), axis, "add", bad_indices="wrap"
+        )
+    finally:
+        torch.ops.ascend_scatter._force_strategy(None)
+    assert_same(result.cpu(), expected(input, wrapped, updates, axis, "add", bad_indices="skip"))
+
+
 def test_no_strategy_is_left_out():
     assert {path[-1] for path in PATHS} | {"rows"} == set(ascend_scatter.STRATEGIES)
 
