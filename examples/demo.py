@@ -7,7 +7,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter._call import OPERATOR_NAMES, Call
-from ascend_scatter._npu import available_npu
+from ascend_scatter._npu import available_npu, chip_to_simulate
 from ascend_scatter._plans import bids_for
 
 BATCH, VOCABULARY, PROMPT_TOKENS = 8, 151936, 4096
@@ -53,8 +53,8 @@ def main() -> int:
     torch.manual_seed(0)
     npu = available_npu()
     if npu is not None:
-        device, chip = "npu", npu.get_device_name()
-        print(f"Running the kernel on the NPU ({chip}).")
+        device, chip = "npu", chip_to_simulate(npu)
+        print(f"Running the kernel on the NPU ({npu.get_device_name()}).")
     else:
         device, chip = "cpu", SIMULATED_CHIP
         print(f"No NPU found. Running the kernel in the simulator ({chip}), hazard checks on.")

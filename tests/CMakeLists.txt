@@ -19,8 +19,8 @@ endif()
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/npu)
 set(CMAKE_CXX_VISIBILITY_PRESET default)
 
-add_library(ascendcl SHARED npu/stand_in/devices.cpp npu/stand_in/inert.cpp
-            npu/stand_in/memory.cpp npu/stand_in/streams.cpp)
+add_library(ascendcl SHARED npu/stand_in/devices.cpp npu/stand_in/errors.cpp npu/stand_in/inert.cpp
+            npu/stand_in/limits.cpp npu/stand_in/memory.cpp npu/stand_in/streams.cpp)
 use_acl_headers(ascendcl)
 
 add_library(opapi SHARED npu/stand_in/operators.cpp)

@@ -28,6 +28,7 @@ inline constexpr std::array kChips = {
     Platform{"Ascend910_9391", 48, 1850}, Platform{"Ascend910_9392", 48, 1850},
     Platform{"Ascend910_9381", 48, 1800}, Platform{"Ascend910_9382", 48, 1800},
     Platform{"Ascend910_9372", 40, 1800}, Platform{"Ascend910_9362", 40, 1500},
+    Platform{"Ascend910_9363", 40, 1500},
 };
 
 inline uint32_t CoresFor(int64_t units, const Platform& platform) {
@@ -36,6 +37,23 @@ inline uint32_t CoresFor(int64_t units, const Platform& platform) {
 
 inline Platform FindChip(std::string_view name) {
   return FindByName(kChips, name, ErrorKind::kValue, "only Atlas A2 and A3 are supported: chip");
+}
+
+// A device reports its own cores, so it needs only to be of the right family. If it is not listed,
+// its plans assume the clock of an Ascend910B2.
+inline Platform FindChipOfDevice(std::string_view name) {
+  const auto is_of_family = [name](std::string_view family) {
+    return name.substr(0, family.size()) == family &&
+           name.find_first_of("0123456789", family.size()) == family.size();
+  };
+  if (!is_of_family("Ascend910B") && !is_of_family("Ascend910_93")) {
+    Refuse(ErrorKind::kValue, "only Atlas A2 and A3 are supported: chip is '", name,
+           "', but must be Ascend910B or Ascend910_93 followed by a model number");
+  }
+  for (const Platform& chip : kChips) {
+    if (chip.name == name) return chip;
+  }
+  return FindChip("Ascend910B2");
 }
 
 }  // namespace ascend_scatter

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ascend_scatter._npu import available_npu
+from ascend_scatter._npu import available_npu, chip_to_simulate
 from ascend_scatter._operators import scatter
 from ascend_scatter._workloads import WORKLOADS, Operands, Workload, modelled_us
 
@@ -54,12 +54,13 @@ def bench(names: list[str], repeats: int) -> None:
         print("No NPU found, so nothing is measured.")
     else:
         print(f"{npu.get_device_name()}, torch {torch.__version__}, mean of {repeats} calls")
+        print(f"Modelled times are for an {chip_to_simulate(npu)} with all its cores.")
         heading += f"{'measured us':>14}{'torch_npu measured us':>23}{'ratio':>9}"
     print(heading)
     for name in names:
         workload = WORKLOADS[name]
         if npu is not None:
-            workload = dataclasses.replace(workload, chip=npu.get_device_name())
+            workload = dataclasses.replace(workload, chip=chip_to_simulate(npu))
         operands = workload.make_operands()
         measured = "" if npu is None else _measure(npu, workload, operands, repeats)
         launches = workload.simulate(operands)

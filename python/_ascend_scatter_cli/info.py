@@ -3,8 +3,7 @@
 import sys
 from importlib import util
 
-from ascend_scatter import _native
-from ascend_scatter._npu import available_npu
+from ascend_scatter._npu import available_npu, chip_obstacle
 from ascend_scatter._operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
 
@@ -32,8 +31,8 @@ def _device_advice() -> list[str]:
             "torch_npu sees no device. Check `npu-smi info`, ASCEND_RT_VISIBLE_DEVICES, and that "
             "this user or container may open /dev/davinci*."
         )
-    elif npu.get_device_name() not in _native.CHIPS:
-        advice.append(f"Only Atlas A2 and A3 are supported: {', '.join(_native.CHIPS)}.")
+    elif obstacle := chip_obstacle(npu):
+        advice.append(f"NPU tensors are refused, because {obstacle}.")
     return advice
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
-from ascend_scatter._npu import available_npu
+from ascend_scatter._npu import available_npu, chip_obstacle
 from ascend_scatter._operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
 
@@ -133,8 +133,8 @@ def _passes(runs: Iterable[Run]) -> bool:
 def selftest() -> int:
     npu = available_npu()
     print_facts(facts(), [])
-    if npu is not None and NPU_OBSTACLE:
-        print(f"\nselftest FAILED: there is an NPU, but {NPU_OBSTACLE}")
+    if npu is not None and (obstacle := NPU_OBSTACLE or chip_obstacle(npu)):
+        print(f"\nselftest FAILED: there is an NPU, but {obstacle}")
         return 1
     where = "on the NPU" if npu else f"in the simulator, as an {DEFAULT_CHIP}, not on hardware"
     print(f"\nRunning {where}.\n{'':34}calls right  types x reductions")

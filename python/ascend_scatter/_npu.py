@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 
+from . import _native
+
 _HOW_TO_BUILD = (
     "With CANN's set_env.sh sourced and torch_npu installed, run scripts/install_npu.sh in the "
     "source tree; it runs: pip install --no-build-isolation "
@@ -17,6 +19,23 @@ def available_npu() -> Any:
     """`torch.npu`, if torch_npu is loaded and finds a device."""
     npu = getattr(torch, "npu", None)
     return npu if npu is not None and npu.is_available() else None
+
+
+def chip_obstacle(npu: Any) -> str | None:
+    """Why this machine's chip is refused, or None if it is an A2 or A3."""
+    try:
+        _native.find_chip_of_device(npu.get_device_name(0))
+    except ValueError as refusal:
+        return str(refusal)
+    return None
+
+
+def chip_to_simulate(npu: Any) -> str:
+    """This machine's chip, or a similar one if it is an A2 or A3 that the simulator lacks."""
+    name: str = npu.get_device_name()
+    if name in _native.CHIPS or chip_obstacle(npu):
+        return name
+    return "Ascend910B2" if npu.get_device_properties().vector_core_num > 40 else "Ascend910B3"
 
 
 def load_binding() -> str | None:

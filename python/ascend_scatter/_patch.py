@@ -6,6 +6,7 @@ transforms and tensor subclasses, so all of those stay torch's own.
 """
 
 import collections
+import functools
 import threading
 import warnings
 from collections.abc import Callable, Iterable
@@ -14,7 +15,7 @@ from typing import Any, cast
 import torch
 from torch._compile import _disable_dynamo
 
-from . import _aten, _native, _operators
+from . import _aten, _native, _npu, _operators
 from ._front_end import require_option
 
 _DISPATCH_KEYS = {"cpu": "CPU", "npu": "PrivateUse1"}
@@ -64,13 +65,35 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
     keys = _dispatch_keys(devices)
     _check_bad_indices(bad_indices)
     if _operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
-        message = f"patch() leaves NPU tensors to torch: {_operators.NPU_OBSTACLE}"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        _warn_that_npu_is_left(_operators.NPU_OBSTACLE)
         keys = [key for key in keys if key != _DISPATCH_KEYS["npu"]]
+    if _DISPATCH_KEYS["npu"] in keys and _torch_npu().is_initialized():
+        _npu_is_served()
     new_patch = Patch(keys, bad_indices)
     with _lock:
         _put_in_force([*_patches, new_patch])
     return new_patch
+
+
+def _torch_npu() -> Any:
+    return torch.get_device_module("npu")
+
+
+@functools.cache
+def _npu_is_served() -> bool:
+    """Warns, once, if it is not.
+
+    Asking for the chip starts CANN's runtime, and a program may still want to fork or to choose
+    its devices after `patch()`. So this is called only when the NPU is already in use.
+    """
+    obstacle = _npu.chip_obstacle(_torch_npu())
+    if obstacle:
+        _warn_that_npu_is_left(obstacle)
+    return obstacle is None
+
+
+def _warn_that_npu_is_left(obstacle: str) -> None:
+    warnings.warn(f"patch() leaves NPU tensors to torch: {obstacle}", RuntimeWarning, stacklevel=3)
 
 
 def _dispatch_keys(devices: Iterable[str]) -> list[str]:
@@ -128,10 +151,13 @@ def _take_over(key: str) -> torch.library.Library:
 
 def _kernel(overload: _aten.Overload, key: str, serve: _Serve) -> Callable[..., Any]:
     original = torch.library.get_kernel(overload.operator, key)
+    on_npu = key.endswith(_DISPATCH_KEYS["npu"])
 
     def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         bad_indices = _bad_indices.get(key)
-        result = None if bad_indices is None else serve(overload, bad_indices, args, kwargs)
+        result = None
+        if bad_indices is not None and (not on_npu or _npu_is_served()):
+            result = serve(overload, bad_indices, args, kwargs)
         return original.call_boxed(keys, *args, **kwargs) if result is None else result
 
     # Between the graphs of a compiled function, Dynamo would try to trace this frame too.

@@ -126,6 +126,7 @@ void BindSimulator(py::module_& module) {
       .def_readwrite("vector_cores", &Platform::vector_cores)
       .def_readonly("clock_mhz", &Platform::clock_mhz)
       .def_readwrite("ub_bytes", &Platform::ub_bytes);
+  module.def("find_chip_of_device", &FindChipOfDevice);
   py::class_<Simulator>(module, "Simulator")
       .def(py::init(&MakeSimulator))
       .def_readwrite("platform", &Simulator::platform)

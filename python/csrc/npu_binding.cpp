@@ -10,6 +10,7 @@
 #include <torch_npu/csrc/framework/OpCommand.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -22,6 +23,7 @@
 #include "op_host/core/overlap.h"
 #include "op_host/core/planner.h"
 #include "op_kernel/launch.h"
+#include "python/csrc/launch_check.h"
 #include "python/csrc/plan_cache.h"
 
 namespace ascend_scatter {
@@ -71,21 +73,23 @@ uint64_t BitsOf(const at::Scalar& scalar, at::ScalarType type, const std::string
   Refuse(ErrorKind::kValue, name, " is ", scalar, ", which does not fit ", NameOf(type));
 }
 
-Platform QueryPlatform(c10::Device device) {
-  const char* name = aclrtGetSocName();
-  Platform platform = FindChip(name == nullptr ? "unknown" : name);
-  int64_t cores = 0;
-  const aclError status = aclGetDeviceCapability(static_cast<uint32_t>(device.index()),
-                                                 ACL_DEVICE_INFO_VECTOR_CORE_NUM, &cores);
-  TORCH_CHECK(status == ACL_SUCCESS && cores > 0, "cannot read the vector core count of ", device,
-              ": ACL error ", status);
-  platform.vector_cores = static_cast<uint32_t>(cores);
-  return platform;
-}
-
-// ACL reports one chip name for the whole process.
-const Platform& PlatformOf(c10::Device device) {
-  static const Platform platform = QueryPlatform(device);
+// The chip, with the cores that `stream` may use. ACL answers with the stream's limit, or else the
+// device's limit, or else all cores. A limit may change at any time, and torch_npu's flag for core
+// control does not cover a device's limit, so every call asks. That reads a field, and logs only at
+// the info level.
+Platform PlatformOf(aclrtStream stream) {
+  // ACL reports one chip name for the whole process.
+  static const Platform chip = [] {
+    const char* name = aclrtGetSocName();
+    return FindChipOfDevice(name == nullptr ? "unknown" : name);
+  }();
+  Platform platform = chip;
+  const aclError status =
+      aclrtGetStreamResLimit(stream, ACL_RT_DEV_RES_VECTOR_CORE, &platform.vector_cores);
+  TORCH_CHECK(status == ACL_SUCCESS, "cannot read the stream's core limit: ACL error ", status);
+  if (platform.vector_cores == 0) {
+    Refuse(ErrorKind::kValue, "the current stream or its device is limited to 0 vector cores");
+  }
   return platform;
 }
 
@@ -104,17 +108,29 @@ void ScanOnHost(at::Tensor indices, const IndexLimits& limits, const ArgumentNam
   ScanIndices(InfoOf(on_host), limits, names);
 }
 
+// Without `false`, this would wait until torch_npu's task queue is empty.
+aclrtStream CurrentStream() { return c10_npu::getCurrentNPUStream().stream(false); }
+
+LaunchCheck& LaunchCheckFor(const ScatterTiling& tiling) {
+  using ByLaunch = std::array<LaunchCheck, 2>;
+  static std::array<std::array<ByLaunch, kDTypes.size()>, kStrategies.size()> checks;
+  return checks.at(static_cast<size_t>(tiling.strategy))
+      .at(static_cast<size_t>(tiling.task.dtype))
+      .at(tiling.second_launch ? 1 : 0);
+}
+
 // Launching outside RunOpApi would overtake queued operators, and asking for the stream inside it
-// would deadlock. The handler may run later on another thread, so `launch` holds only values.
-template <typename Launch>
-void Enqueue(const char* name, const Launch& launch) {
-  void* stream = c10_npu::getCurrentNPUStream().stream(false);
-  at_npu::native::OpCommand::RunOpApi(name, [launch, stream] {
-    // A launch returns nothing, so a failure shows only as the thread's last error.
-    const aclError before = aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL);
-    launch(stream);
-    const aclError after = aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL);
-    return after == before ? ACL_SUCCESS : after;
+// would deadlock. The handler may run later on another thread, so it holds only values.
+void Enqueue(aclrtStream stream, const std::shared_ptr<const Plan>& plan,
+             const ScatterAddresses& addresses) {
+  at_npu::native::OpCommand::RunOpApi("AscendScatterElementsV2", [stream, plan, addresses] {
+    for (const KernelLaunch& launch : plan->launches) {
+      const aclError status = LaunchCheckFor(launch.tiling).Run([&] {
+        AscendScatterLaunch(stream, launch.cores, addresses, &launch.tiling);
+      });
+      if (status != ACL_SUCCESS) return status;
+    }
+    return ACL_SUCCESS;
   });
 }
 
@@ -124,7 +140,8 @@ void Run(Call& call, const at::Tensor& input, at::Tensor indices, at::Tensor upd
          const OptionalScalar& value, const OptionalScalar& alpha) {
   const CheckedCall checked = Check(call);
   const c10::DeviceGuard guard(input.device());
-  const Platform& platform = PlatformOf(input.device());
+  aclrtStream stream = CurrentStream();
+  const Platform platform = PlatformOf(stream);
   CheckFormat(input, call.names.input);
   CheckFormat(indices, call.names.indices);
   if (updates.defined()) CheckFormat(updates, call.names.updates);
@@ -146,13 +163,7 @@ void Run(Call& call, const at::Tensor& input, at::Tensor indices, at::Tensor upd
       plan->workspace_bytes == 0
           ? at::Tensor()
           : at::empty({plan->workspace_bytes}, input.options().dtype(at::kByte));
-  const ScatterAddresses addresses = {DataOf(input), DataOf(indices), DataOf(updates),
-                                      DataOf(workspace)};
-  Enqueue("AscendScatterElementsV2", [plan, addresses](void* stream) {
-    for (const KernelLaunch& launch : plan->launches) {
-      AscendScatterLaunch(stream, launch.cores, addresses, &launch.tiling);
-    }
-  });
+  Enqueue(stream, plan, {DataOf(input), DataOf(indices), DataOf(updates), DataOf(workspace)});
 }
 
 Call CallOn(const at::Tensor& input, const at::Tensor& indices, std::string_view bad_indices,
@@ -196,16 +207,20 @@ at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices
   const c10::DeviceGuard guard(input.device());
   CheckFormat(indices, call.names.indices);
   CheckOverlap(call, checked);
-  const auto plan = PlanFlatten(call, checked, PlatformOf(input.device()));
+  aclrtStream stream = CurrentStream();
+  const auto plan = PlanFlatten(call, checked, PlatformOf(stream));
   const at::Tensor tuples = indices.contiguous();
   if (checked.raises_on_bad_index) ScanOnHost(tuples, CoordinateLimits(call, checked), call.names);
   at::Tensor rows = at::empty(indices.sizes().slice(0, call.indices.shape.size() - 1),
                               indices.options().dtype(at::kInt));
   if (!plan) return rows;
-  Enqueue("AscendScatterFlattenCoordinates",
-          [plan = *plan, tuples = DataOf(tuples), rows = DataOf(rows)](void* stream) {
-            AscendScatterLaunchFlatten(stream, plan.cores, tuples, rows, &plan.tiling);
-          });
+  at_npu::native::OpCommand::RunOpApi(
+      "AscendScatterFlattenCoordinates",
+      [stream, plan = *plan, tuples = DataOf(tuples), rows = DataOf(rows)] {
+        static LaunchCheck check;
+        return check.Run(
+            [&] { AscendScatterLaunchFlatten(stream, plan.cores, tuples, rows, &plan.tiling); });
+      });
   return rows;
 } catch (const ArgumentError& error) {
   RaiseInTorch(error);

@@ -9,7 +9,7 @@ from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
 
 CORES = {
     48: "B1 B2 B2C _9391 _9392 _9381 _9382",
-    40: "B3 B4 B4-1 _9372 _9362",
+    40: "B3 B4 B4-1 _9372 _9362 _9363",
 }
 
 

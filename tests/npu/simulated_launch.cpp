@@ -21,6 +21,8 @@ struct LastLaunch {
   std::atomic<int> strategy;
 } last_launch;
 
+std::atomic<bool> launches_fail;
+
 // A real launch has no way to report a fault either.
 [[noreturn]] void Abort(const char* reason) {
   static_cast<void>(std::fprintf(stderr, "simulated launch failed: %s\n", reason));
@@ -29,10 +31,14 @@ struct LastLaunch {
 
 template <typename Kernel>
 void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
+  if (launches_fail) {
+    stand_in::SetLastError(ACL_ERROR_RT_INTERNAL_ERROR);
+    return;
+  }
   ++last_launch.count;
   last_launch.cores = static_cast<int>(cores);
   const aclError status = stand_in::Submit(stream, [=] {
-    const ascend_scatter::Platform chip = ascend_scatter::FindChip(aclrtGetSocName());
+    const ascend_scatter::Platform chip = ascend_scatter::FindChipOfDevice(aclrtGetSocName());
     sim::LaunchConfig config = {cores, chip.ub_bytes, chip.clock_mhz, true, {}};
     for (const auto& [address, bytes] : stand_in::AllocationsOn(stand_in::DeviceOf(stream))) {
       config.regions.push_back({"device memory", address, bytes, true});
@@ -90,6 +96,7 @@ void AscendScatterLaunchFlatten(void* stream, uint32_t cores, uint8_t* coordinat
   });
 }
 
+extern "C" void StandInFailLaunches(bool fail) { launches_fail = fail; }
 extern "C" int StandInLaunchCount() { return last_launch.count; }
 extern "C" int StandInLastCores() { return last_launch.cores; }
 extern "C" int StandInLastStrategy() { return last_launch.strategy; }

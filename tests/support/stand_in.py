@@ -30,3 +30,24 @@ def launch_count():
 def last_strategy():
     torch.npu.synchronize()
     return STRATEGIES[_launcher.StandInLastStrategy()]
+
+
+def last_cores():
+    torch.npu.synchronize()
+    return _launcher.StandInLastCores()
+
+
+def last_error_reads():
+    """Each would be a line in CANN's run log."""
+    torch.npu.synchronize()
+    return _runtime.StandInLastErrorReads()
+
+
+@contextlib.contextmanager
+def failing_launches():
+    torch.npu.synchronize()
+    _launcher.StandInFailLaunches(True)
+    try:
+        yield
+    finally:
+        _launcher.StandInFailLaunches(False)

@@ -99,17 +99,5 @@ aclError aclGetDeviceCapability(uint32_t, aclDeviceInfo info, int64_t* value) {
   return Answer(value, info == ACL_DEVICE_INFO_AI_CORE_NUM ? VectorCoreCount() / 2 : kL2Bytes);
 }
 
-aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* cores) {
-  return Answer(cores, VectorCoreCount() / (type == ACL_RT_DEV_RES_CUBE_CORE ? 2 : 1));
-}
-
-aclError aclrtGetDeviceResLimit(int32_t, aclrtDevResLimitType type, uint32_t* cores) {
-  return aclrtGetResInCurrentThread(type, cores);
-}
-
-aclError aclrtGetStreamResLimit(aclrtStream, aclrtDevResLimitType type, uint32_t* cores) {
-  return aclrtGetResInCurrentThread(type, cores);
-}
-
 }  // extern "C"
 }  // namespace stand_in

@@ -31,6 +31,9 @@ int DeviceOf(aclrtStream stream);
 uint32_t VectorCoreCount();
 std::vector<Allocation> AllocationsOn(int device);
 
+// Of the calling thread.
+void SetLastError(aclError error);
+
 // Fails, as CANN does, if the stream is not of the calling thread's device.
 aclError Submit(aclrtStream stream, Task task);
 void FinishAllStreams();

@@ -1,0 +1,63 @@
+"""When the binding asks CANN whether a launch failed. Each case needs its own environment."""
+
+import pytest
+import torch
+
+from ascend_scatter import scatter_elements_v2, tf
+from support.stand_in import failing_launches, last_error_reads, launch_count
+
+READS_PER_CHECK = 2
+LAUNCH_ERROR = "507000"
+
+
+def add_one(dtype, updates=1):
+    input, indices = torch.zeros(4, dtype=dtype).npu(), (torch.arange(updates) % 4).npu()
+    return scatter_elements_v2(input, indices, 1, 0, "add").cpu()
+
+
+def add_one_by_coordinates(dtype):
+    return tf.scatter_nd_add(torch.zeros(2, 2, dtype=dtype).npu(), [[0, 0]], [1]).cpu()
+
+
+def launches_and_checks(call, *arguments):
+    launches, reads = launch_count(), last_error_reads()
+    call(*arguments)
+    return launch_count() - launches, (last_error_reads() - reads) / READS_PER_CHECK
+
+
+def test_each_kernel_is_checked_at_its_first_launch_only():
+    for call, arguments, launches, new_kernels in [
+        (add_one, [torch.int32], 1, 1),
+        (add_one, [torch.float32], 1, 1),
+        (add_one, [torch.int32, 80000], 2, 2),
+        (add_one_by_coordinates, [torch.float16], 2, 2),
+    ]:
+        assert launches_and_checks(call, *arguments) == (launches, new_kernels)
+        assert launches_and_checks(call, *arguments) == (launches, 0)
+
+
+# Last in its process, because the failure ends the task queue.
+def test_a_failure_is_reported_with_the_task_queue():
+    with failing_launches(), pytest.raises(RuntimeError, match="AscendScatterElementsV2"):
+        add_one(torch.int8)
+
+
+@pytest.mark.parametrize(
+    ("call", "dtype", "launches"),
+    [(add_one, torch.int32, 1), (add_one_by_coordinates, torch.float32, 2)],
+)
+def test_a_kernel_is_checked_until_it_succeeds(call, dtype, launches):
+    for _ in range(2):
+        with failing_launches(), pytest.raises(RuntimeError, match=LAUNCH_ERROR):
+            call(dtype)
+    # The thread still holds the old error, which must not be taken for a new one.
+    assert launches_and_checks(call, dtype) == (launches, launches)
+    assert launches_and_checks(call, dtype) == (launches, 0)
+
+
+def test_every_launch_is_checked_when_blocking():
+    for _ in range(2):
+        assert launches_and_checks(add_one, torch.int32) == (1, 1)
+        assert launches_and_checks(add_one_by_coordinates, torch.int32) == (2, 2)
+    with failing_launches(), pytest.raises(RuntimeError, match=LAUNCH_ERROR):
+        add_one(torch.int32)
