@@ -25,6 +25,8 @@ _OVERLOAD_NAMES = {
     "index_add": {"default": "out"},
     "index_copy": {"default": "out"},
 }
+# CANN's scatter counts a negative index from the end. docs/patch.md has the evidence.
+WRAPPED_ON_NPU = frozenset(("scatter", "scatter_add", "scatter_reduce"))
 
 
 class Overload(NamedTuple):
@@ -112,8 +114,8 @@ def serve_with_gradient(
     """As `serve`, in the place of torch's autograd, if there is a gradient to record."""
     if torch._guards.TracingContext.try_get() is not None:
         warnings.warn(
-            f'patch(bad_indices="skip") does not bind compiled code, which may wrap or refuse a '
-            f"bad index in {overload.name}; call ascend_scatter.{overload.name} there",
+            f'patch(bad_indices="{bad_indices}") does not bind compiled code, which may wrap or '
+            f"refuse a bad index in {overload.name}; call ascend_scatter.{overload.name} there",
             RuntimeWarning,
             stacklevel=1,
         )

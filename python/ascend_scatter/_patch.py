@@ -60,7 +60,9 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
 
     Args:
         devices: Any of "npu" and "cpu". CPU tensors run in the simulator, which is slow.
-        bad_indices: As for `scatter_elements_v2`. Where patches overlap, the newest decides.
+        bad_indices: As for `scatter_elements_v2`. But on an NPU, "auto" wraps a negative index in
+            scatter, scatter_add and scatter_reduce, as CANN's scatter does. Where patches overlap,
+            the newest decides.
     """
     keys = _dispatch_keys(devices)
     _check_bad_indices(bad_indices)
@@ -123,8 +125,11 @@ def _put_in_force(patches: list[Patch]) -> None:
     """A kernel with no policy hands every call on, so an interruption here changes nothing."""
     global _patches, _bad_indices
     wanted = {key: one._bad_indices for one in patches for key in one._keys}
-    # torch's gradient formulas read every index, so they cannot serve a program that pads.
-    wanted |= {f"Autograd{key}": "skip" for key, policy in wanted.items() if policy == "skip"}
+    # torch's gradient formulas read every index, and most of them refuse a negative one. They do
+    # serve "auto" on an NPU: for what that wraps they use only gather and scatter, which wrap too.
+    wanted |= {
+        f"Autograd{key}": policy for key, policy in wanted.items() if policy in ("skip", "wrap")
+    }
     for key in wanted.keys() - _libraries.keys():
         _libraries[key] = _take_over(key)
     _patches, _bad_indices = patches, wanted
@@ -152,12 +157,15 @@ def _take_over(key: str) -> torch.library.Library:
 def _kernel(overload: _aten.Overload, key: str, serve: _Serve) -> Callable[..., Any]:
     original = torch.library.get_kernel(overload.operator, key)
     on_npu = key.endswith(_DISPATCH_KEYS["npu"])
+    default = "wrap" if on_npu and overload.name in _aten.WRAPPED_ON_NPU else "auto"
 
     def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         bad_indices = _bad_indices.get(key)
         result = None
         if bad_indices is not None and (not on_npu or _npu_is_served()):
-            result = serve(overload, bad_indices, args, kwargs)
+            result = serve(
+                overload, default if bad_indices == "auto" else bad_indices, args, kwargs
+            )
         return original.call_boxed(keys, *args, **kwargs) if result is None else result
 
     # Between the graphs of a compiled function, Dynamo would try to trace this frame too.

@@ -163,6 +163,16 @@ def test_skipping_padding_slots():
     assert cache.tolist() == [[3], [0], [1], [0]]
 
 
+@pytest.mark.parametrize("case", CALLS)
+def test_a_negative_index_on_cpu_raises_as_in_torch_unless_it_is_to_wrap(case):
+    x, index, src = operands()
+    with patch(["cpu"]), pytest.raises(IndexError, match="is -"):
+        call(case, "method", x, index - 5, src)
+    result, launches = patched(lambda: call(case, "method", x, index - 5, src), "wrap")
+    assert launches == 1
+    assert torch.equal(result, call(case, "method", x, index, src))
+
+
 def test_a_negated_view():
     base = tensor([1.0, 2, 3])
     _, launches = patched(lambda: base._neg_view().scatter_add_(0, FIRST, ONE))

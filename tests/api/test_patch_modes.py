@@ -14,7 +14,7 @@ from torch.utils.checkpoint import checkpoint
 from ascend_scatter import patch, simulate
 from support.aten_calls import DIFFERENTIABLE, call, operands
 
-# "skip" takes over autograd as well, so it is a second path.
+# "skip" and "wrap" take over autograd as well, which is a second path.
 both_paths = pytest.mark.parametrize("bad_indices", ["auto", "skip"])
 compiles = pytest.mark.filterwarnings("ignore:.*does not bind compiled code")
 

@@ -78,6 +78,47 @@ def test_each_device_has_its_own_policy():
             x.npu().scatter(0, index.npu(), 5)
 
 
+def test_the_default_applies_an_update_at_a_negative_index():
+    x, index, src = on_npu([torch.zeros(4), torch.tensor([0, -1]), torch.tensor([1.0, 2.0])])
+    with patch():
+        assert x.scatter_(0, index, src).cpu().tolist() == [1, 0, 0, 2]
+
+
+@pytest.mark.parametrize("bad_indices", ["auto", "wrap"])
+@pytest.mark.parametrize("style", ["method", "in place", "out"])
+@pytest.mark.parametrize("case", CALLS)
+def test_which_overloads_wrap(case, style, bad_indices):
+    x, index, src = operands()
+    arguments = on_npu([x, index - 5, src])
+    with patch(bad_indices=bad_indices), expect_host_waits(0):
+        result = call(case, style, *arguments)
+    wraps = bad_indices == "wrap" or CALLS[case][0].startswith("scatter")
+    assert_same(result.cpu(), call(case, style, x, index, src) if wraps else x)
+
+
+@pytest.mark.parametrize("bad_indices", ["auto", "wrap"])
+def test_an_index_past_either_end_is_skipped(bad_indices):
+    x, index = on_npu([torch.zeros(4), torch.tensor([-5, -4, 4])])
+    with patch(bad_indices=bad_indices):
+        assert x.scatter(0, index, 1).cpu().tolist() == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("case", ["src", "value", "scatter_add", "sum-True", "sum-False"])
+def test_gradients_of_the_default_at_negative_indices(case):
+    """The other formulas need arithmetic, which the stand-in lacks."""
+
+    def gradients(x, index, src, grad):
+        leaves = [x.requires_grad_()] + [src.requires_grad_()] * (case != "value")
+        return torch.autograd.grad(call(case, "in place", x, index, src), leaves, grad)
+
+    x, index, src = operands()
+    grad = torch.randn_like(x)
+    with patch():
+        actual = gradients(*on_npu([x, index - 5, src, grad]))
+    for one, wanted in zip(actual, gradients(x, index, src, grad), strict=True):
+        assert_same(one.cpu(), wanted)
+
+
 def test_cpu_tensors_are_left_alone():
     with patch(), simulate() as sim:
         call("src", "method", *operands())

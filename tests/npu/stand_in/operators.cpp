@@ -1,4 +1,4 @@
-// libopapi.so: the aclnn operators behind clone, contiguous, copy_ and zeros. They move
+// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros and gather. They move
 // elements and convert nothing, so nothing here can stand in for our kernel's arithmetic.
 #include <cstring>
 #include <memory>
@@ -49,6 +49,30 @@ int PlanCopy(const Tensor& to, Tensor from, uint64_t* workspace_bytes, Task** ex
   return ACL_SUCCESS;
 }
 
+// For an int64 index. As aclnnGather's manual says, a negative index counts from the end.
+void Gather(const Tensor& from, size_t dim, const Tensor& index, const Tensor& to) {
+  const int64_t bytes = ElementBytes(to.type);
+  int64_t count = 1;
+  for (const int64_t extent : to.shape) count *= extent;
+  for (int64_t element = 0; element < count; ++element) {
+    const uint8_t* source = from.data;
+    const uint8_t* index_entry = index.data;
+    uint8_t* target = to.data;
+    int64_t rest = element;
+    for (size_t axis = 0; axis < to.shape.size(); ++axis) {
+      const int64_t place = rest % to.shape[axis];
+      rest /= to.shape[axis];
+      if (axis != dim) source += place * from.strides[axis] * bytes;
+      index_entry += place * index.strides[axis] * ElementBytes(ACL_INT64);
+      target += place * to.strides[axis] * bytes;
+    }
+    int64_t position = 0;
+    std::memcpy(&position, index_entry, sizeof(position));
+    if (position < 0) position += from.shape[dim];
+    std::memcpy(target, source + position * from.strides[dim] * bytes, static_cast<size_t>(bytes));
+  }
+}
+
 int Execute(Task* executor, aclrtStream stream) {
   const std::unique_ptr<Task> task(executor);
   return Submit(stream, *task);
@@ -87,6 +111,21 @@ int aclnnInplaceZeroGetWorkspaceSize(const Tensor* to, uint64_t* workspace_bytes
 }
 
 int aclnnInplaceZero(void*, uint64_t, Task* executor, aclrtStream stream) {
+  return Execute(executor, stream);
+}
+
+int aclnnGatherGetWorkspaceSize(const Tensor* from, int64_t dim, const Tensor* index,
+                                const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
+  if (index->type != ACL_INT64 || from->shape.empty()) return kInvalidParameter;
+  if (dim < 0) dim += static_cast<int64_t>(from->shape.size());
+  *workspace_bytes = 0;
+  *executor = new Task([from = *from, dim, index = *index, to = *to] {
+    Gather(from, static_cast<size_t>(dim), index, to);
+  });
+  return ACL_SUCCESS;
+}
+
+int aclnnGather(void*, uint64_t, Task* executor, aclrtStream stream) {
   return Execute(executor, stream);
 }
 
