@@ -5,9 +5,8 @@ caller=$PWD
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
 
-enter_simulator_venv -r scripts/requirements-bench.txt
-python -m pip install --quiet --config-settings=build-dir=build/benchmarks \
-  --config-settings=cmake.define.ASCEND_SCATTER_BENCHMARKS=ON .
+enter_simulator_venv -r scripts/requirements-build.txt -r scripts/requirements-bench.txt
+install_editable baseline_kernel
 root=$PWD
 cd "$caller"
-PYTHONPATH=$root/build/benchmarks/benchmarks python "$root/benchmarks/run.py" "$@"
+PYTHONPATH=$root/build/tests/benchmarks python "$root/benchmarks/run.py" "$@"

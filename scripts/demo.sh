@@ -12,7 +12,7 @@ if "$python" -c 'import sys, torch, torch_npu; sys.exit(not torch.npu.is_availab
   PYTHON=python scripts/install_npu.sh
 else
   echo "Building the simulator in .venv. The first run takes a minute or two."
-  enter_simulator_venv
-  python -m pip install --quiet .
+  enter_simulator_venv -r scripts/requirements-build.txt
+  install_editable
 fi
 python examples/demo.py

@@ -13,7 +13,7 @@ from support.native_build import TORCH_NPU, build, succeed
 @pytest.fixture(scope="session")
 def stand_in_libraries():
     assert torch.version.cuda is None, (
-        "torch_npu refuses a CUDA build of torch; see docs/testing.md"
+        "torch_npu refuses a CUDA build of torch; scripts/test.sh replaces it"
     )
     return build("npu_stand_in") / "tests" / "npu"
 
@@ -21,7 +21,9 @@ def stand_in_libraries():
 def copy_package(directory, bindings=()):
     for package in (ascend_scatter, _ascend_scatter_cli):
         source = Path(package.__file__).parent
-        shutil.copytree(source, directory / source.name, ignore=shutil.ignore_patterns("_npu_*"))
+        shutil.copytree(
+            source, directory / source.name, ignore=shutil.ignore_patterns("_npu_binding-*")
+        )
     for binding in bindings:
         shutil.copy(binding, directory / "ascend_scatter")
     return directory
@@ -29,7 +31,7 @@ def copy_package(directory, bindings=()):
 
 @pytest.fixture(scope="session")
 def package_with_binding(stand_in_libraries, tmp_path_factory):
-    """The installed package, with the binding where a device build puts it."""
+    """A copy of the package, with the binding where a device build puts it."""
     return copy_package(tmp_path_factory.mktemp("npu"), stand_in_libraries.glob("_npu_binding-*"))
 
 

@@ -1,4 +1,4 @@
-"""Builds the tests' native parts on demand, under build/."""
+"""Builds the package's and the tests' native parts on demand, under build/."""
 
 import fcntl
 import functools
@@ -45,12 +45,16 @@ def configure_command(directory, *options):
 
 @functools.cache
 def _configure():
-    assert TORCH_NPU.is_dir(), f"{TORCH_NPU} is missing; scripts/test.sh installs it"
-    options = ("-DASCEND_SCATTER_TESTS=ON", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    options = (
+        # The demo and the benchmarks share this build, and do not install torch_npu.
+        f"-DASCEND_SCATTER_TESTS={TORCH_NPU.is_dir()}",
+        "-DASCEND_SCATTER_BENCHMARKS=ON",
+        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+    )
     succeed(*configure_command(_BUILD, *options), PYTHONPATH=TORCH_NPU)
 
 
-def build(*targets):
+def _build(*targets):
     _BUILD.mkdir(parents=True, exist_ok=True)
     with (_BUILD / "lock").open("w") as lock:  # The test processes share one build.
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -60,10 +64,15 @@ def build(*targets):
     return _BUILD
 
 
+def build(*targets):
+    assert TORCH_NPU.is_dir(), f"{TORCH_NPU} is missing; scripts/test.sh installs it"
+    return _build(*targets)
+
+
 def import_built(directory, module):
     sys.path.append(str(build(module) / directory))
     return importlib.import_module(module)
 
 
 if __name__ == "__main__":
-    build(*sys.argv[1:])
+    _build(*sys.argv[1:])
