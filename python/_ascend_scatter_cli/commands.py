@@ -28,19 +28,31 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _axis(text: str) -> int:
+    if not re.fullmatch(r"\s*[-+]?\d{1,18}\s*", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not an axis such as 0 or -1")
+    return int(text)
+
+
+def _name(text: str) -> str:
+    if not text.isprintable():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a name")
+    return text
+
+
 def _add_explain_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--input", type=_shape, required=True, metavar="SHAPE", help="such as 8x32000")
     add("--indices", type=_shape, required=True, metavar="SHAPE", help="and so of the updates")
     add("--rows", action="store_true", help="one index a row, as in index_add")
-    add("--axis", type=int, default=-1, help="default: -1")
+    add("--axis", type=_axis, default=-1, help="default: -1")
     add("--dtype", choices=_native.DTYPES, default="float32", help="default: float32")
     add("--index-dtype", choices=("int32", "int64"), default="int64", help="default: int64")
     add("--reduction", choices=_native.REDUCTIONS, default="none", help="default: none")
     add("--exclude-self", action="store_true", help="include_self=False")
     add("--distribution", choices=DISTRIBUTIONS, default="uniform", help="default: uniform")
-    add("--chip", default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
-    add("--strategy", help=f"force one of: {', '.join(_native.STRATEGIES)}")
+    add("--chip", type=_name, default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
+    add("--strategy", type=_name, help=f"force one of: {', '.join(_native.STRATEGIES)}")
     add("--trace", type=Path, metavar="FILE", help="write a timeline that Perfetto opens")
 
 

@@ -1,6 +1,8 @@
 """`ascend-scatter explain`: the plan for a call, its rivals, and where its modelled time goes."""
 
 import json
+import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,9 @@ from ascend_scatter._operators import scatter
 from ascend_scatter._plans import bids_for
 from ascend_scatter._simulate import simulate
 from ascend_scatter._workloads import Operands, Workload
+
+# The simulator would need several minutes at least for more.
+_MOST_UPDATES = 2**30
 
 
 def _total_us(launches: list[_native.LaunchRecord]) -> float:
@@ -65,21 +70,58 @@ def _allocated(make: Callable[[], Operands]) -> Operands:
         raise ValueError("the operands do not fit this machine's memory") from error
 
 
+def _bytes_needed(workload: Workload, operands: Operands) -> int:
+    """For the operands, and for the temporaries from which `make_operands` draws them."""
+    input, indices, updates = operands
+    length = workload.input[workload.axis]
+    lanes = 1 if workload.rows else indices.numel() // workload.indices[workload.axis]
+    drawing = {
+        "skewed": 16 * length + 24 * indices.numel(),
+        "distinct": (4 * lanes + 16) * length + 12 * indices.numel(),
+    }.get(workload.distribution, 8 * indices.numel())
+    return updates.numel() + indices.nbytes + max(drawing, input.nbytes + updates.nbytes)
+
+
+def _refuse_if_hopeless(workload: Workload, operands: Operands) -> None:
+    """From shapes alone, since making the operands can itself take minutes."""
+    count, length = workload.updates[workload.axis], workload.input[workload.axis]
+    if workload.distribution == "distinct" and count > length:
+        raise ValueError(f"{count} indices cannot be distinct on an axis of {length}")
+    updates = math.prod(workload.updates)
+    if updates > _MOST_UPDATES:
+        raise ValueError(
+            f"this call has {updates} updates, but explain simulates at most {_MOST_UPDATES}; "
+            "give a smaller --indices"
+        )
+    needed = _bytes_needed(workload, operands)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if needed > memory:
+        raise ValueError(
+            f"the operands do not fit this machine's memory: they need {needed / 1e9:.1f} GB, "
+            f"and it has {memory / 1e9:.1f} GB"
+        )
+
+
 def explain(workload: Workload, strategy: str | None, trace: Path | None) -> None:
     simulation = simulate(workload.chip, checks=False, strategy=strategy)
     simulation._simulator.traces = trace is not None
-    bids = bids_for(workload.call(_allocated(workload.without_data)), workload.chip)
+    outlines = _allocated(workload.without_data)
+    bids = bids_for(workload.call(outlines), workload.chip)
     if not bids:
         print("This call is empty, so it launches nothing.")
         return
     chosen = next(bid for bid in bids if strategy in (None, bid.strategy))
-    if chosen.estimated_us is not None:  # Otherwise the call below gives the reason.
-        print(f"Plan for {workload.chip}: {chosen.text}")
+    if chosen.estimated_us is None:
+        raise ValueError(f"strategy {chosen.strategy!r} cannot serve this call: {chosen.text}")
+    _refuse_if_hopeless(workload, outlines)
+    if trace is not None:
+        trace.open("a").close()  # A path that cannot be written is refused before the long run.
+    print(f"Plan for {workload.chip}: {chosen.text}")
     with simulation:
         scatter(*workload.call(_allocated(workload.make_operands)))
     launches, clock_mhz = simulation._records, simulation._simulator.platform.clock_mhz
     print(f"{_total_us(launches):.2f} us modelled, with {workload.distribution} indices")
-    _print_rivals([bid for bid in bids if bid is not chosen], chosen.estimated_us or 1)
+    _print_rivals([bid for bid in bids if bid is not chosen], chosen.estimated_us)
     for number, launch in enumerate(launches, 1):
         _print_launch(number, launch, clock_mhz)
     if trace is not None:

@@ -59,11 +59,20 @@ def test_the_trace_adds_up_to_the_busy_times(capsys, tmp_path):
         ("explain --input 20000000x2000000000 --indices 1x4", "do not fit this machine's memory"),
         (f"explain --input {10**17}x{10**17} --indices 1x4", "do not fit this machine's memory"),
         (f"explain --input {10**20} --indices 4", "is not a shape"),
+        (f"explain --input 4 --indices 4 --axis {10**20}", "is not an axis"),
+        (f"explain --input 4 --indices 4 --rows --axis {-(10**17)}", "has axes -1 to 0"),
+        ("explain --input 4 --indices 4 --chip \udcff", "is not a name"),
+        ("explain --input 4 --indices 4 --strategy \udcff", "is not a name"),
+        ("explain --input 4 --indices 2000000000", "2000000000 updates, but .* at most"),
+        ("explain --input 4x100000 --indices 100000 --rows --axis 0", "updates, but .* at most"),
+        ("explain --input 4 --indices 4000000000", r"shorter than 2\^31"),
+        ("explain --input 4 --indices 4 --trace /no/such/folder/trace", "No such file"),
         ("explain --input 4 --indices 4 --exclude", "unrecognized arguments"),
         ("bench --repeats 0", "not a positive"),
     ],
 )
-def test_bad_arguments_exit_with_the_cause(capsys, command, message):
+def test_bad_arguments_exit_with_the_cause(capsys, monkeypatch, command, message):
+    monkeypatch.setattr(Workload, "make_operands", lambda _: pytest.fail("refused too late"))
     with pytest.raises(SystemExit, match="2"):
         main(command.split())
     assert re.search(message, capsys.readouterr().err)
