@@ -6,9 +6,10 @@ from typing import Any
 import torch
 from torch.autograd import forward_ad
 
-from ._call import Call
+from ._call import Call, version_of
 from ._compile import copy_for_tracing
 from ._gradients import NEEDS_OPERANDS
+from ._refusals import refuse_transform
 from ._subclasses import gradient_formula
 
 
@@ -21,9 +22,6 @@ class _Scatter(torch.autograd.Function):
         call: Call,
         run: Callable[[], None],
     ) -> torch.Tensor:
-        # torch.compile takes a write made with gradients off for one that autograd must not see.
-        with torch.enable_grad():
-            run()
         ctx.mark_dirty(input)
         ctx.set_materialize_grads(False)
         ctx.formula = gradient_formula(call)
@@ -31,6 +29,9 @@ class _Scatter(torch.autograd.Function):
         ctx.updates_shape = None if updates is None else updates.shape
         operands = (call.input, updates) if call.reduction in NEEDS_OPERANDS else (None, None)
         ctx.save_for_backward(call.indices, *operands)
+        # torch.compile takes a write made with gradients off for one that autograd must not see.
+        with torch.enable_grad():
+            run()
         return input
 
     @staticmethod
@@ -42,7 +43,7 @@ class _Scatter(torch.autograd.Function):
         # Where the formulas do not read an operand, the gradient stands in for its shape and type.
         call = Call(grad if old_input is None else old_input, indices, updates, *ctx.options)
         updates_shape = ctx.updates_shape if ctx.needs_input_grad[1] else None
-        return *ctx.formula(call, grad, updates_shape), None, None
+        return *ctx.formula(call, grad, ctx.needs_input_grad[0], updates_shape), None, None
 
 
 def _require_writable(input: torch.Tensor, name: str) -> None:
@@ -62,13 +63,34 @@ def _require_writable(input: torch.Tensor, name: str) -> None:
         )
 
 
+def _record(run: Callable[[], None], input: torch.Tensor, call: Call) -> None:
+    """An exception that follows the write, such as Ctrl-C's, waits until the write is recorded.
+    Otherwise `input` would have its new values and its old history."""
+    delayed: list[BaseException] = []
+
+    def run_and_delay() -> None:
+        version = version_of(input)
+        try:
+            run()
+        except BaseException as error:
+            if version_of(input) == version:
+                raise
+            delayed.append(error)
+
+    _Scatter.apply(input, call.updates, call, run_and_delay)  # type: ignore[no-untyped-call]
+    if delayed:
+        raise delayed.pop()
+
+
 def run_and_record(run: Callable[[], None], call: Call) -> None:
     operands = (call.input,) if call.updates is None else (call.input, call.updates)
     if any(forward_ad.unpack_dual(operand).tangent is not None for operand in operands):
-        raise NotImplementedError("ascend-scatter has no forward-mode derivatives")
+        refuse_transform("forward-mode derivatives or the torch.func transforms")
     if not (torch.is_grad_enabled() and any(operand.requires_grad for operand in operands)):
         run()
         return
+    if torch._C._are_functorch_transforms_active():
+        refuse_transform()
     _require_writable(call.input, call.names.split()[0])
     # Autograd would refuse to save an inference tensor, and only after the write.
     if call.indices.is_inference():
@@ -79,4 +101,4 @@ def run_and_record(run: Callable[[], None], call: Call) -> None:
     if call.reduction in NEEDS_OPERANDS:
         # Cloned out here, so that second derivatives reach the old value too.
         call = call._replace(input=copy_for_tracing(input))
-    _Scatter.apply(input, call.updates, call, run)  # type: ignore[no-untyped-call]
+    _record(run, input, call)

@@ -55,6 +55,11 @@ def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+def version_of(tensor: torch.Tensor) -> int | None:
+    """Changes with each write. An inference tensor has none."""
+    return None if tensor.is_inference() else tensor._version
+
+
 def describe_memory(tensor: torch.Tensor) -> _native.TensorInfo:
     return _native.TensorInfo(
         dtype_name(tensor.dtype),

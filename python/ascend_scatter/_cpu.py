@@ -34,9 +34,18 @@ def scatter(call: Call) -> None:
     if copies.updates and call.updates is not None:
         updates = call.updates.clone()
         native.updates = describe_memory(updates)
-    record(current_simulator().scatter(native, checked))
-    # A mutable argument in a schema does not do this.
-    torch.autograd.graph.increment_version(input)
+    simulator, refused = current_simulator(), False
+    try:
+        launches = simulator.scatter(native, checked)
+    except (IndexError, ValueError):
+        refused = True  # A bad index or a forced strategy is refused before any write.
+        raise
+    finally:
+        # A mutable argument in a schema does not bump the version. Python raises Ctrl-C's
+        # KeyboardInterrupt only once the simulator has returned, and so after the write.
+        if not refused:
+            torch.autograd.graph.increment_version(input)
+    record(launches)
 
 
 def flatten_coordinates(

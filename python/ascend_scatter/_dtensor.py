@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.distributed.tensor import DTensor, Replicate, Shard
 
 from . import _native
-from ._call import Call, describe_shape, native_call, native_coordinates, public_call
+from ._call import Call, describe_shape, native_call, native_coordinates, public_call, version_of
 from ._gradients import Formula, gradients
 from ._shards import Division, join, local_part
 
@@ -53,12 +53,18 @@ def _scatter(call: Call) -> None:
     # The writes stay outside no_grad, where torch.compile would hide them from autograd.
     with torch.no_grad():
         local, own_part = division.local_call(call), target.to_local()
-    _operators._scatter(*local)
-    if target.placements != division.input:
-        with torch.no_grad():
-            whole = join(local.input, division.mesh, division.input, target.shape)
-            result = local_part(whole, target.placements)
-        own_part.copy_(result)
+    version = version_of(own_part)
+    try:
+        _operators._scatter(*local)
+        if target.placements != division.input:
+            with torch.no_grad():
+                whole = join(local.input, division.mesh, division.input, target.shape)
+                result = local_part(whole, target.placements)
+            own_part.copy_(result)
+    except BaseException:
+        if version_of(own_part) != version:  # Ctrl-C can follow the write.
+            torch.autograd.graph.increment_version(target)
+        raise
     torch.autograd.graph.increment_version(target)
 
 
@@ -67,18 +73,20 @@ def gradient_formula(call: Call) -> Formula:
     division = Division(call)
 
     def on_each_rank(
-        saved: Call, grad: Tensor, updates_shape: torch.Size | None
-    ) -> tuple[Tensor, Tensor | None]:
+        saved: Call, grad: Tensor, needs_input_grad: bool, updates_shape: torch.Size | None
+    ) -> tuple[Tensor | None, Tensor | None]:
         local = division.local_call(saved)
         part = local.input if saved.input is grad else local_part(grad, division.input)
         if updates_shape is None:
-            of_input, of_updates = gradients(local, part, None)
+            of_input, of_updates = gradients(local, part, needs_input_grad, None)
         else:
             shape = division.local_updates_shape(updates_shape, part.shape)
-            of_input, of_updates = gradients(local, part, shape)
+            of_input, of_updates = gradients(local, part, needs_input_grad, shape)
             assert of_updates is not None
             of_updates = join(of_updates, division.mesh, division.updates, updates_shape)
-        return join(of_input, division.mesh, division.input, grad.shape), of_updates
+        if of_input is not None:
+            of_input = join(of_input, division.mesh, division.input, grad.shape)
+        return of_input, of_updates
 
     return on_each_rank
 

@@ -24,7 +24,8 @@ def scatter_elements_v2(
         include_self: Whether the old value takes part where an update lands.
         bad_indices: For an index that is negative or past the axis: "raise" an IndexError before
             any write, or "skip" it. "auto" raises on CPU and skips on NPU, unless
-            ASCEND_SCATTER_CHECK_INDICES=1.
+            ASCEND_SCATTER_CHECK_INDICES=1. "wrap" counts an index from -size to -1 from the end,
+            and treats any other bad index as "auto" does.
     """
     return scatter_in_place(
         input,

@@ -12,6 +12,7 @@ import torch
 from . import _operators
 from ._call import OPERATOR_NAMES, Number
 from ._compile import copy_for_tracing
+from ._refusals import refuse_transform, require_unquantized
 
 _INT64 = range(-(2**63), 2**63)
 _VAST_ELEMENTS = 2**31
@@ -22,6 +23,8 @@ _Arguments = ParamSpec("_Arguments")
 def require_tensor(value: object, name: str) -> None:
     if not isinstance(value, torch.Tensor):
         raise TypeError(f"{name} must be a torch.Tensor, not {type(value).__name__}")
+    if value.is_quantized:
+        require_unquantized(value, name)
     if value.layout != torch.strided or value.is_nested:
         raise ValueError(f"{name} must be a dense tensor, but has layout {value.layout}")
 
@@ -46,6 +49,7 @@ def checked_before_copying(
             outline = inspect.signature(form).bind(*args, **kwargs)
             for name, one in outline.arguments.items():
                 if isinstance(one, torch.Tensor):
+                    require_unquantized(one, name)
                     shape = torch.empty(one.shape, dtype=one.dtype, device="meta")
                     is_number = name in ("dim", "alpha", "value")
                     outline.arguments[name] = one.detach() if is_number else shape
@@ -61,8 +65,12 @@ def require_option(value: object, name: str) -> None:
 
 
 def as_number(value: Any, name: str, expected: str) -> Number:
-    if isinstance(value, torch.Tensor) and value.requires_grad:
-        raise TypeError(f"{name} must be {expected}, not a tensor that requires grad")
+    if isinstance(value, torch.Tensor):
+        require_unquantized(value, name)
+        if torch._C._functorch.is_batchedtensor(value):
+            refuse_transform()
+        if value.requires_grad:
+            raise TypeError(f"{name} must be {expected}, not a tensor that requires grad")
     if isinstance(value, np.generic) or (isinstance(value, torch.Tensor) and value.dim() == 0):
         value = value.item()
     if isinstance(value, bool | float | torch.SymInt | torch.SymFloat):
@@ -79,6 +87,7 @@ def as_number(value: Any, name: str, expected: str) -> Number:
 def _as_axis(axis: Any, name: str) -> int:
     if type(axis) is int and _INT64.start <= axis < _INT64.stop:  # The checks below are slow.
         return axis
+    require_unquantized(axis, name)
     if isinstance(axis, torch.Tensor) and axis.dim() == 0:
         axis = axis.item()
     if isinstance(axis, bool) or not isinstance(axis, numbers.Integral):

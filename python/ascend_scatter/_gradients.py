@@ -1,156 +1,203 @@
-"""The gradient of each reduction. Every formula is itself differentiable.
+"""The gradient of each reduction. Every formula is itself differentiable, and none reads a value
+on the host."""
 
-The incoming gradient never goes through the operator, so it may be batched or carry a tangent.
-"""
-
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
-from ._call import OPERATOR_NAMES, Call, Number
+from ._call import Call
 from ._compile import copy_for_tracing
+from ._pieces import elementwise
+from ._sites import Sites, sites_of
 
 NEEDS_OPERANDS = ("mul", "max", "min")
 
-Formula = Callable[[Call, Tensor, torch.Size | None], tuple[Tensor, Tensor | None]]
+# A target this many times longer than the indices is cheaper to gather from than to work on.
+_COMPACTION_RATIO = 3
+
+Formula = Callable[[Call, Tensor, bool, torch.Size | None], tuple[Tensor | None, Tensor | None]]
 
 
-class _Sites:
-    """Where each update of a call lands, for a target with its row axes merged into one."""
+class _Gradients(NamedTuple):
+    """Each is computed only if it is needed. `of_old` holds only where the old value counts."""
 
-    def __init__(self, call: Call) -> None:
-        shape = list(call.input.shape) or [1]
-        self.axis = axis = call.axis % len(shape)
-        self.include_self = call.include_self
-        index = torch.atleast_1d(call.indices)
-        if call.row_axes:
-            shape[axis : axis + call.row_axes] = [math.prod(shape[axis : axis + call.row_axes])]
-            index = index.reshape([-1 if dim == axis else 1 for dim in range(len(shape))])
-            index = index.expand([-1 if dim == axis else size for dim, size in enumerate(shape)])
-        self.target_shape = shape
-        self.index = index
-        # Arithmetic on an expanded index would materialise it.
-        expanded = [isinstance(stride, int) and stride == 0 for stride in index.stride()]
-        once = index[tuple(slice(1) if repeats else slice(None) for repeats in expanded)]
-        lands = (once >= 0) & (once < shape[axis])
-        self.lands = lands.expand(index.shape)
-        self._safe_index = torch.where(lands, once, 0).long().expand(index.shape)
-
-    def corner(self, tensor: Tensor, *, whole_axis: bool = False) -> Tensor:
-        for dim, size in enumerate(self.index.shape):
-            if not (whole_axis and dim == self.axis):
-                tensor = tensor.narrow(dim, 0, size)
-        return tensor
-
-    def gather(self, target: Tensor) -> Tensor:
-        """Arbitrary where an update is skipped."""
-        return self.corner(target, whole_axis=True).gather(self.axis, self._safe_index)
-
-    def scatter(
-        self, target: Tensor, updates: Tensor | Number, reduction: str, include_self: bool = True
-    ) -> Tensor:
-        result = copy_for_tracing(target)
-        tensor, value = (updates, None) if isinstance(updates, Tensor) else (None, updates)
-        options = (self.axis, 0, reduction, include_self, None, "skip", OPERATOR_NAMES)
-        torch.ops.ascend_scatter._scatter(result, self.index, tensor, value, *options)
-        return result
-
-    def reduce(self, old: Tensor, updates: Tensor | Number, reduction: str) -> Tensor:
-        return self.scatter(old, updates, reduction, self.include_self)
-
-    def touched(self) -> Tensor:
-        nowhere = self.index.new_zeros(self.target_shape, dtype=torch.bool)
-        return self.scatter(nowhere, True, "none")
-
-    def where_old_counts(self, grad: Tensor) -> Tensor:
-        return grad if self.include_self else grad.masked_fill(self.touched(), 0)
+    of_old: Callable[[], Tensor]
+    of_updates: Callable[[], Tensor]
 
 
-def _mean(sites: _Sites, grad: Tensor) -> tuple[Tensor, Tensor]:
-    terms = sites.reduce(sites.index.new_ones(grad.shape, dtype=torch.int32), 1, "add")
-    share = grad.float() / terms
-    return sites.where_old_counts(share), sites.gather(share)
+def _mean(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
+    terms = sites.term_counts(call.include_self)
+    share = elementwise(_divide, grad, terms)
+    return _Gradients(lambda: share, lambda: sites.gather(share))
 
 
-def _extreme(
-    sites: _Sites, grad: Tensor, old: Tensor, updates: Tensor, reduction: str
-) -> tuple[Tensor, Tensor]:
+def _divide(grad: Tensor, count: Tensor) -> Tensor:
+    return (grad.float() / count).to(grad.dtype)
+
+
+def _extreme(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tensor) -> _Gradients:
     def ties(operand: Tensor, result: Tensor) -> Tensor:
         return (operand == result) | operand.isnan()
 
-    result = sites.reduce(old.detach(), updates.detach(), reduction)
-    old_ties = ties(old, result)
-    update_ties = ties(updates, sites.gather(result))
-    share = grad.float() / sites.reduce(old_ties.int(), update_ties.int(), "add")
-    return (
-        sites.where_old_counts(torch.where(old_ties, share, 0)),
-        torch.where(update_ties, sites.gather(share), 0),
+    result = copy_for_tracing(old.detach())
+    sites.scatter_(result, updates.detach(), call.reduction, call.include_self)
+    old_ties = elementwise(ties, old, result)
+    update_ties = sites.per_update(lambda part: ties(part.of(updates), part.gather(result)))
+    result = sites.scatter_(old_ties.int(), update_ties.int(), "add", call.include_self)
+    share = elementwise(_divide, grad, result)
+    return _Gradients(
+        lambda: torch.where(old_ties, share, 0),
+        lambda: sites.per_update(
+            lambda part: torch.where(part.of(update_ties), part.gather(share), 0)
+        ),
     )
 
 
-def _product(sites: _Sites, grad: Tensor, old: Tensor, updates: Tensor) -> tuple[Tensor, Tensor]:
+def _nonzero(factor: Tensor) -> Tensor:
+    return torch.where(factor == 0, 1, factor.float())
+
+
+def _zero(factor: Tensor) -> Tensor:
+    return torch.where(factor == 0, factor.float(), 0)
+
+
+def _times_other_factors(
+    grad: Tensor, factor: Tensor, product: Tensor, zeros: Tensor, zero_sum: Tensor | None = None
+) -> Tensor:
+    other_zeros = zeros - (factor == 0).int()
+    scale = (other_zeros == 0).float()
+    if zero_sum is not None:
+        # This adds 0, but with the derivative of the one other zero.
+        scale = scale + torch.where(other_zeros == 1, zero_sum - _zero(factor), 0)
+    return (grad.float() * product / _nonzero(factor) * scale).to(grad.dtype)
+
+
+def _product(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tensor) -> _Gradients:
     """A factor's gradient is the product of the others. Zeros are set apart, to divide safely."""
 
-    def reduce_each(part: Callable[[Tensor], Tensor], reduction: str) -> Tensor:
-        return sites.reduce(part(old), part(updates), reduction)
+    def total(term: Callable[[Tensor], Tensor], reduction: str) -> Tensor:
+        terms = elementwise(term, old), elementwise(term, updates)
+        return sites.scatter_(*terms, reduction, call.include_self)
 
-    def nonzero(factor: Tensor) -> Tensor:
-        return torch.where(factor == 0, 1, factor.float())
+    def of_old(touched: Tensor, grad: Tensor, *rest: Tensor) -> Tensor:
+        return torch.where(touched, _times_other_factors(grad, *rest), grad)
 
-    def zero(factor: Tensor) -> Tensor:
-        return torch.where(factor == 0, factor.float(), 0)
-
-    def others(factor: Tensor, pick: Callable[[Tensor], Tensor]) -> Tensor:
-        other_zeros = pick(zero_count) - (factor == 0).int()
-        # Always 0, but with the derivative of the one other zero.
-        lone_zero = torch.where(other_zeros == 1, pick(zero_sum) - zero(factor), 0)
-        return pick(scaled) / nonzero(factor) * torch.where(other_zeros == 0, 1, lone_zero)
-
-    scaled = grad.float() * reduce_each(nonzero, "mul")
-    zero_count = reduce_each(lambda factor: (factor == 0).int(), "add")
-    zero_sum = reduce_each(zero, "add")
-    old_grad = torch.where(sites.touched(), others(old, lambda total: total), grad)
-    return sites.where_old_counts(old_grad), others(updates, sites.gather)
+    totals = [total(_nonzero, "mul"), total(lambda factor: (factor == 0).int(), "add")]
+    if torch.is_grad_enabled():
+        totals.append(total(_zero, "add"))
+    return _Gradients(
+        lambda: elementwise(of_old, sites.touched(), grad, old, *totals),
+        lambda: sites.per_update(
+            lambda part: _times_other_factors(
+                part.gather(grad), part.of(updates), *map(part.gather, totals)
+            )
+        ),
+    )
 
 
-def _by_reduction(call: Call, sites: _Sites, grad: Tensor) -> tuple[Tensor, Tensor]:
-    if call.reduction == "none":
-        return grad.masked_fill(sites.touched(), 0), sites.gather(grad)
-    if call.reduction == "add":
-        gathered = sites.gather(grad)
-        scaled = gathered if call.alpha is None else gathered * call.alpha
-        return sites.where_old_counts(grad), scaled
+def _by_reduction(
+    call: Call, sites: Sites, grad: Tensor, read: Callable[[Tensor], Tensor]
+) -> _Gradients:
+    """`read` takes a tensor of the target's shape to the tensor that `sites` points into."""
     if call.reduction == "mean":
-        return _mean(sites, grad)
+        return _mean(call, sites, read(grad))
     if call.reduction not in NEEDS_OPERANDS:
         raise NotImplementedError(f"reduction {call.reduction!r} has no gradient")
-    old = call.input.reshape(grad.shape)
     if call.updates is None:
-        updates = grad.new_full((), call.value or 0).expand(sites.index.shape)
+        updates = call.input.new_full((), call.value or 0).expand(sites.indices.shape)
     else:
-        updates = sites.corner(torch.atleast_1d(call.updates))
-    if call.reduction == "mul":
-        return _product(sites, grad, old, updates)
-    return _extreme(sites, grad, old, updates, call.reduction)
+        updates = _corner(torch.atleast_1d(call.updates), sites.indices.shape)
+    formula = _product if call.reduction == "mul" else _extreme
+    return formula(call, sites, read(grad), read(call.input.reshape(grad.shape)), updates)
+
+
+def _on_whole_axis(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
+    reach = sites.target_shape()
+    inner = _by_reduction(call, sites, grad, lambda target: _corner(target, reach))
+    return inner._replace(of_old=lambda: _with_corner(grad, inner.of_old()))
+
+
+def _on_touched_elements(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
+    reach = sites.target_shape()
+    slots, back = sites.compact()
+    inner = _by_reduction(call, slots, grad, lambda target: sites.gather(_corner(target, reach)))
+
+    def of_old() -> Tensor:
+        touched = inner.of_old()
+        return back.scatter_(copy_for_tracing(grad), touched, "none")
+
+    return inner._replace(of_old=of_old)
+
+
+def _choose(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
+    if call.reduction in ("none", "add"):
+        reach = sites.target_shape()
+        return _Gradients(lambda: grad, lambda: sites.gather(_corner(grad, reach), call.alpha))
+    count = sites.indices.shape[sites.axis]
+    few = isinstance(count, int) and _known(count * _COMPACTION_RATIO <= sites.length)
+    return (_on_touched_elements if few and _is_plain(grad) else _on_whole_axis)(call, sites, grad)
+
+
+def _zero_where_touched(sites: Sites, grad: Tensor) -> Tensor:
+    if _is_plain(grad):
+        return sites.scatter_(copy_for_tracing(grad), 0, "none")
+    return _with_corner(grad, _corner(grad, sites.target_shape()).masked_fill(sites.touched(), 0))
+
+
+def _is_plain(grad: Tensor) -> bool:
+    """The operator cannot take a gradient that is batched or carries a tangent."""
+    functorch = torch._C._functorch
+    return not (
+        functorch.is_legacy_batchedtensor(grad)
+        or functorch.is_functorch_wrapped_tensor(grad)
+        or forward_ad.unpack_dual(grad).tangent is not None
+    )
+
+
+def _known(condition: bool) -> bool:
+    """False where the answer would tie a compiled graph to its sizes."""
+    from torch.fx.experimental.symbolic_shapes import statically_known_true
+
+    return statically_known_true(condition)
+
+
+def _corner(tensor: Tensor, shape: Sequence[int]) -> Tensor:
+    for dim, size in enumerate(shape):
+        if not _known(size == tensor.shape[dim]):
+            tensor = tensor.narrow(dim, 0, size)
+    return tensor
+
+
+def _with_corner(tensor: Tensor, corner: Tensor) -> Tensor:
+    """`tensor` with its leading corner replaced. Neither is written."""
+    if all(_known(a == b) for a, b in zip(tensor.shape, corner.shape, strict=True)):
+        return corner
+    result = tensor.clone(memory_format=torch.contiguous_format)
+    _corner(result, corner.shape).copy_(corner)
+    return result
 
 
 def gradients(
-    call: Call, grad: Tensor, updates_shape: torch.Size | None
-) -> tuple[Tensor, Tensor | None]:
-    """The gradients of `input` and, if its shape is given, of `updates`."""
+    call: Call, grad: Tensor, needs_input_grad: bool, updates_shape: torch.Size | None
+) -> tuple[Tensor | None, Tensor | None]:
+    """The gradients of `input`, if it needs one, and of `updates`, if its shape is given."""
     from torch.fx.experimental.symbolic_shapes import guard_or_false
 
     # A length that depends on data cannot be tested while tracing; the formulas hold if it is 0.
     if guard_or_false(call.indices.numel() == 0) or guard_or_false(grad.numel() == 0):
         return grad, None if updates_shape is None else grad.new_zeros(updates_shape)
-    sites = _Sites(call)
-    input_grad, corner_grad = _by_reduction(call, sites, grad.reshape(sites.target_shape))
-    input_grad = input_grad.to(grad.dtype).reshape(grad.shape)
-    if updates_shape is None:
-        return input_grad, None
-    corner_grad = torch.where(sites.lands, corner_grad, 0).to(grad.dtype)
-    sizes = zip(reversed(updates_shape), reversed(corner_grad.shape), strict=False)
-    padding = [side for whole, corner in sizes for side in (0, whole - corner)]
-    return input_grad, torch.nn.functional.pad(corner_grad, padding).reshape(updates_shape)
+    sites, merged_shape = sites_of(call)
+    merged = grad.reshape(merged_shape)
+    chosen = _choose(call, sites, merged)
+    input_grad = updates_grad = None
+    if updates_shape is not None:
+        zeros = grad.new_zeros(()).expand(updates_shape or [1])
+        updates_grad = _with_corner(zeros, chosen.of_updates()).reshape(updates_shape)
+    if needs_input_grad:
+        old_counts = call.include_self and call.reduction != "none"
+        input_grad = chosen.of_old() if old_counts else _zero_where_touched(sites, merged)
+        input_grad = input_grad.reshape(grad.shape)
+    return input_grad, updates_grad

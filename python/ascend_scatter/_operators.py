@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import torch
 
-from . import _autograd, _compile, _cpu, _native, _npu, _subclasses
+from . import _autograd, _compile, _cpu, _native, _npu, _refusals, _subclasses
 from ._call import (
     CALL_SCHEMA,
     Call,
@@ -93,6 +93,8 @@ _library.impl(flatten_coordinates, _cpu.flatten_coordinates, "CPU")
 torch.library.register_fake(flatten_coordinates, _fake_flatten, lib=_library)
 for _operator in (scatter_elements_v2, scatter, flatten_coordinates, _compile.opaque_copy):
     _subclasses.load_rules_on_demand(_operator)
+for _operator in (scatter_elements_v2, scatter, flatten_coordinates):
+    _refusals.register(_operator)
 
 NPU_OBSTACLE = _npu.load_binding()
 if NPU_OBSTACLE is not None:

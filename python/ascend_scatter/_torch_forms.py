@@ -1,4 +1,7 @@
-"""torch's scatter and index methods, with torch's argument names."""
+"""torch's scatter and index methods, with torch's argument names.
+
+`bad_indices` is "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+"""
 
 from torch import Tensor
 

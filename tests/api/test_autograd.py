@@ -6,7 +6,7 @@ from torch import tensor
 from torch.autograd import forward_ad
 
 import ascend_scatter as ours
-from ascend_scatter import atb, scatter_elements_v2, tf
+from ascend_scatter import _pieces, atb, scatter_elements_v2, tf
 from support.tensors import FLOAT_DTYPES, REDUCTIONS
 
 REDUCES = ["sum", "prod", "mean", "amax", "amin"]
@@ -174,13 +174,83 @@ def test_untouched_special_values_pass_their_gradient():
 
 def test_second_derivatives_of_a_product():
     def plain(x, u):
-        return torch.stack([x[0] * u[0] * u[2], x[1] * u[1], x[2]])
+        return torch.stack([x[0] * u[0] * u[2], x[1] * u[1], *x[2:]])
 
     def mine(x, u):
         return ours.scatter_reduce(x, 0, tensor([0, 1, 0]), u, "prod")
 
     for updates in ([2.0, 3, 4], [0.0, 0, 4], [0.0, 3, 0]):
-        assert_same_gradients(mine, plain, tensor([5.0, 6, 7]), tensor(updates), order=2)
+        for length in LENGTHS:
+            assert_same_gradients(mine, plain, torch.arange(length) + 5.0, tensor(updates), order=2)
+
+
+# A short axis is worked on whole. From a long one, the touched elements are gathered first.
+LENGTHS = [3, 40]
+
+
+@pytest.mark.parametrize("bad_indices", ["raise", "skip", "wrap"])
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("index_shape", [(7, 1), (7, 2), (7, 9)])
+@pytest.mark.parametrize("length", LENGTHS)
+@pytest.mark.parametrize("reduce", REDUCES)
+def test_in_pieces(monkeypatch, reduce, length, index_shape, include_self, bad_indices):
+    monkeypatch.setattr(_pieces, "_LEAST_PIECE_ELEMENTS", 2)
+    shape = (7, 9) if index_shape == (7, 1) else index_shape
+    x = torch.randint(-1, 3, (length + 1, 9)) + (0.0 if include_self else 0.5)
+    u, weights = torch.randint(-1, 3, shape).float(), torch.randn(length + 1, 9)
+    weights[length] = 0  # For torch, the updates that we skip go to this extra row.
+    index = torch.tensor([0, 1, length - 1, length])[torch.randint(3, index_shape)]
+    given = index.clone()
+    chosen = torch.rand(index_shape) < 0.4
+    if bad_indices == "skip":
+        index[chosen], given[chosen] = length, torch.tensor([-1, length, 2**32])[index[chosen] % 3]
+    elif bad_indices == "wrap":
+        given[chosen] -= length
+    x.requires_grad_(), u.requires_grad_()
+    options = {"reduce": reduce, "include_self": include_self}
+    mine = ours.scatter_reduce(
+        x[:length], 0, given.expand(shape), u, **options, bad_indices=bad_indices
+    )
+    theirs = x.scatter_reduce(0, index.expand(shape).contiguous(), u, **options)
+    torch.testing.assert_close(
+        torch.autograd.grad(mine, [x, u], weights[:length]),
+        torch.autograd.grad(theirs, [x, u], weights),
+    )
+
+
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("length", LENGTHS)
+@pytest.mark.parametrize("reduce", REDUCES)
+def test_higher_derivatives_with_duplicates(reduce, length, include_self):
+    index, x, u = tensor([2, 0, 2, 2]), torch.rand(length) + 1, torch.rand(4) + 1
+
+    def cubed(module):
+        return lambda x, u: (
+            module.scatter_reduce(x, 0, index, u, reduce, include_self=include_self) ** 3
+        )
+
+    assert_same_gradients(cubed(ours), cubed(torch), x, u, order=2)
+    jacobians = [
+        torch.autograd.functional.jacobian(cubed(module), (x, u), vectorize=True)
+        for module in (ours, torch)
+    ]
+    torch.testing.assert_close(*jacobians)
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+def test_a_backward_pass_reads_no_value_on_the_host(reduction, length):
+    """Meta tensors have no values, so any such read would raise."""
+    x, u = (torch.ones(size, device="meta", requires_grad=True) for size in (length, 4))
+    result = scatter_elements_v2(x * 1, u.long(), u, 0, reduction, bad_indices="wrap")
+    assert [grad.shape for grad in torch.autograd.grad(result.sum(), [x, u])] == [x.shape, u.shape]
+
+
+def test_more_updates_than_int16_can_number():
+    u = torch.ones(2**15 + 2, requires_grad=True)
+    index = torch.arange(len(u)) // 2
+    ours.scatter_reduce(torch.zeros(2**17), 0, index, u, "amax").sum().backward()
+    assert (u.grad == 0.5).all()
 
 
 def no_grad_view():
@@ -235,3 +305,13 @@ def test_a_sparse_incoming_gradient():
 def test_forward_mode_is_refused():
     with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
         ours.scatter(forward_ad.make_dual(torch.ones(2), torch.ones(2)), 0, tensor([0]), 0)
+
+
+@pytest.mark.parametrize("reduce", ["mean", "amax", "prod"])
+def test_a_compiled_backward_pass_for_a_few_updates_into_a_long_axis(reduce):
+    def mine(x, u):
+        return ours.scatter_reduce(x, 0, tensor([2, -1, 2, 0]), u, reduce, bad_indices="skip")
+
+    torch.compiler.reset()
+    compiled = torch.compile(mine, backend="aot_eager", fullgraph=True, dynamic=False)
+    assert_same_gradients(compiled, mine, torch.randn(40), torch.randn(4))

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import gc
+import itertools
 import mmap
 import re
 import sys
@@ -31,6 +32,15 @@ def peak_grows_under(limit_bytes):
     before = _peak_resident_bytes()
     yield
     assert _peak_resident_bytes() - before < limit_bytes
+
+
+def peak_tensor_bytes(call):
+    """The most that `call` holds at once from torch's allocator, touched or not, as on an NPU."""
+    with torch.autograd.profiler.profile(profile_memory=True) as profile:
+        call()
+    events = [event for event in profile.kineto_results.events() if event.name() == "[memory]"]
+    events.sort(key=lambda event: event.start_ns())
+    return max(itertools.accumulate((event.nbytes() for event in events), initial=0))
 
 
 class _MallocInfo(ctypes.Structure):
