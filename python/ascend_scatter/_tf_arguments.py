@@ -1,4 +1,4 @@
-"""TensorFlow's rules for turning lists into tensors, and for the shape of updates."""
+"""TensorFlow's rules for the types and shapes of indices and updates."""
 
 import numbers
 from collections.abc import Sequence
@@ -6,65 +6,72 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from . import _native
 from ._call import dtype_name
+from ._conversion import leaves_of, number_types, to_tensor
 from ._front_end import require_tensor
+from ._refusals import require_unquantized
 
 
-def _numbers_in(values: Any, name: str) -> list[Any]:
-    if isinstance(values, list | tuple):
-        return [number for item in values for number in _numbers_in(item, name)]
-    if isinstance(values, torch.Tensor):
-        raise TypeError(f"{name} is a list of tensors; join them with torch.stack")
-    return _numbers_in(values.tolist(), name) if hasattr(values, "tolist") else [values]
-
-
-def _from_list(
-    values: Any, name: str, dtype: torch.dtype | None, device: torch.device | None = None
-) -> torch.Tensor:
-    # torch checks the range of Python integers, but casts an array blindly.
-    plain = values.tolist() if hasattr(values, "tolist") else values
-    try:
-        tensor = torch.tensor(plain, dtype=dtype, device=device)
-        return tensor.view(values.shape) if isinstance(values, np.ndarray) else tensor
-    except (OverflowError, RuntimeError, TypeError, ValueError) as error:
-        raise ValueError(f"{name} cannot be made a tensor: {error}") from error
-
-
-def as_indices(indices: Any, device: torch.device) -> torch.Tensor:
-    if isinstance(indices, torch.Tensor):
+def as_indices(indices: Any, device: torch.device) -> Tensor:
+    if isinstance(indices, Tensor):
         require_tensor(indices, "indices")
         return indices
-    tensor = _from_list(indices, "indices", None, device)
+    tensor = to_tensor(indices, "indices", None, device)
     # torch takes an empty list for floats.
     return tensor.new_empty(tensor.shape, dtype=torch.int64) if tensor.numel() == 0 else tensor
 
 
-def as_updates(
-    updates: Any, dtype: torch.dtype | None, device: torch.device | None
-) -> torch.Tensor:
-    if isinstance(updates, torch.Tensor):
+def as_updates(updates: Any, dtype: torch.dtype | None, device: torch.device | None) -> Tensor:
+    """`dtype` and `device` are the target's, where there is one."""
+    if isinstance(updates, Tensor):
         require_tensor(updates, "updates")
         return updates
-    entries = _numbers_in(updates, "updates")
-    if dtype is None and isinstance(updates, np.ndarray):
+    leaves = leaves_of(updates)
+    for tensor in [leaf for leaf in leaves if isinstance(leaf, Tensor)]:
+        require_tensor(tensor, "an entry of updates")
+        dtype, device = dtype or tensor.dtype, device or tensor.device
+        if tensor.dtype != dtype:
+            raise TypeError(
+                f"updates holds a tensor of dtype {dtype_name(tensor.dtype)}, but must have "
+                f"{dtype_name(dtype)}"
+            )
+    return to_tensor(updates, "updates", dtype or _default_dtype(updates, leaves), device)
+
+
+def _default_dtype(updates: Any, leaves: list[Any]) -> torch.dtype:
+    if isinstance(updates, np.ndarray):
+        if torch.compiler.is_compiling():
+            return torch.as_tensor(updates).dtype
         if updates.dtype.name not in _native.DTYPES:
             raise TypeError(f"updates has dtype {updates.dtype}, which the operator does not take")
-        dtype = getattr(torch, updates.dtype.name)
-    if dtype is None:
-        if not entries or any(isinstance(entry, float) for entry in entries):
-            dtype = torch.float32
-        else:
-            dtype = torch.bool if all(isinstance(entry, bool) for entry in entries) else torch.int32
-    tensor = _from_list(updates, "updates", dtype, device)
-    for entry in entries if dtype.is_floating_point else ():
-        if torch.finfo(dtype).max < abs(entry) < torch.inf:
-            raise ValueError(f"updates holds {entry}, which does not fit {dtype_name(dtype)}")
-    return tensor
+        dtype: torch.dtype = getattr(torch, updates.dtype.name)
+        return dtype
+    types = {one for leaf in leaves for one in number_types(leaf)}
+    if not types or float in types:
+        return torch.float32
+    return torch.bool if types == {bool} else torch.int32
+
+
+def as_tuples(tuples: Tensor, shape: torch.Size, name: str, updates: Tensor) -> Tensor:
+    """Indices whose last axis holds one tuple of coordinates into a target of this shape."""
+    if tuples.shape == (0,) and updates.shape[:1] == (0,) and updates.shape != shape:
+        # An empty list holds no tuples. Only the rows of `updates` can tell their length.
+        depth = 1 if updates.dim() == 1 else len(shape) + 1 - updates.dim()
+        return tuples.reshape(0, min(max(depth, 0), len(shape)))
+    if tuples.dim() == 0 or tuples.shape[-1] > len(shape):
+        raise ValueError(
+            f"indices has shape {list(tuples.shape)}, but its last axis must hold 0 to "
+            f"{len(shape)} coordinates for {name} of shape {list(shape)}"
+        )
+    return tuples
 
 
 def as_shape(shape: Any) -> Sequence[int]:
+    for leaf in leaves_of(shape):
+        require_unquantized(leaf, "shape")
     sizes = shape.tolist() if hasattr(shape, "tolist") else shape
     if not isinstance(sizes, list | tuple) or not all(
         isinstance(size, torch.SymInt)
@@ -75,16 +82,16 @@ def as_shape(shape: Any) -> Sequence[int]:
     return sizes
 
 
-def one_per_row(
-    updates: torch.Tensor, index_shape: torch.Size, row_shape: torch.Size
-) -> torch.Tensor:
+def one_per_row(updates: Tensor, index_shape: torch.Size, row_shape: torch.Size) -> Tensor:
     """`updates` with the axes that follow the indices merged into one."""
-    if updates.shape == (0,) and 0 in index_shape:
-        return updates.reshape(0, *row_shape)
-    if updates.shape != index_shape + row_shape:
-        raise ValueError(
-            f"updates has shape {list(updates.shape)}, but must have "
-            f"{list(index_shape + row_shape)}: indices names whole rows of shape "
-            f"{list(row_shape)}, in a layout of {list(index_shape)}"
-        )
-    return updates.flatten(0, len(index_shape) - 1) if index_shape else updates.unsqueeze(0)
+    shape = index_shape + row_shape
+    if updates.shape == shape:
+        return updates.flatten(0, len(index_shape) - 1) if index_shape else updates.unsqueeze(0)
+    # A nested list cannot show the axes that follow an empty one.
+    is_cut_short = updates.shape[-1:] == (0,) and updates.shape == shape[: updates.dim()]
+    if is_cut_short or (updates.shape == (0,) and 0 in index_shape):
+        return updates.reshape(index_shape.numel(), *row_shape)
+    raise ValueError(
+        f"updates has shape {list(updates.shape)}, but must have {list(shape)}: indices names "
+        f"whole rows of shape {list(row_shape)}, in a layout of {list(index_shape)}"
+    )

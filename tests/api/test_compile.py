@@ -1,5 +1,6 @@
 """torch.compile with fullgraph=True and dynamic shapes."""
 
+import numpy as np
 import pytest
 import torch
 from torch._dynamo.testing import CompileCounterWithBackend
@@ -9,6 +10,7 @@ import ascend_scatter as ours
 from ascend_scatter import atb, tf
 
 ATB_ADD = atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param(reduction=1))
+ARRAY = np.array([1, 2])
 
 # x is [batch, 9], and i and u are [batch, 9] too, with indices below 2.
 FORMS = {
@@ -27,6 +29,14 @@ FORMS = {
     "tf.scatter_nd": lambda x, i, u: tf.scatter_nd(i[:, :2], u[:, 0], x.shape),
     "tf.scatter_nd_update": lambda x, i, u: tf.scatter_nd_update(x, i[:, :1], u),
     "tf.tensor_scatter_nd_add": lambda x, i, u: tf.tensor_scatter_nd_add(x, i[:, :2], u[:, 0]),
+    "tf, only lists": lambda x, i, u: x + tf.scatter_nd([[0], [1]], [1, 2], [9]),
+    "tf, no tuples": lambda x, i, u: tf.scatter_nd_update(x, [], []),
+    "tf, empty tuples": lambda x, i, u: tf.scatter_nd_add(x, [[], []], [u, u * 2]),
+    "tf, lists of tensors": lambda x, i, u: tf.scatter_nd(
+        [i[0, :1], i[1, :1]], [u[0], u[1]], x.shape
+    ),
+    "tf, arrays": lambda x, i, u: tf.scatter_nd_add(x, ARRAY[None], ARRAY[1:]),
+    "wrap": lambda x, i, u: ours.scatter_reduce(x, 0, i - 1, u, "amax", bad_indices="wrap"),
     "atb": lambda x, i, u: ATB_ADD.execute([x, i, u]),
 }
 

@@ -12,6 +12,7 @@ from torch.distributed.tensor.debug import CommDebugMode
 
 import ascend_scatter as ours
 from ascend_scatter import atb, tf
+from support.interrupts import interrupted_after_the_launch
 from support.tensors import REDUCTIONS
 
 R = Replicate()
@@ -135,6 +136,28 @@ def test_any_placements_of_rows(mesh, form, target):
 def test_coordinates_for_every_axis(mesh):
     tensors = torch.randn(3, 5), torch.randint(3, (4, 2)), torch.randn(4)
     assert check(mesh, tf.scatter_nd_add, tensors, [Shard(1), R, R]) > 0
+
+
+def test_tuples_with_no_coordinates(mesh):
+    tensors = torch.randn(3, 5), torch.zeros(2, 0, dtype=torch.int64), torch.randn(2, 3, 5)
+    assert check(mesh, tf.scatter_nd_add, tensors, [Shard(1), R, Shard(2)]) == 0
+
+
+def test_wrapped_indices_into_a_long_axis(mesh):
+    def peak(x, i, u):
+        return ours.scatter_reduce(x, 1, i, u, "amax", bad_indices="wrap")
+
+    tensors = torch.randn(5, 12), torch.randint(-12, 12, (5, 4)), torch.randn(5, 4)
+    assert check(mesh, peak, tensors, [Shard(0)] * 3) == 0
+
+
+@pytest.mark.parametrize(("placement", "written"), [(Shard(0), True), (Shard(1), False)], ids=str)
+def test_ctrl_c_bumps_the_version_if_the_shard_was_written(mesh, placement, written):
+    x, i, u = spread(mesh, elements(), [placement] * 3)
+    before, version = x.to_local().clone(), x._version
+    with interrupted_after_the_launch():
+        ours.scatter_(x, 1, i, u)
+    assert (x._version > version) == (not torch.equal(x.to_local(), before)) == written
 
 
 @pytest.mark.parametrize(("index_rows", "update_rows"), [(4, 4), (4, 6), (6, 8), (0, 6)])
