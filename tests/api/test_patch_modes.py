@@ -65,6 +65,19 @@ def test_a_skipped_update_gets_zero_even_after_the_patch_has_ended(function, wan
     assert torch.autograd.grad(result.sum(), src)[0].tolist() == wanted
 
 
+@pytest.mark.parametrize("style", ["function", "in place"])
+@pytest.mark.parametrize("case", DIFFERENTIABLE)
+def test_a_wrapped_index_has_the_gradients_of_the_place_that_it_names(case, style):
+    x, index, src = operands()
+
+    def run(index):
+        return with_gradients(lambda x, u: call(case, style, x, index, u), x + 0.5, src)
+
+    wanted = run(index)
+    with patch(["cpu"], "wrap"):
+        torch.testing.assert_close(run(index - 5 * torch.randint(2, index.shape)), wanted)
+
+
 def test_torchs_own_backward_formulas_are_served():
     table, index = torch.randn(5, 3), tensor([4, 0, 4])
 
