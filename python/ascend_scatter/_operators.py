@@ -91,6 +91,7 @@ _register_scatter(scatter_elements_v2, public_call)
 _register_scatter(scatter, Call)
 _library.impl(flatten_coordinates, _cpu.flatten_coordinates, "CPU")
 torch.library.register_fake(flatten_coordinates, _fake_flatten, lib=_library)
+_compile.keep_coordinates_apart(flatten_coordinates)
 for _operator in (scatter_elements_v2, scatter, flatten_coordinates, _compile.opaque_copy):
     _subclasses.load_rules_on_demand(_operator)
 for _operator in (scatter_elements_v2, scatter, flatten_coordinates):

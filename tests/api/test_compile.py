@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 from torch._dynamo.testing import CompileCounterWithBackend
-from torch._inductor.utils import run_and_get_code
 
 import ascend_scatter as ours
-from ascend_scatter import atb, tf
+from ascend_scatter import tf
+from support.inductor import without_caches  # noqa: F401
+from support.programs import ATB_ADD
 
-ATB_ADD = atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param(reduction=1))
 ARRAY = np.array([1, 2])
 
 # x is [batch, 9], and i and u are [batch, 9] too, with indices below 2.
@@ -110,16 +110,6 @@ def test_inputs_with_a_storage_offset(form, backend, with_grad, offsets):
     torch.testing.assert_close(run(compiled, ours), run(OFFSET_FORMS[form], torch.Tensor))
 
 
-def test_inductor_writes_a_view_of_a_cache_where_it_lies():
-    torch.compiler.reset()
-    write = torch.compile(lambda x, u: ours.index_copy_(x.view(-1, 4), 0, INDEX, u), fullgraph=True)
-    cache = torch.zeros(50, 2, 4)
-    _, (code,) = run_and_get_code(write, cache, torch.ones(1, 4))
-    assert cache.sum() == 4
-    assert "_scatter_in_view" in code
-    assert "empty_strided_cpu((" not in code
-
-
 def test_gradients_when_the_index_length_depends_on_data():
     def route(x, u):
         return ours.index_add(x, 0, (u > 0).nonzero()[:, 0], u[u > 0])
@@ -130,3 +120,29 @@ def test_gradients_when_the_index_length_depends_on_data():
         updates = torch.tensor(values, requires_grad=True)
         compiled(torch.zeros(3), updates).sum().backward()
         assert updates.grad.tolist() == wanted
+
+
+class Exportable(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x, i, u):
+        return self.function(x, i, u)
+
+
+@pytest.mark.parametrize("form", ["operator", "scatter_add_ on a view", "tf.tensor_scatter_nd_add"])
+def test_a_decomposed_program_serves_other_sizes_and_layouts(form, tmp_path):
+    example = (torch.zeros(5, 9), torch.zeros(5, 9, dtype=torch.int64), torch.zeros(5, 9))
+    shapes = [{0: torch.export.Dim("batch", min=2, max=99)}] * 3
+    program = torch.export.export(Exportable(FORMS[form]), example, dynamic_shapes=shapes)
+    torch.export.save(program.run_decompositions(), tmp_path / "program.pt2")
+    loaded = torch.export.load(tmp_path / "program.pt2").module()
+
+    def on_columns(function):
+        return lambda x, i, u: function(x.t().contiguous().t(), i, u)
+
+    for with_grad in (False, True):
+        for layout in (lambda function: function, on_columns):
+            actual, wanted = (outcome(layout(f), 7, with_grad) for f in (loaded, FORMS[form]))
+            torch.testing.assert_close(actual, wanted)

@@ -34,7 +34,11 @@ def test_opcheck_of_the_private_operators():
     options = (0, 1, "add", True, 2, "skip", OPERATOR_NAMES)
     rows = (torch.randn(4, 3), torch.tensor([1, -1]), None, 1.5, *options)
     tuples = (torch.randn(4, 3), torch.tensor([[1, 2], [9, 0]]), "skip", OPERATOR_NAMES)
-    for operator, arguments in (operators._scatter, rows), (operators._flatten_coordinates, tuples):
+    for operator, arguments in (
+        (operators._scatter, rows),
+        (operators._scatter_in_copy, ([3, 1], [2, 3], [3, 1], 3, *rows)),
+        (operators._flatten_coordinates, tuples),
+    ):
         assert set(torch.library.opcheck(operator, arguments).values()) == {"SUCCESS"}
 
 
@@ -74,12 +78,14 @@ def test_the_schemas_that_an_exported_program_holds():
     """Saved programs name these, so they may gain an argument with a default and nothing else."""
     call = (
         "Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, str reduction, "
-        "bool include_self, Scalar? alpha, str bad_indices, str names) -> ()"
+        "bool include_self, Scalar? alpha, str bad_indices, str names)"
     )
-    names = ("_copy", "_flatten_coordinates", "_scatter", "_scatter_in_view")
+    names = ("_copy", "_flatten_coordinates", "_scatter", "_scatter_in_view", "_scatter_in_copy")
     assert [str(getattr(operators, name).default._schema).split("(", 1)[1] for name in names] == [
         "Tensor input) -> Tensor",
         "Tensor input, Tensor indices, str bad_indices, str names) -> Tensor",
-        f"Tensor(a!) input, {call}",
-        f"SymInt[] size, SymInt[] stride, SymInt offset, Tensor(a!) input, {call}",
+        f"Tensor(a!) input, {call} -> ()",
+        f"SymInt[] size, SymInt[] stride, SymInt offset, Tensor(a!) input, {call} -> ()",
+        "SymInt[] copy_stride, SymInt[] size, SymInt[] stride, SymInt offset, Tensor input, "
+        f"{call} -> Tensor",
     ]

@@ -35,6 +35,12 @@ def test_with_the_default_task_queue(python_on_stand_in, package_with_binding, c
     assert_all_passed(python_on_stand_in(package_with_binding, *PYTEST, f"{CASES}/test_{cases}.py"))
 
 
+def test_npugraph_ex(python_on_stand_in, package_with_binding):
+    # Otherwise pytest collects torch's trace log, which buries a failure's message.
+    arguments = (*PYTEST, "-p", "no:logging", f"{CASES}/test_npugraph_ex.py")
+    assert_all_passed(python_on_stand_in(package_with_binding, *arguments))
+
+
 @pytest.mark.parametrize("level", [0, 2])
 def test_order_at_other_task_queue_levels(python_on_stand_in, package_with_binding, level):
     arguments = (*PYTEST, f"{CASES}/test_streams.py")

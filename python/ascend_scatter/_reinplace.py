@@ -1,0 +1,209 @@
+"""A compiler pass that turns `_scatter_in_copy` into a write in place, where that is safe.
+
+Inductor and npugraph_ex first drop clones, as a functional graph allows, and then write in place.
+Between the two, their checks miss that an operand may now be a view of the target, and that an
+output may now be the input's own memory. This pass runs between them. It puts back the clones that
+a write needs, and hands the compiler only the writes that are then safe.
+"""
+
+import functools
+import operator
+import sys
+from typing import Any, cast
+
+import torch
+from torch.fx import Graph, Node, map_arg
+
+from ._graph_memory import (
+    WRITE_ARGUMENTS,
+    Read,
+    base_of,
+    inputs_under,
+    is_input,
+    is_write,
+    is_write_back,
+    known_equal,
+    may_overwrite,
+    output_positions,
+    owner_of,
+    reachable,
+    reads_of,
+    viewed,
+    write_back_of,
+)
+
+_operators = torch.ops.ascend_scatter
+
+
+def register_with_loaded_compilers() -> None:
+    """Importing a compiler takes seconds, and one that is at work has been imported already."""
+    if inductor := sys.modules.get("torch._inductor.fx_passes.post_grad"):
+        _register(inductor.pass_patterns[-1])
+    if npugraph_ex := sys.modules.get("npugraph_ex.patterns.pattern_pass_manager"):
+        _register(npugraph_ex._pattern_manager().pass_dict)
+
+
+@functools.cache
+def _register(patterns: Any) -> None:
+    from torch._inductor.pattern_matcher import CallFunctionVarArgs, register_graph_pattern
+
+    def on_match(match: Any, *args: Any, **kwargs: Any) -> None:
+        # The writes depend on each other, so all are handled together, at the first.
+        if match.nodes[0] is _writes(match.graph)[0]:
+            _reinplace(match.graph)
+
+    pattern = CallFunctionVarArgs(_operators._scatter_in_copy.default)
+    register_graph_pattern(pattern, pass_dict=patterns)(on_match)
+
+
+def _writes(graph: Graph) -> list[Node]:
+    return list(graph.find_nodes(op="call_function", target=_operators._scatter_in_copy.default))
+
+
+def _values(arguments: Any) -> Any:
+    return map_arg(arguments, lambda node: node.meta["val"])
+
+
+def _reinplace(graph: Graph) -> None:
+    writes = _writes(graph)
+    for write in writes:
+        for read in reads_of(owner_of(base_of(write))):
+            _move_before(write, read.reader)
+    for write in writes:
+        if not _may_change_base(write):
+            continue
+        before, after = _reads_of_old_values(write), _reads_that_outlast_an_input(write)
+        if before is not None and after is not None:
+            _give_clones(before, write)
+            if after:
+                _give_clones(after, min(filter(is_write_back, graph.nodes)))
+            _write_in_place(write)
+
+
+def _move_before(write: Node, node: Node) -> None:
+    """Moves `node` and what it depends on ahead of `write`, unless that could change anything."""
+    if node <= write or node.op == "output":
+        return
+    moved = reachable(node, lambda one: (arg for arg in one.all_input_nodes if arg >= write))
+    passed = reachable(node, lambda one: [one.prev] if one.prev > write else [])
+    if not any(map(is_write, moved)) and not any(one.is_impure() for one in passed):
+        for one in sorted(moved):
+            write.prepend(one)
+
+
+def _may_change_base(write: Node) -> bool:
+    base = base_of(write)
+    owner = owner_of(base)
+    # Neither compiler writes into an input through a view, or into one that has no write-back.
+    if is_input(owner) and (base is not owner or write_back_of(owner) is None):
+        return False
+    return known_equal(list(base.meta["val"].stride()), list(_values(write.args[0])))
+
+
+def _reads_of_old_values(write: Node) -> list[Read] | None:
+    """The reads that need a clone from before the write. None if copying the base is better."""
+    base = base_of(write)
+    operands = write.args[WRITE_ARGUMENTS.index("input") + 1 :]
+    reads = [
+        read
+        for read in reads_of(owner_of(base))
+        if read.reader > write or (read.reader is write and read.tensor in operands)
+    ]
+    for reader, tensor in reads:
+        _move_before(write, tensor)
+        if tensor is base or tensor > write or reader.op == "output":
+            return None
+    return reads
+
+
+def _reads_that_outlast_an_input(write: Node) -> list[Read] | None:
+    """Where the result would be seen after the write-back of the input that it lies in, so that
+    the reader needs a clone. None if copying the base is better."""
+    if not inputs_under(base_of(write)):
+        return []
+    first, *others = reachable(write, _possible_overwriters)
+    reads = _final_reads(first)
+    # Several outputs may be views of each other, which separate clones would not be.
+    returned = [
+        place
+        for reader, tensor in reads
+        if reader.op == "output"
+        for place in output_positions(reader, tensor)
+    ]
+    return None if len(returned) > 1 or any(map(_final_reads, others)) else reads
+
+
+def _possible_overwriters(owner: Node) -> list[Node]:
+    """Nothing overwrites a tensor that is still needed. Our later writes get their own proof."""
+    reads = reads_of(owner)
+    last_need = max((reader for reader, tensor in reads if tensor is owner), default=owner)
+    return [
+        read.reader
+        for read in reads
+        if read.reader >= last_need and may_overwrite(read) and not is_write(read.reader)
+    ]
+
+
+def _final_reads(owner: Node) -> list[Read]:
+    """The reads by outputs and write-backs, except that of the one input which `owner` replaces."""
+    reads = [
+        read for read in reads_of(owner) if read.reader.op == "output" or is_write_back(read.reader)
+    ]
+    return [read for read in reads if not _is_own_write_back(read)]
+
+
+def _is_own_write_back(read: Read) -> bool:
+    if not is_write_back(read.reader) or viewed(read.tensor):
+        return False
+    input = read.reader.args[0]
+    strides = [value.stride() for value in _values([input, read.tensor])]
+    return inputs_under(read.tensor) == [input] and known_equal(*strides)
+
+
+def _give_clones(reads: list[Read], before: Node) -> None:
+    clones: dict[Node, Node] = {}
+    for reader, tensor in reads:
+        if tensor not in clones:
+            value = tensor.meta["val"]
+            with value.fake_mode:
+                clones[tensor] = _insert(
+                    before, value.clone(), torch.ops.aten.clone.default, tensor
+                )
+        if reader.op == "output":
+            results = list(cast(list[Any], reader.args[0]))
+            for place in output_positions(reader, tensor):
+                results[place] = clones[tensor]
+            reader.update_arg(0, tuple(results))
+        else:
+            reader.replace_input_with(tensor, clones[tensor])
+
+
+def _insert(before: Node, value: Any, target: Any, /, *args: Any, **kwargs: Any) -> Node:
+    with before.graph.inserting_before(before):
+        node = before.graph.call_function(target, args, kwargs)
+    node.meta["val"] = value
+    if "custom" in before.meta:  # It names the stream.
+        node.meta["custom"] = before.meta["custom"]
+    return node
+
+
+def _write_in_place(write: Node) -> None:
+    """Leaves the last step to the compiler, whose passes before it allow no mutation."""
+    from torch._higher_order_ops.auto_functionalize import auto_functionalized_v2
+
+    arguments = dict(zip(WRITE_ARGUMENTS, write.args, strict=True))
+    view = {name: arguments.pop(name) for name in ("size", "stride", "offset")}
+    base, result = base_of(write), write.meta["val"]
+    del arguments["copy_stride"], arguments["input"]
+    size, stride, offset = _values(list(view.values()))
+    if known_equal([*size, *stride, offset], [*result.shape, *result.stride(), 0]):
+        mutation = _operators._scatter.default
+    else:
+        mutation = _operators._scatter_in_view.default
+        arguments |= view
+    arguments |= {"_input_base_index": 0, "_all_bases": [base]}
+    call = _insert(write, (None, result), auto_functionalized_v2, mutation, **arguments)
+    # Without this, Inductor is free to give the base other strides than the view was made for.
+    call.meta["eager_input_vals"] = _values((call.args, call.kwargs))
+    write.replace_all_uses_with(_insert(write, result, operator.getitem, call, 1))
+    write.graph.erase_node(write)
