@@ -23,7 +23,7 @@ include(cmake/NpuBinding.cmake)
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_host/core/*.cpp)
 add_library(host_core STATIC ${host_sources})
 
-file(GLOB simulator_sources CONFIGURE_DEPENDS sim/*.cpp)
+file(GLOB_RECURSE simulator_sources CONFIGURE_DEPENDS sim/*.cpp)
 add_library(simulator STATIC ${simulator_sources})
 target_include_directories(simulator PUBLIC sim/include)
 

@@ -25,7 +25,12 @@ def run_workloads(options: argparse.Namespace) -> bool:
         options.json.write_text(json.dumps(rows, indent=2) + "\n")
     if options.chart:
         write_chart(results, options.chart)
-    return speedups.print_table(results)
+    print(speedups.table(results))
+    if len(results) == len(WORKLOADS):
+        print(f"\n{speedups.headline(results)}")
+    if missed := speedups.missed_targets(results):
+        print(f"\nMissed targets: {', '.join(missed)}")
+    return not missed
 
 
 def run_calibration(options: argparse.Namespace) -> bool:

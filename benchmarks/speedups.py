@@ -1,6 +1,5 @@
 """Our modelled time against Huawei's, on the benchmark set."""
 
-import math
 import statistics
 from dataclasses import dataclass
 
@@ -10,24 +9,24 @@ from ascend_scatter._workloads import WORKLOADS, Operands, Workload, modelled_us
 from huawei import STATED_US, has_baseline, run_baseline, serial_result
 
 TARGETS = {
-    "top_p_unsort": 9,
-    "top_p_unsort_small": 5,
-    "penalty_counts": 2.5,
-    "top_k_write_back": 5,
-    "moe_mask": 1,
-    "moe_counts": 20,
+    "top_p_unsort": 24,
+    "top_p_unsort_small": 14,
+    "penalty_counts": 6,
+    "top_k_write_back": 4.2,
+    "moe_mask": 1.8,
+    "moe_counts": 55,
     "one_hot": 2.5,
-    "histogram": 20,
-    "dense_add": 2,
-    "dense_unaligned": 2,
+    "histogram": 160,
+    "dense_add": 4.8,
+    "dense_unaligned": 3,
     "sparse_long_row": 2.5,
-    "short_leading_axis": 50,
-    "dense_leading_axis": 1.8,
-    "gnn_aggregation": 0.5,
-    "embedding_gradient": 0.7,
-    "kv_cache_write": 0.6,
+    "short_leading_axis": 24,
+    "dense_leading_axis": 4,
+    "gnn_aggregation": 1,
+    "embedding_gradient": 1.15,
+    "kv_cache_write": 0.8,
 }
-GEOMETRIC_MEAN_TARGET = 5
+MEAN_TARGET, PESSIMISTIC_MEAN_TARGET = 9.5, 6
 
 
 @dataclass(frozen=True)
@@ -41,16 +40,18 @@ class Speedup:
     speedup: float
     target: float
     bound_modelled_us: float
+    pessimistic_modelled_us: float
+    pessimistic_speedup: float
 
 
-def bandwidth_bound_us(workload: Workload, operands: Operands) -> float:
+def bandwidth_bound_us(workload: Workload, operands: Operands, cores: int) -> float:
     input, indices, updates = operands
     if workload.rows:
         passes = 1 if workload.reduction == "none" else 2
         target_bytes = passes * len(indices.unique()) * input.nbytes // input.shape[workload.axis]
     else:
         target_bytes = min(2 * input.nbytes, 64 * indices.numel())
-    return 3 + (indices.nbytes + updates.nbytes + target_bytes) / 1.5e6
+    return 3 + cores / 16 + (indices.nbytes + updates.nbytes + target_bytes) / 1.5e6
 
 
 def measure(name: str) -> Speedup:
@@ -69,27 +70,65 @@ def measure(name: str) -> Speedup:
         raise AssertionError(f"the kernel gets {name} wrong")
     ours = modelled_us(launches)
     figures = (ours, huawei_us, basis, huawei_us / ours, TARGETS[name])
-    bound = bandwidth_bound_us(workload, operands)
-    return Speedup(name, workload.chip, launches[0].strategy, *figures, bound)
+    bound = bandwidth_bound_us(workload, operands, launches[0].cores)
+    worse = modelled_us(workload.simulate(operands, prices="pessimistic"))
+    strategy = launches[0].strategy
+    return Speedup(name, workload.chip, strategy, *figures, bound, worse, huawei_us / worse)
 
 
-def element_mean(results: list[Speedup]) -> float:
-    speedups = [one.speedup for one in results if not WORKLOADS[one.workload].rows]
-    return statistics.geometric_mean(speedups) if speedups else math.nan
+@dataclass(frozen=True)
+class Headline:
+    """Over the workloads with one index per element."""
+
+    count: int
+    mean: float
+    pessimistic_mean: float
+    median: float
+    worst: Speedup
+
+    def __str__(self) -> str:
+        return (
+            f"Over the {self.count} element workloads, the modelled speed relative to Huawei's "
+            f"kernel has a geometric mean of **{self.mean:.1f}x** at expected prices and "
+            f"**{self.pessimistic_mean:.1f}x** at pessimistic ones. At expected prices the median "
+            f"is {self.median:.1f}x, and the worst is {self.worst.speedup:.2f}x "
+            f"(`{self.worst.workload}`)."
+        )
 
 
-def print_table(results: list[Speedup]) -> bool:
-    print("| Workload | Strategy | Modelled us | Huawei's us | Ratio | Target | Over the bound |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+def headline(results: list[Speedup]) -> Headline:
+    elements = [one for one in results if not WORKLOADS[one.workload].rows]
+    return Headline(
+        len(elements),
+        statistics.geometric_mean(one.speedup for one in elements),
+        statistics.geometric_mean(one.pessimistic_speedup for one in elements),
+        statistics.median(one.speedup for one in elements),
+        min(elements, key=lambda one: one.speedup),
+    )
+
+
+def table(results: list[Speedup]) -> str:
+    lines = [
+        "| Workload | Strategy | Modelled us | Huawei's us | Ratio | Pessimistic ratio | Target "
+        "| Over the bound |",
+        "|---|---|--:|--:|--:|--:|--:|--:|",
+    ]
     for one in results:
         missed = "" if one.speedup >= one.target else " (missed)"
-        print(
+        lines.append(
             f"| `{one.workload}` | {one.strategy} | {one.modelled_us:.1f} "
             f"| {one.huawei_us:.1f} ({one.huawei_basis}) | {one.speedup:.2f}x "
-            f"| {one.target:g}x{missed} | {one.modelled_us / one.bound_modelled_us:.1f} |"
+            f"| {one.pessimistic_speedup:.2f}x | {one.target:g}x{missed} "
+            f"| {one.modelled_us / one.bound_modelled_us:.1f} |"
         )
-    print(f"\nGeometric mean over the element workloads: {element_mean(results):.2f}x, modelled")
-    whole_set = len(results) == len(WORKLOADS)
-    return all(one.speedup >= one.target for one in results) and (
-        not whole_set or element_mean(results) >= GEOMETRIC_MEAN_TARGET
-    )
+    return "\n".join(lines)
+
+
+def missed_targets(results: list[Speedup]) -> list[str]:
+    """The means have targets only over the whole set."""
+    missed = [one.workload for one in results if one.speedup < one.target]
+    if len(results) == len(WORKLOADS):
+        summary = headline(results)
+        missed += ["mean"] * (summary.mean < MEAN_TARGET)
+        missed += ["pessimistic mean"] * (summary.pessimistic_mean < PESSIMISTIC_MEAN_TARGET)
+    return missed

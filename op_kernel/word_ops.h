@@ -61,18 +61,33 @@ __aicore__ inline void ShiftDown(const Words& result, const Words& words, uint32
   VectorBarrier();
 }
 
-// Compare works on whole repeats, so mask bits past `count` are arbitrary.
+// Compare sets no vector mask of its own, and Gather and GatherMask leave a partial one. It works
+// on whole repeats, so result bits past `count` are arbitrary.
+template <typename T>
+__aicore__ inline void Mark(const Bytes& mask, const LocalTensor<T>& a, AscendC::CMPMODE mode,
+                            const LocalTensor<T>& b, uint32_t count) {
+  AscendC::ResetMask();
+  AscendC::Compare(mask, a, b, mode, RoundUpTo(count, kCompareLanes));
+  VectorBarrier();
+}
+
+// The same against one value. The caller adds the barrier.
+template <typename T>
+__aicore__ inline void MarkAgainst(const Bytes& mask, const LocalTensor<T>& a,
+                                   AscendC::CMPMODE mode, T b, uint32_t count) {
+  AscendC::ResetMask();
+  AscendC::CompareScalar(mask, a, b, mode, RoundUpTo(count, kCompareLanes));
+}
+
 __aicore__ inline void MarkEqual(const Bytes& mask, const Words& a, const Words& b,
                                  uint32_t count) {
-  AscendC::Compare(mask, a, b, AscendC::CMPMODE::EQ, RoundUpTo(count, kCompareLanes));
-  VectorBarrier();
+  Mark(mask, a, AscendC::CMPMODE::EQ, b, count);
 }
 
 // int32 has no ordered compare, but sort keys are floats too.
 __aicore__ inline void MarkKeys(const Bytes& mask, const Words& a, AscendC::CMPMODE mode,
                                 const Words& b, uint32_t count) {
-  AscendC::Compare(mask, AsFloats(a), AsFloats(b), mode, RoundUpTo(count, kCompareLanes));
-  VectorBarrier();
+  Mark(mask, AsFloats(a), mode, AsFloats(b), count);
 }
 
 // Select takes no integers, but it only moves bits.

@@ -13,7 +13,7 @@ Core::Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm)
     : id_(id),
       core_count_(config.cores),
       gm_(&gm),
-      timing_(config.traces),
+      timing_(config.prices, config.traces),
       watchdog_(config.max_calls),
       ub_(config.ub_bytes, config.checks, timing_.scalar(), watchdog_),
       order_(timing_) {

@@ -4,13 +4,14 @@
 #include <cstdint>
 #include <deque>
 
-#include "sim/control.h"
-#include "sim/global_memory.h"
+#include "sim/hazards/control.h"
+#include "sim/hazards/pipe_order.h"
+#include "sim/hazards/vector_mask.h"
+#include "sim/hazards/watchdog.h"
 #include "sim/launch.h"
-#include "sim/pipe_order.h"
-#include "sim/queue.h"
-#include "sim/unified_buffer.h"
-#include "sim/watchdog.h"
+#include "sim/memory/global_memory.h"
+#include "sim/memory/queue.h"
+#include "sim/memory/unified_buffer.h"
 
 namespace AscendC {
 class TPipe;
@@ -43,6 +44,7 @@ class Core {
   PipeOrder& order() { return order_; }
   Timing& timing() { return timing_; }
   ControlRegister& control() { return control_; }
+  VectorMask& mask() { return mask_; }
   KeptCount& kept_count() { return kept_count_; }
 
   void OpenTPipe(AscendC::TPipe* pipe, Site site);
@@ -64,6 +66,7 @@ class Core {
   std::deque<Queue> queues_;
   AscendC::TPipe* tpipe_ = nullptr;
   ControlRegister control_;
+  VectorMask mask_;
   KeptCount kept_count_;
   bool had_tpipe_ = false;
 };

@@ -31,6 +31,11 @@ class Instruction {
   void Charge(double cycles, double latency = 0) const {
     core_->timing().Run(access_.pipe, access_.call, cycles, latency);
   }
+  // For a call that the library runs in counter mode, which ends by setting a full mask.
+  void ChargeCountForm(const price::Vector& price, uint64_t bytes) const {
+    Charge(price.ForBytes(bytes));
+    core_->mask().Reset();
+  }
   Core& core() const { return *core_; }
   const Access& access() const { return access_; }
 

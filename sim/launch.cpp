@@ -44,7 +44,8 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
     }
   }
   stats.gm_bytes = gm.priced_bytes();
-  stats.modelled_us = price::LaunchUs(stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
+  stats.modelled_us = price::LaunchUs(config.prices, config.cores,
+                                      stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
   return stats;
 }
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "sim/global_memory.h"
-#include "sim/timing.h"
+#include "sim/memory/global_memory.h"
+#include "sim/timing/timing.h"
 
 namespace sim {
 
@@ -20,6 +20,7 @@ struct LaunchConfig {
   bool traces = false;
   // A core that makes more AscendC calls than this is taken to be in an endless loop.
   uint64_t max_calls = UINT32_MAX;
+  price::Uncertain prices = price::kExpected;
 };
 
 struct LaunchStats {

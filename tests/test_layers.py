@@ -9,12 +9,13 @@ import pytest
 from support.native_build import ROOT
 
 MAY_INCLUDE = {
+    "chip": ["chip"],
     "op_kernel/contract": ["op_kernel/contract"],
     "op_kernel": ["op_kernel"],
-    "op_host/core": ["op_host/core", "op_kernel/contract"],
+    "op_host/core": ["op_host/core", "op_kernel/contract", "chip"],
     "op_host/cann": ["op_host", "op_kernel/contract"],
-    "sim": ["sim"],
-    "python/csrc": ["python/csrc", "op_kernel", "op_host/core", "sim"],
+    "sim": ["sim", "chip"],
+    "python/csrc": ["python/csrc", "op_kernel", "op_host/core", "sim", "chip"],
 }
 # What else each may include, besides the standard library.
 FOREIGN = {

@@ -5,19 +5,16 @@
 #include <cstdint>
 #include <string_view>
 
+#include "chip/memory.h"
 #include "op_host/core/names.h"
 
 namespace ascend_scatter {
-
-// UB holds 196608 bytes, and CANN's own query reports 196352, but the AscendC library uses the top
-// 8 KiB as scratch.
-inline constexpr uint32_t kUsableUbBytes = 188416;
 
 struct Platform {
   std::string_view name;
   uint32_t vector_cores;
   uint32_t clock_mhz;
-  uint32_t ub_bytes = kUsableUbBytes;
+  uint32_t ub_bytes = chip::kUsableUbBytes;
 };
 
 // Atlas A2, then A3. "Ascend910B" with no digit is a first-generation chip.

@@ -121,8 +121,7 @@ class HitList {
 
   // Where each chunk has only a hit or two, blanks would otherwise fill most of the list.
   __aicore__ inline void DropBlanks() {
-    AscendC::CompareScalar(scratch_.mask, AsFloats(keys()), 0.0F, AscendC::CMPMODE::GT,
-                           RoundUpTo(used_, kCompareLanes));
+    MarkAgainst(scratch_.mask, AsFloats(keys()), AscendC::CMPMODE::GT, 0.0F, used_);
     VectorBarrier();
     Repack(keys());
     Repack(positions());

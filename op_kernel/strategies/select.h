@@ -48,8 +48,7 @@ class SelectingEngine : public WordTile<T> {
                                 const Interval& window, uint32_t lanes) const {
     for (int32_t target = 0; target <= window.last; ++target) {
       const Words row = this->words()[static_cast<uint32_t>(target) * tiles_.input.axis_pitch];
-      AscendC::CompareScalar(mask_, indices, target, AscendC::CMPMODE::EQ,
-                             RoundUpTo(lanes, kCompareLanes));
+      MarkAgainst(mask_, indices, AscendC::CMPMODE::EQ, target, lanes);
       if constexpr (std::is_same<Reducer, Overwrite>::value) {
         VectorBarrier();
         ReplaceMarked(row, mask_, updates, lanes);

@@ -9,7 +9,7 @@ STRATEGIES: tuple[str, ...] = _native.STRATEGIES
 """The kernel's strategies. For diagnosis: the names may change between releases."""
 
 DEFAULT_CHIP = "Ascend910B2"
-_DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None)
+_DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None, "expected")
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,21 @@ _open = _OpenBlocks()
 
 
 def simulate(
-    chip: str = DEFAULT_CHIP, checks: bool = True, strategy: str | None = None
+    chip: str = DEFAULT_CHIP,
+    checks: bool = True,
+    strategy: str | None = None,
+    prices: str = "expected",
 ) -> Simulation:
     """Sets how this thread's CPU calls run inside a `with` block, and records their launches.
 
     `checks` turns on the search for poisoned data, missing synchronisation and races. A forced
-    `strategy` that cannot serve a call raises ValueError. Outside any block, calls run on an
+    `strategy` that cannot serve a call raises ValueError. `prices` is "expected" or
+    "pessimistic", and changes modelled times but never plans.
+    Outside any block, calls run on an
     Ascend910B2 with checks off.
     """
     forced = None if strategy is None else str(strategy)
-    return Simulation(_native.Simulator(str(chip), bool(checks), forced))
+    return Simulation(_native.Simulator(str(chip), bool(checks), forced, str(prices)))
 
 
 def current_simulator() -> _native.Simulator:

@@ -76,8 +76,10 @@ class Workload:
         shape[axis] = length
         return torch.rand(shape, generator=generator).topk(count, axis).indices
 
-    def simulate(self, operands: Operands, strategy: str | None = None) -> list[Launch]:
-        with simulate(self.chip, checks=False, strategy=strategy) as simulation:
+    def simulate(
+        self, operands: Operands, strategy: str | None = None, prices: str = "expected"
+    ) -> list[Launch]:
+        with simulate(self.chip, checks=False, strategy=strategy, prices=prices) as simulation:
             scatter(*self.call(operands))
         return simulation.launches
 

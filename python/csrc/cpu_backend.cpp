@@ -8,12 +8,9 @@
 #include "op_host/core/integers.h"
 #include "op_host/core/planner.h"
 #include "python/csrc/simulated_kernels.h"
-#include "sim/unified_buffer.h"
 
 namespace ascend_scatter {
 namespace {
-
-static_assert(kUsableUbBytes == sim::kUsableUbBytes);
 
 // Aligned as the device's allocator would have it, and no more zeroed.
 struct alignas(512) WorkspacePage {
@@ -48,7 +45,8 @@ sim::LaunchConfig ConfigFor(const Simulator& simulator, const Call& call, uint32
           simulator.checks,
           std::move(regions),
           simulator.traces,
-          MaxCalls(call)};
+          MaxCalls(call),
+          simulator.prices};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Simulator {
   Platform platform;
   bool checks;
   std::optional<Strategy> strategy;
+  chip::price::Uncertain prices;
   bool traces = false;
 };
 

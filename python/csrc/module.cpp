@@ -68,9 +68,10 @@ void BindCall(py::module_& module) {
   module.def("check_overlap", &CheckOverlap);
 }
 
-Simulator MakeSimulator(std::string_view chip, bool checks,
-                        std::optional<std::string_view> strategy) {
-  Simulator simulator = {FindChip(chip), checks, std::nullopt};
+Simulator MakeSimulator(std::string_view chip_name, bool checks,
+                        std::optional<std::string_view> strategy, std::string_view prices) {
+  Simulator simulator = {FindChip(chip_name), checks, std::nullopt,
+                         FindByName(chip::price::kSets, prices, ErrorKind::kValue, "prices")};
   if (strategy) {
     simulator.strategy = FindByName(kStrategies, *strategy, ErrorKind::kValue, "strategy").id;
   }

@@ -67,7 +67,7 @@ inline BinaryOperands ClaimBinary(const Instruction& instruction, const View& de
                                    elements};
   instruction.RequireSameOrDisjoint(operands.destination, operands.first);
   instruction.RequireSameOrDisjoint(operands.destination, operands.second);
-  instruction.Charge(price.Cycles(operands.destination.bytes));
+  instruction.ChargeCountForm(price, operands.destination.bytes);
   return operands;
 }
 
@@ -203,7 +203,7 @@ void Duplicate(const LocalTensor<T>& dstLocal, const T& scalarValue, const int32
   const sim::Instruction duplicate("Duplicate", sim::Pipe::V, site);
   const size_t count = sim::CheckedCount(duplicate, calCount);
   const sim::Span out = duplicate.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T));
-  duplicate.Charge(sim::price::kOneInput.Cycles(out.bytes));
+  duplicate.ChargeCountForm(sim::price::kOneInput, out.bytes);
   const T value = scalarValue;
   sim::Transform<T, T>(out.data, out.data, out.data, count,
                        [=](T /*old*/, T /*same*/) { return value; });

@@ -5,9 +5,9 @@
 #include <limits>
 #include <type_traits>
 
+#include "chip/number_formats.h"
 #include "sim/ascendc/arithmetic.h"
 #include "sim/ascendc/tensor.h"
-#include "sim/rounding.h"
 
 namespace AscendC {
 
@@ -57,30 +57,31 @@ constexpr unsigned CastModes() {
   return 0;
 }
 
-constexpr Rounding RoundingOf(AscendC::RoundMode mode) {
-  return static_cast<Rounding>(std::max(static_cast<int>(mode), 1) - 1);
+constexpr chip::Rounding RoundingOf(AscendC::RoundMode mode) {
+  return static_cast<chip::Rounding>(std::max(static_cast<int>(mode), 1) - 1);
 }
 
 template <typename T>
-using FormatOf =
-    std::conditional_t<kIsOneOf<T, float>, Float32Format,
-                       std::conditional_t<kIsOneOf<T, half>, Float16Format, BFloat16Format>>;
+using FormatOf = std::conditional_t<
+    kIsOneOf<T, float>, chip::Float32Format,
+    std::conditional_t<kIsOneOf<T, half>, chip::Float16Format, chip::BFloat16Format>>;
 
 template <typename To, typename From>
-To Convert(From value, Rounding rounding) {
+To Convert(From value, chip::Rounding rounding) {
   if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
     using Limits = std::numeric_limits<To>;
     return static_cast<To>(std::clamp<int64_t>(value, Limits::min(), Limits::max()));
   } else if constexpr (std::is_integral_v<To>) {
-    return EncodeInteger<To>(FormatOf<From>::Decode(BitCast<BitsOf<From>>(value)), rounding);
+    return chip::EncodeInteger<To>(FormatOf<From>::Decode(chip::BitCast<BitsOf<From>>(value)),
+                                   rounding);
   } else {
-    Number number{};
+    chip::Number number{};
     if constexpr (std::is_integral_v<From>) {
-      number = DecodeInteger(value);
+      number = chip::DecodeInteger(value);
     } else {
-      number = FormatOf<From>::Decode(BitCast<BitsOf<From>>(value));
+      number = FormatOf<From>::Decode(chip::BitCast<BitsOf<From>>(value));
     }
-    return BitCast<To>(static_cast<BitsOf<To>>(FormatOf<To>::Encode(number, rounding)));
+    return chip::BitCast<To>(static_cast<BitsOf<To>>(FormatOf<To>::Encode(number, rounding)));
   }
 }
 
@@ -106,9 +107,9 @@ void Cast(const LocalTensor<T1>& dstLocal, const LocalTensor<T2>& srcLocal,
   const sim::Span out = cast.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T1));
   const sim::Span in = cast.ReadVector(sim::ViewOf(srcLocal), count * sizeof(T2));
   cast.RequireSameOrDisjoint(out, in);
-  cast.Charge(sim::price::kOneInput.Cycles(std::max(out.bytes, in.bytes)));
+  cast.ChargeCountForm(sim::price::kOneInput, std::max(out.bytes, in.bytes));
   sim::SpreadPoison(out, in, in, count);
-  const sim::Rounding rounding = sim::RoundingOf(round_mode);
+  const chip::Rounding rounding = sim::RoundingOf(round_mode);
   sim::Transform<T1, T2>(out.data, in.data, in.data, count,
                          [=](T2 value, T2 /*same*/) { return sim::Convert<T1>(value, rounding); });
 }

@@ -8,7 +8,7 @@
 
 #include "sim/ascendc/arithmetic.h"
 #include "sim/ascendc/tensor.h"
-#include "sim/masks.h"
+#include "sim/vector/masks.h"
 
 namespace AscendC {
 
@@ -61,7 +61,8 @@ void CompareInto(const Instruction& compare, const price::Vector& price, const V
   const Span b = compare.ReadVector(second_view, bytes);
   compare.RequireDisjoint(blocks, a);
   compare.RequireDisjoint(blocks, b);
-  compare.Charge(price.Cycles(bytes));
+  compare.core().mask().RequireAtLeast(kRepeatBytes / sizeof(T), compare.access());
+  compare.Charge(price.ForBytes(bytes));
   blocks.Part(out.bytes, blocks.bytes - out.bytes).Poison();
   using Value = std::conditional_t<std::is_integral_v<T>, T, float>;
   WithRelation(mode, [=](auto holds) {
@@ -88,6 +89,12 @@ void Blend(uint8_t* out, const uint8_t* mask, const uint8_t* if_set, const uint8
 }  // namespace sim
 
 namespace AscendC {
+
+inline void ResetMask(sim::Site site = sim::Site::Here()) {
+  sim::Core& core = sim::Core::Enter(site);
+  core.timing().Issue();
+  core.mask().Reset();
+}
 
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dstLocal, const LocalTensor<T>& src0Local,
@@ -130,13 +137,12 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   select.RequireSameOrDisjoint(out, a);
   select.RequireSameOrDisjoint(out, b);
   sim::RequireDefinedBits(select, bits, count);
-  // The library first stages the mask's address and then loads it, each behind a barrier. Those are
-  // charged, but not relied on for order.
-  for (int step = 0; step < 2; ++step) {
+  // The library's own barriers are charged, but not relied on for order.
+  for (int step = 0; step < sim::price::kStepsBeforeSelect; ++step) {
     select.Charge(sim::price::kLeastVector);
     select.core().timing().Barrier(sim::Pipe::V);
   }
-  select.Charge(sim::price::kTwoInputs.Cycles(out.bytes));
+  select.ChargeCountForm(sim::price::kTwoInputs, out.bytes);
   sim::Blend<sim::BitsOf<T>>(out.data, bits.data, a.data, b.data, count);
   if (a.HasPoison() || b.HasPoison()) {
     sim::Blend<sim::BitsOf<T>>(out.poison, bits.data, a.poison, b.poison, count);

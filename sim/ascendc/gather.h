@@ -7,7 +7,7 @@
 
 #include "sim/ascendc/arithmetic.h"
 #include "sim/ascendc/tensor.h"
-#include "sim/masks.h"
+#include "sim/vector/masks.h"
 
 namespace AscendC {
 
@@ -96,7 +96,9 @@ void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
   gather.RequireDisjoint(out, in);
   gather.RequireDisjoint(out, bits);
   sim::RequireDefinedBits(gather, bits, count);
-  gather.Charge(sim::price::kGatherMask.Cycles(in.bytes));
+  gather.Charge(sim::price::kGatherMask.ForBytes(in.bytes));
+  // The count stays in the mask register, where it then reads as a pattern of bits.
+  gather.core().mask().LeavePartial(0, gather.access());
   const size_t kept = sim::Pack<U>(out.data, in.data, bits.data, count);
   out.MarkDefined();
   if (in.HasPoison()) sim::Pack<U>(out.poison, in.poison, bits.data, count);
@@ -133,7 +135,11 @@ void Gather(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
   // The two may not share memory, even where no offset points.
   gather.RequireDisjoint(
       out, gather.core().ub().SpanAt(source.address, in.address + in.bytes - source.address));
-  gather.Charge((sizeof(T) == 2 ? sim::price::kGather16 : sim::price::kGather32).Cycles(out.bytes));
+  const sim::price::Vector& price = sizeof(T) == 2 ? sim::price::kGather16 : sim::price::kGather32;
+  gather.Charge(price.ForBytes(out.bytes) * gather.core().timing().prices().gather_factor);
+  // The mask of the last repeat stays.
+  gather.core().mask().LeavePartial((count - 1) % uint32_t{sim::kRepeatBytes / sizeof(T)} + 1,
+                                    gather.access());
   sim::Pick<sim::BitsOf<T>>(out.data, in.data, offsets.data, lowest, count);
   out.MarkDefined();
   if (in.HasPoison()) sim::Pick<sim::BitsOf<T>>(out.poison, in.poison, offsets.data, lowest, count);

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "sim/ascendc/tensor.h"
-#include "sim/sorting.h"
+#include "sim/vector/sorting.h"
 
 namespace AscendC {
 

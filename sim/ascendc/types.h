@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "sim/rounding.h"
+#include "chip/number_formats.h"
 
 #define __global__
 #define __vector__
@@ -23,13 +23,13 @@ class half {
   template <typename T, typename = std::enable_if_t<std::is_same_v<T, float>>>
   explicit half(T value)
       : bits_(static_cast<uint16_t>(
-            sim::Float16Format::Encode(sim::Float32Format::Decode(sim::BitCast<uint32_t>(value)),
-                                       sim::Rounding::kTiesToEven))) {}
+            chip::Float16Format::Encode(chip::Float32Format::Decode(chip::BitCast<uint32_t>(value)),
+                                        chip::Rounding::kTiesToEven))) {}
 
   template <typename T, typename = std::enable_if_t<std::is_same_v<T, float>>>
   explicit operator T() const {
-    return sim::BitCast<float>(
-        sim::Float32Format::Encode(sim::Float16Format::Decode(bits_), sim::Rounding::kTiesToEven));
+    return chip::BitCast<float>(chip::Float32Format::Encode(chip::Float16Format::Decode(bits_),
+                                                            chip::Rounding::kTiesToEven));
   }
 
  private:

@@ -104,3 +104,22 @@ def test_python_runs_while_a_kernel_does():
     while worker.is_alive():
         rows_written.add(sum(column.tolist()))
     assert rows_written - {0, 4096}
+
+
+def test_pessimistic_prices_change_the_time_and_nothing_else():
+    indices, updates = torch.randint(300, (96, 2000)), torch.randn(96, 2000)
+    runs = []
+    for options in ({}, {"prices": "expected"}, {"prices": "pessimistic"}):
+        with simulate(**options) as simulation:
+            result = scatter_elements_v2(torch.zeros(96, 300), indices, updates, 1, "add")
+        runs.append((result, *simulation.launches))
+    (_, default), (result, expected), (same_result, pessimistic) = runs
+    assert default == expected
+    assert torch.equal(result, same_result)
+    assert pessimistic.modelled_us > 1.2 * expected.modelled_us
+    assert dataclasses.replace(pessimistic, modelled_us=expected.modelled_us) == expected
+
+
+def test_unknown_prices_are_refused():
+    with pytest.raises(ValueError, match="prices is 'low', but must be one of: expected, pess"):
+        simulate(prices="low")

@@ -13,7 +13,7 @@ from support.native_build import ROOT, run
 @pytest.fixture
 def tree(tmp_path):
     """A copy, so that no mock package is left where a real one belongs."""
-    for directory in ("cmake", "op_host", "op_kernel", "scripts"):
+    for directory in ("chip", "cmake", "op_host", "op_kernel", "scripts"):
         shutil.copytree(ROOT / directory, tmp_path / "tree" / directory)
     return tmp_path / "tree"
 

@@ -22,7 +22,8 @@ sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writa
 }
 
 py::dict Launch(const std::string& name, int variant, uint32_t cores, bool checks,
-                const py::buffer& source, const py::buffer& target, int launches) {
+                const py::buffer& source, const py::buffer& target, int launches,
+                bool pessimistic) {
   const samples::Kernel kernel = samples::Kernels().at(name);
   const py::buffer_info in = source.request();
   const py::buffer_info out = target.request(true);
@@ -38,7 +39,8 @@ py::dict Launch(const std::string& name, int variant, uint32_t cores, bool check
        {"the workspace", reinterpret_cast<uintptr_t>(workspace.data()), kWorkspaceBytes, true,
         poison.data()}},
       false,
-      kMaxCalls};
+      kMaxCalls,
+      pessimistic ? chip::price::kPessimistic : chip::price::kExpected};
   int launch = 0;
   const auto run = [&] {
     samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr),
@@ -60,5 +62,6 @@ PYBIND11_MODULE(sample_kernels, module) {
   for (const auto& [name, kernel] : samples::Kernels()) names.append(name);
   module.attr("NAMES") = names;
   module.def("launch", &Launch, py::arg("name"), py::arg("variant"), py::arg("cores"),
-             py::arg("checks"), py::arg("source"), py::arg("target"), py::arg("launches") = 1);
+             py::arg("checks"), py::arg("source"), py::arg("target"), py::arg("launches") = 1,
+             py::arg("pessimistic") = false);
 }

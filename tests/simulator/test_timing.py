@@ -5,11 +5,11 @@ import pytest
 import torch
 
 
-def run(samples, name, variant=0, cores=1):
+def run(samples, name, variant=0, cores=1, **options):
     """torch's allocations start on a block, which the price of a burst depends on."""
     source, target = torch.zeros(2, 65536, dtype=torch.int32).numpy()
     results = [
-        samples.launch(f"timed_{name}", variant, cores, checks, source, target)
+        samples.launch(f"timed_{name}", variant, cores, checks, source, target, **options)
         for checks in (True, False)
     ]
     assert results[0] == results[1]
@@ -27,11 +27,11 @@ def run(samples, name, variant=0, cores=1):
         ("update", 31, 2 * 26 + 51 + (32 - 3) * 32),
         # The load has left the window: it stays unpaid, and the store is a plain one.
         ("update", 32, 2 * 26 + 26 + (33 - 2) * 32),
-        # S issues at 3, 6, 12 and 15. V runs 3 to 6, 6 to 10, then from 12: cold Add, Gather.
-        ("vector", 0, 12 + (25 + 4 * 2) + (2 * 12 + 3)),
+        # S issues at 7, 14, 24 and 31. V runs 7 to 10, 14 to 18, then from 24: Add and Gather.
+        ("vector", 0, 24 + (31 + 16 + 4 * 2) + (2 * 12 + 3)),
         # The scalar unit waits for the count.
-        ("compaction", 0, 9 + (25 + 4 * 14) + 26),
-        ("sort", 0, 9 + (25 + 2 * 16 + 20) + (25 + 64 * 0.61 + 20)),
+        ("compaction", 0, 17 + (31 + 4 * 14) + 26),
+        ("sort", 0, 17 + (31 + 2 * 16 + 20) + (31 + 64 * 1.24 + 20)),
         ("copy", 32, 3 + (10 * 8 + 940 / 47) + 220 + 60 + 145),
         ("copy", 31, 3 + (10 * 8 + 940 / 47) + 220 + 110 + 145),
         ("overlap", 0, 3 + 21 + 220),
@@ -41,7 +41,23 @@ def run(samples, name, variant=0, cores=1):
 def test_cycles(samples, name, variant, cycles):
     result = run(samples, name, variant)
     assert result["cycles"] == pytest.approx(cycles)
-    assert result["modelled_us"] == pytest.approx(3 + cycles / 1000)
+    assert result["modelled_us"] == pytest.approx(3 + 1 / 16 + cycles / 1000)
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "cycles"),
+    [
+        ("loads_then_store", 3, 1.3 * (26 + 10 * (26 + 32))),
+        ("update", 2, 1.3 * (2 * 26 + 51)),
+        ("vector", 0, (3 * 23 + 3) + (75 + 16 + 4 * 2) + 2 * (2 * 12 + 3)),
+        ("copy", 33, 3 + (10 * 8 + 940 / 47) + 220 + 60 + 145),
+        ("copy", 32, 3 + (10 * 8 + 940 / 47) + 220 + 360 + 145),
+    ],
+)
+def test_pessimistic_cycles(samples, name, variant, cycles):
+    result = run(samples, name, variant, pessimistic=True)
+    assert result["cycles"] == pytest.approx(cycles)
+    assert result["modelled_us"] == pytest.approx(4 + 1 / 8 + cycles / 1000)
 
 
 def test_busy_time_leaves_out_waits_and_latency(samples):
@@ -58,7 +74,9 @@ def test_a_launch_waits_for_its_slowest_core(samples):
 
 def test_or_for_the_chips_bandwidth(samples):
     one_core_us = (3 + 8 + 150016 / 47 + 220) / 1000
-    assert run(samples, "streaming", cores=2)["modelled_us"] == pytest.approx(3 + one_core_us)
+    assert run(samples, "streaming", cores=2)["modelled_us"] == pytest.approx(
+        3 + 2 / 16 + one_core_us
+    )
     assert run(samples, "streaming", cores=48)["modelled_us"] == pytest.approx(
-        3 + 48 * 150016 / 1.5e6
+        3 + 48 / 16 + 48 * 150016 / 1.5e6
     )

@@ -17,7 +17,7 @@ _KEYWORDS = (
 )
 _FRAME = re.compile(r'node: { title: "(.*?)" label: ".*\\n(.*):(\d+):\d+\\n(\d+) bytes \((.*?)\)')
 _CALL = re.compile(r'edge: { sourcename: "(.*?)" targetname: "(.*?)"')
-_NOT_DEVICE_CODE = re.compile(r"^/usr/|/sim/(ascendc/)?[^/]+$")
+_NOT_DEVICE_CODE = re.compile(r"^/usr/|/(sim|chip)/([a-z]+/)?[^/]+$")
 
 
 def check_language(source, *flags):

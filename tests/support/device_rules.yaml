@@ -3,13 +3,13 @@
 # Device code is everything but the simulator, the system's headers and unmarked functions.
 Checks: -*,custom-*,clang-diagnostic-noderef
 HeaderFilterRegex: .*
-ExcludeHeaderFilterRegex: /sim/(ascendc/)?[^/]+$
+ExcludeHeaderFilterRegex: /(sim|chip)/([a-z]+/)?[^/]+$
 WarningsAsErrors: '*'
 CustomChecks:
   - Name: device-rules
     Query: |
       let marked hasAttr("attr::Annotate")
-      let hostOnly functionDecl(unless(anyOf(marked, isImplicit(), isDefaulted(), isExpansionInFileMatching("/sim/(ascendc/)?[^/]+$"))))
+      let hostOnly functionDecl(unless(anyOf(marked, isImplicit(), isDefaulted(), isExpansionInFileMatching("/(sim|chip)/([a-z]+/)?[^/]+$"))))
       let onDevice stmt(isExpansionInFileMatching("."), unless(hasAncestor(hostOnly)))
       let isDouble hasCanonicalType(qualType(realFloatingPointType(), unless(anyOf(asString("float"), asString("const float")))))
       let isUnsigned hasCanonicalType(qualType(anyOf(isUnsignedInteger(), booleanType())))

@@ -1,4 +1,4 @@
-// Resources overdrawn, and state left to the next kernel.
+// Resources overdrawn, and state left to the next call or the next kernel.
 #include "tests/simulator/bench.h"
 
 namespace samples {
@@ -90,6 +90,36 @@ SAMPLE_KERNEL(never_freed) {
   InputQueue queue(k, 1);
   const LocalTensor<int32_t> tensor = queue.AllocTensor<int32_t>();  // <- fault
   if (!k.faulty()) queue.GiveBack(tensor);
+}
+
+// Always: state left behind: Compare on pipe V runs under the partial mask that Gather
+SAMPLE_KERNEL(compare_after_gather) {
+  Bench::Fill(k.a);
+  Gather(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), 0, 65);  // <- earlier
+  if (!k.faulty()) ResetMask();
+  Compare(k.c.ReinterpretCast<uint8_t>(), k.a, k.a, CMPMODE::EQ, 64);  // <- fault
+}
+
+// A full repeat of 32-bit elements is half a repeat of 16-bit ones.
+// Always: state left behind: Compare on pipe V runs under the partial mask that Gather
+SAMPLE_KERNEL(narrower_compare_after_gather) {
+  Bench::Fill(k.a);
+  Gather(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), 0, 64);  // <- earlier
+  Compare(k.c.ReinterpretCast<uint8_t>(), k.a, k.a, CMPMODE::EQ, 64);
+  if (!k.faulty()) ResetMask();
+  const LocalTensor<half> halves = k.a.ReinterpretCast<half>();
+  Compare(k.d.ReinterpretCast<uint8_t>(), halves, halves, CMPMODE::EQ, 128);  // <- fault
+}
+
+// Any call in count form leaves the mask full.
+// Always: state left behind: CompareScalar on pipe V runs under the partial mask that GatherMask
+SAMPLE_KERNEL(compare_after_compaction) {
+  Bench::Fill(k.a);
+  uint64_t unused = 0;
+  GatherMask(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), true, 64, {1, 1, 8, 8},
+             unused);  // <- earlier
+  if (!k.faulty()) Duplicate(k.d, 0, 8);
+  CompareScalar(k.c.ReinterpretCast<uint8_t>(), k.a, 0, CMPMODE::EQ, 64);  // <- fault
 }
 
 // Always: state left behind: set_ctrl leaves its modes

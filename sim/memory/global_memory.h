@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "sim/pipe_order.h"
+#include "sim/hazards/pipe_order.h"
 
 namespace sim {
 

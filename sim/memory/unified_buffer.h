@@ -8,15 +8,15 @@
 #include <memory>
 #include <vector>
 
-#include "sim/pipe_order.h"
-#include "sim/watchdog.h"
+#include "chip/memory.h"
+#include "sim/hazards/pipe_order.h"
+#include "sim/hazards/watchdog.h"
 
 namespace sim {
 
 inline constexpr uint32_t kBlockBytes = 32;
-inline constexpr uint32_t kRepeatBytes = 256;
-// UB holds 196608 bytes, but the AscendC library uses the top 8 KiB as scratch.
-inline constexpr uint32_t kUsableUbBytes = 188416;
+using chip::kRepeatBytes;
+using chip::kUsableUbBytes;
 
 constexpr uint64_t RoundUpToBlock(uint64_t bytes) {
   return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;

@@ -1,4 +1,4 @@
-#include "sim/pipe_order.h"
+#include "sim/hazards/pipe_order.h"
 
 #include <algorithm>
 

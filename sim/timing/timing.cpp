@@ -1,4 +1,4 @@
-#include "sim/timing.h"
+#include "sim/timing/timing.h"
 
 #include <cmath>
 #include <utility>
@@ -14,8 +14,9 @@ constexpr size_t kMaxActivities = 500000;
 
 void Timing::Run(Pipe pipe, const char* call, double cycles, double latency) {
   const size_t index = IndexOf(pipe);
-  const double start = std::max(Issue(), free_[index]);
-  if (pipe == Pipe::V && std::exchange(vector_is_cold_, false)) cycles += price::kColdVector;
+  const double start =
+      std::max(Issue(pipe == Pipe::V ? prices_.vector_issue : price::kIssue), free_[index]);
+  if (pipe == Pipe::V && std::exchange(vector_has_waited_, false)) cycles += prices_.after_barrier;
   free_[index] = start + cycles;
   done_[index] = std::max(done_[index], free_[index] + latency);
   Note(pipe, call, start, cycles);
@@ -44,15 +45,15 @@ CoreTime Timing::Finish() {
   return std::move(time_);
 }
 
-double Timing::Issue() {
-  SpendOnScalar(price::kIssue);
+double Timing::Issue(double cycles) {
+  SpendOnScalar(cycles);
   return free_[kS];
 }
 
 // A refund cannot take the clock back past a wait, which the refunded load overlapped anyway.
 void Timing::SpendOnScalar(double cycles) {
   const double start = free_[kS];
-  const auto accesses = static_cast<double>(scalar_.TakeCycles());
+  const double accesses = static_cast<double>(scalar_.TakeCycles()) * prices_.scalar_factor;
   free_[kS] = std::max(start + accesses, scalar_held_until_) + cycles;
   Note(Pipe::S, "scalar", start, free_[kS] - start);
 }
@@ -61,7 +62,7 @@ void Timing::Hold(Pipe pipe, double until) {
   double& clock = free_[IndexOf(pipe)];
   if (pipe == Pipe::S && until > clock) scalar_held_until_ = until;
   clock = std::max(clock, until);
-  if (pipe == Pipe::V) vector_is_cold_ = true;
+  if (pipe == Pipe::V) vector_has_waited_ = true;
 }
 
 void Timing::Note(Pipe pipe, const char* call, double start, double cycles) {

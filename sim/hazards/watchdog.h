@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/fault.h"
+#include "sim/hazards/fault.h"
 
 namespace sim {
 

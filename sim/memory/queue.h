@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "sim/pipe_order.h"
-#include "sim/unified_buffer.h"
+#include "sim/hazards/pipe_order.h"
+#include "sim/memory/unified_buffer.h"
 
 namespace sim {
 

@@ -7,10 +7,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "chip/prices.h"
 #include "sim/pipe.h"
-#include "sim/prices.h"
 
 namespace sim {
+
+namespace price = chip::price;
 
 struct Activity {
   Pipe pipe;
@@ -35,7 +37,7 @@ class ScalarAccesses {
     for (const uint32_t loaded : loaded_) matches += loaded == address ? 1 : 0;
     cycles_ += matches != 0 ? price::kScalarUpdate : price::kScalarStore;
     // The oldest go first, as they are about to leave the window.
-    for (int left = matches != 0 ? price::kScalarUpdatePaysFor : price::kScalarStorePaysFor;
+    for (int left = matches != 0 ? price::kLoadsPaidByUpdate : price::kLoadsPaidByStore;
          left > 0 && unpaid_ != 0; --left) {
       unpaid_ ^= 0x80000000U >> __builtin_clz(unpaid_);
       cycles_ -= price::kScalarLoad;
@@ -72,12 +74,16 @@ struct CoreTime {
 
 class Timing {
  public:
-  explicit Timing(bool traces) : traces_(traces) {}
+  Timing(const price::Uncertain& prices, bool traces) : prices_(prices), traces_(traces) {}
 
+  const price::Uncertain& prices() const { return prices_; }
   ScalarAccesses& scalar() { return scalar_; }
 
   // The pipe is occupied for `cycles`, and the result is there `latency` later.
   void Run(Pipe pipe, const char* call, double cycles, double latency = 0);
+
+  // Spends pipe S's time on issuing an instruction, and returns when that ends.
+  double Issue(double cycles = price::kIssue);
 
   // Returns when the flag fires.
   double SetFlag(Pipe pipe);
@@ -88,17 +94,17 @@ class Timing {
   CoreTime Finish();
 
  private:
-  double Issue();
   void SpendOnScalar(double cycles);
   void Hold(Pipe pipe, double until);
   void Note(Pipe pipe, const char* call, double start, double cycles);
 
+  price::Uncertain prices_;
   bool traces_;
   ScalarAccesses scalar_;
   std::array<double, kPipeCount> free_{};  // When each pipe can start more work.
   std::array<double, kPipeCount> done_{};  // When all its work so far has landed.
   double scalar_held_until_ = 0;
-  bool vector_is_cold_ = false;
+  bool vector_has_waited_ = false;
   size_t last_scalar_ = SIZE_MAX;  // In the timeline.
   CoreTime time_;
 };

@@ -6,9 +6,9 @@
 #include <optional>
 #include <ostream>
 
-#include "sim/fault.h"
+#include "sim/hazards/fault.h"
 #include "sim/pipe.h"
-#include "sim/timing.h"
+#include "sim/timing/timing.h"
 
 namespace sim {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/fault.h"
+#include "sim/hazards/fault.h"
 
 namespace sim {
 

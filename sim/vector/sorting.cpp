@@ -1,4 +1,4 @@
-#include "sim/sorting.h"
+#include "sim/vector/sorting.h"
 
 #include <cfloat>
 #include <cmath>
@@ -96,7 +96,7 @@ void SortGroups(const Instruction& sort, const View& destination, const View& sc
   const Span out = sort.Write(destination, count * sizeof(Record));
   const Span score = ReadDefined(sort, out, scores, count * sizeof(float), kRepeatBytes / 2);
   const Span payload = ReadDefined(sort, out, payloads, count * sizeof(uint32_t), kRepeatBytes / 2);
-  sort.Charge(price::kSort32.Cycles(out.bytes));
+  sort.Charge(price::kSort32.ForBytes(out.bytes));
   RequireOrdinaryScores(sort, score, 1);
   for (size_t first = 0; first < count; first += kGroupRecords) {
     SortGroup(out.data + first * sizeof(Record), score.data + first * sizeof(float),
@@ -117,7 +117,7 @@ void MergeLists(const Instruction& merge, const View& destination,
     if (i < list_count) total += lists[i].records;
   }
   const Span out = merge.WriteVector(destination, total * sizeof(Record));
-  merge.Charge(price::Merge(total));
+  merge.Charge(price::kMergePerRecord * static_cast<double>(total) + price::kMergePerCall);
   std::array<List, 4> inputs{};
   for (size_t i = 0; i < list_count; ++i) {
     const size_t length = lists[i].records;

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <limits>
 
-namespace sim {
+namespace chip {
 
 enum class Rounding : uint8_t { kTiesToEven, kFloor, kCeil, kTiesAway, kTruncate, kToOdd };
 
@@ -117,4 +117,4 @@ Integer EncodeInteger(const Number& number, Rounding rounding) {
   return static_cast<Integer>(number.negative ? 0 - magnitude : magnitude);
 }
 
-}  // namespace sim
+}  // namespace chip

@@ -1,4 +1,4 @@
-#include "sim/global_memory.h"
+#include "sim/memory/global_memory.h"
 
 #include <algorithm>
 #include <iterator>
@@ -20,7 +20,7 @@ GlobalMemory::GlobalMemory(std::vector<Region> regions, bool checks)
 
 GmSpan GlobalMemory::Touch(const GmAccess& touch, const PipeOrder& order) {
   const Region& region = RegionOf(touch);
-  priced_bytes_ += price::BurstBytes(touch.address, touch.bytes);
+  priced_bytes_ += price::BurstBytes(static_cast<double>(touch.bytes), touch.address % 32 == 0);
   if (checks_ && MayBeWritten(touch)) RecordAll(touch, order);
   const bool tracked = checks_ && region.poison != nullptr;
   return {reinterpret_cast<uint8_t*>(touch.address),

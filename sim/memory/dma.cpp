@@ -1,4 +1,4 @@
-#include "sim/dma.h"
+#include "sim/memory/dma.h"
 
 #include <cstring>
 
@@ -81,7 +81,8 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
 
 void CopyOut(const Instruction& copy, const GmView& gm, const View& ub, const Bursts& bursts) {
   RequireValid(copy, ub, bursts);
-  copy.Charge(price::Store(bursts.count, TotalBytes(bursts)), price::kStoreLatency);
+  copy.Charge(price::Store(copy.core().timing().prices(), bursts.count, TotalBytes(bursts)),
+              price::kStoreLatency);
   const uint64_t ub_pitch = RoundUpToBlock(bursts.bytes) + UbGap(bursts);
   for (uint64_t burst = 0; burst < bursts.count; ++burst) {
     const Span span = copy.Read(ub, bursts.bytes, burst * ub_pitch);

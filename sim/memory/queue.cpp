@@ -1,4 +1,4 @@
-#include "sim/queue.h"
+#include "sim/memory/queue.h"
 
 namespace sim {
 

@@ -1,4 +1,4 @@
-#include "sim/unified_buffer.h"
+#include "sim/memory/unified_buffer.h"
 
 #include <algorithm>
 

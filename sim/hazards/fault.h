@@ -5,7 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "sim/site.h"
+#include "sim/hazards/site.h"
 
 namespace sim {
 

@@ -1,0 +1,14 @@
+// The sizes of a vector core's memory, the same on every Atlas A2 and A3.
+#pragma once
+
+#include <cstdint>
+
+namespace chip {
+
+// UB holds 196608 bytes, and CANN's own query reports 196352, but the AscendC library uses the top
+// 8 KiB as scratch.
+inline constexpr uint32_t kUsableUbBytes = 188416;
+// A vector instruction works through its operands in repeats of this size.
+inline constexpr uint32_t kRepeatBytes = 256;
+
+}  // namespace chip
