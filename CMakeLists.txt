@@ -26,9 +26,10 @@ add_library(host_core STATIC ${host_sources})
 file(GLOB_RECURSE simulator_sources CONFIGURE_DEPENDS sim/*.cpp)
 add_library(simulator STATIC ${simulator_sources})
 target_include_directories(simulator PUBLIC sim/include)
+# Forced inlining would only make these builds take more than twice as long.
+target_compile_definitions(simulator INTERFACE SCATTER_INLINE=inline)
 
-add_library(simulated_kernels STATIC python/csrc/simulated_kernels.cpp)
-target_link_libraries(simulated_kernels PUBLIC simulator)
+include(cmake/SimulatedKernels.cmake)
 
 if(ASCEND_SCATTER_NPU)
   include(cmake/Device.cmake)

@@ -55,7 +55,6 @@ def _unsort(rows: int, vocabulary: int) -> Workload:
     return Workload(shape, shape, "float32", "int64", "none", "distinct")
 
 
-CALIBRATION_TOLERANCE = 0.2
 # docs/performance.md names the sources.
 PUBLISHED = {
     "P1": Published(

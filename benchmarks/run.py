@@ -9,13 +9,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+import calibration
+import documents
 import scaling
 import simulator_speed
 import speedups
 import sweep
 from ascend_scatter._workloads import WORKLOADS
 from chart import write_chart
-from huawei import CALIBRATION_TOLERANCE, PUBLISHED, run_baseline
 
 
 def run_workloads(options: argparse.Namespace) -> bool:
@@ -34,15 +35,18 @@ def run_workloads(options: argparse.Namespace) -> bool:
 
 
 def run_calibration(options: argparse.Namespace) -> bool:
-    times = {
-        name: run_baseline(case.workload, case.workload.make_operands())
-        for name, case in tqdm(PUBLISHED.items(), unit="case", leave=False)
-    }
-    errors = {name: times[name] / case.measured_us - 1 for name, case in PUBLISHED.items()}
-    print("| Case | Baseline, modelled us | Huawei's, measured us | Error |\n|---|--:|--:|--:|")
-    for name, case in PUBLISHED.items():
-        print(f"| {name} | {times[name]:.1f} | {case.measured_us:g} | {errors[name]:+.1%} |")
-    return all(abs(error) <= CALIBRATION_TOLERANCE for error in errors.values())
+    times = calibration.modelled_us()
+    print(calibration.table(times))
+    return all(abs(error) <= calibration.TOLERANCE for error in calibration.errors(times).values())
+
+
+def rewrite_documents(options: argparse.Namespace) -> bool:
+    results = [speedups.measure(name) for name in tqdm(WORKLOADS, unit="workload", leave=False)]
+    figures = documents.sections(results)
+    for page in documents.PAGES:
+        page.write_text(documents.with_sections(page.read_text(), figures))
+    write_chart(results, documents.CHART)
+    return True
 
 
 def run_sweep(options: argparse.Namespace) -> bool:
@@ -62,6 +66,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {
     "sweep": run_sweep,
     "scaling": run_scaling,
     "simulator": lambda options: simulator_speed.report(),
+    "docs": rewrite_documents,
 }
 
 

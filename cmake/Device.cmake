@@ -28,7 +28,7 @@ add_custom_command(
   OUTPUT ${kernel_library}
   COMMAND ${bisheng} -shared -fPIC --npu-arch=dav-2201 -std=c++17 -O3 -DNDEBUG ${no_auto_sync}
           -Xaicore-start ${long_jumps} -Xaicore-end
-          ${PROJECT_SOURCE_DIR}/op_kernel/launch.asc -o ${kernel_library}
+          ${PROJECT_SOURCE_DIR}/op_kernel/entry/launch.asc -o ${kernel_library}
   DEPENDS ${kernel_sources}
   VERBATIM)
 add_custom_target(compile_device_kernels DEPENDS ${kernel_library})

@@ -19,8 +19,8 @@ function(use_acl_headers target)
                              ${torch_npu_ROOT}/include/third_party/acl/inc)
 endfunction()
 
-# The other arguments are the libraries that provide op_kernel/launch.h and ACL. The file's name
-# tells the loader which torch release it fits.
+# The other arguments are the libraries that provide op_kernel/entry/launch.h and ACL. The file's
+# name tells the loader which torch release it fits.
 function(add_npu_binding target)
   add_library(${target} MODULE ${PROJECT_SOURCE_DIR}/python/csrc/npu_binding.cpp)
   set_target_properties(${target} PROPERTIES

@@ -4,23 +4,25 @@
 // No tensor here carries a shape, and leaving out the room for one shrinks the stack.
 #define K_MAX_SHAPE_DIM 0
 
+#include "contract/launch.h"
 #include "contract/registry.h"
-#include "contract/tiling.h"
 #include "contract/tiling_key.h"
+#include "entry/package_kernels.h"
 #include "kernel_operator.h"
-#include "package_kernels.h"
 
-// The suffix is how many launches the strategy takes. The package gets only one.
-#define ASCEND_SCATTER_KEYS_1(id, number)                                \
-  else if (TILING_KEY_IS(ASCEND_SCATTER_OWN_TYPE_KEY(number))) {         \
-    Kernels::Run<ascend_scatter::Strategy::id>(operands, plan);          \
-  }                                                                      \
-  else if (TILING_KEY_IS(ASCEND_SCATTER_AS_INTEGER_KEY(number))) {       \
-    Kernels::RunAsInteger<ascend_scatter::Strategy::id>(operands, plan); \
+// The suffix says whether the package has the kernel.
+#define ASCEND_SCATTER_KEYS_1(name, types, number)                                  \
+  else if (TILING_KEY_IS(ASCEND_SCATTER_OWN_TYPE_KEY(number))) {                    \
+    ascend_scatter::PackageKernels<DTYPE_VAR, ascend_scatter::types>::RunAsOwnType( \
+        operands, any_tiling.name);                                                 \
+  }                                                                                 \
+  else if (TILING_KEY_IS(ASCEND_SCATTER_AS_INTEGER_KEY(number))) {                  \
+    ascend_scatter::PackageKernels<DTYPE_VAR, ascend_scatter::types>::RunAsInteger( \
+        operands, any_tiling.name);                                                 \
   }
-#define ASCEND_SCATTER_KEYS_2(id, number)
-#define ASCEND_SCATTER_KEYS(id, name, planner, Run, launches, number) \
-  ASCEND_SCATTER_KEYS_##launches(id, number)
+#define ASCEND_SCATTER_KEYS_0(name, types, number)
+#define ASCEND_SCATTER_KEYS(id, name, Tiling, types, in_package, number) \
+  ASCEND_SCATTER_KEYS_##in_package(name, types, number)
 
 // The output is `var` again. CANN's wrapper has already moved `workspace` past the system's part.
 extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM_ADDR indices,
@@ -30,11 +32,10 @@ extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM
                                                                  GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   REGISTER_TILING_DEFAULT(ScatterTiling);
-  GET_TILING_DATA(plan, tiling);
-  using Kernels = ascend_scatter::PackageKernels<DTYPE_VAR>;
+  GET_TILING_DATA(any_tiling, tiling);
   const ascend_scatter::Operands operands = {var, indices, updates, workspace};
   if (TILING_KEY_IS(ASCEND_SCATTER_IDLE_KEY)) {
     return;
   }
-  ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_KEYS)
+  ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_KEYS)
 }

@@ -15,7 +15,7 @@ Core::Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm)
       gm_(&gm),
       timing_(config.prices, config.traces),
       watchdog_(config.max_calls),
-      ub_(config.ub_bytes, config.checks, timing_.scalar(), watchdog_),
+      ub_(config.planned_ub_bytes, config.checks, timing_.scalar(), watchdog_),
       order_(timing_) {
   current_core = this;
 }
@@ -57,6 +57,7 @@ Queue& Core::AddQueue(Event filled, size_t depth, size_t buffer_count, uint32_t 
 
 void Core::AuditAtExit() {
   for (Queue& queue : queues_) queue.Close();
+  ub_.RequireAllPlannedBytes();
   order_.RequireNoFlagLeft();
   control_.AuditAtExit();
 }

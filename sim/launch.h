@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "sim/memory/global_memory.h"
@@ -11,7 +12,8 @@ namespace sim {
 
 struct LaunchConfig {
   uint32_t cores;
-  uint32_t ub_bytes;
+  // If given, every core must allocate exactly this much.
+  std::optional<uint32_t> planned_ub_bytes;
   uint32_t clock_mhz;
   // Tracks poison, ordering and races. Bounds, limits, flag pairing and queue state are always
   // checked.

@@ -71,16 +71,17 @@ def test_a_layer_includes_only_its_own_foreign_headers(layer):
 
 def test_one_binding_has_no_torch_and_the_other_no_python():
     def having(header):
-        return [path.name for path in sources("python/csrc") if re.search(header, path.read_text())]
+        paths = sorted(sources("python/csrc"))
+        return [path.name for path in paths if re.search(header, path.read_text())]
 
-    assert having("<(ATen|c10|torch)") == ["npu_binding.cpp"]
+    assert having("<(ATen|c10|torch)") == ["npu_backend.h", "npu_binding.cpp"]
     assert having("<pybind11") == ["module.cpp"]
 
 
 def test_no_strategy_includes_another():
     strategies = set((ROOT / "op_kernel/strategies").glob("*.h"))
     assert {path for path in sources("op_kernel") if included_by(path) & strategies} == {
-        ROOT / "op_kernel/dispatch.h"
+        ROOT / "op_kernel/entry/all_kernels.h"
     }
 
 

@@ -6,10 +6,11 @@
 
 #include "benchmarks/baseline/tiling.h"
 #include "kernel_operator.h"
-#include "op_kernel/element.h"
-#include "op_kernel/index_filter.h"
-#include "op_kernel/reducers.h"
-#include "op_kernel/transfer.h"
+#include "op_host/core/primitives/buffers.h"
+#include "op_kernel/numerics/element.h"
+#include "op_kernel/numerics/reducers.h"
+#include "op_kernel/primitives/indices.h"
+#include "op_kernel/primitives/transfer.h"
 
 namespace baseline {
 
@@ -27,12 +28,12 @@ class Kernel {
   __aicore__ Kernel(const Tiling& tiling, uint32_t index_bytes)
       : tiling_(tiling),
         index_bytes_(index_bytes),
-        tile_(Allocate<uint8_t>(tiling.tile_slots * kBytes)),
-        indices_(Allocate<uint8_t>(tiling.chunk_slots * index_bytes)),
-        updates_(Allocate<uint8_t>(tiling.chunk_slots * kBytes)),
-        narrowed_(Allocate<int32_t>(index_bytes == 8 ? tiling.chunk_slots * 4 : 0)),
-        wide_tile_(Allocate<float>(kWidens ? tiling.tile_slots * 4 : 0)),
-        wide_updates_(Allocate<float>(kWidens ? tiling.chunk_slots * 4 : 0)) {}
+        tile_(Allocate<uint8_t>(BufferOfBytes(tiling.tile_slots * kBytes))),
+        indices_(Allocate<uint8_t>(BufferOfBytes(tiling.chunk_slots * index_bytes))),
+        updates_(Allocate<uint8_t>(BufferOfBytes(tiling.chunk_slots * kBytes))),
+        narrowed_(Allocate<int32_t>(BufferOfBytes(index_bytes == 8 ? tiling.chunk_slots * 4 : 0))),
+        wide_tile_(Allocate<float>(BufferOfBytes(kWidens ? tiling.tile_slots * 4 : 0))),
+        wide_updates_(Allocate<float>(BufferOfBytes(kWidens ? tiling.chunk_slots * 4 : 0))) {}
 
   __aicore__ void Run(GM_ADDR input, GM_ADDR indices, GM_ADDR updates) {
     const Shape& shape = tiling_.shape;
@@ -55,7 +56,7 @@ class Kernel {
   __aicore__ void UpdateRows(GM_ADDR input, GM_ADDR indices, GM_ADDR updates, uint32_t rows) {
     const auto length = static_cast<uint32_t>(tiling_.shape.length);
     const auto count = static_cast<uint32_t>(tiling_.shape.updates);
-    Load(tile_, input, OneBurst(rows * length * kBytes));
+    Load(tile_, input, rows * length * kBytes);
     const Words positions = LoadChunk(indices, updates, rows * count, rows * length);
     for (uint32_t row = 0; row < rows; ++row) {
       for (uint32_t slot = row * count; slot < (row + 1) * count; ++slot) {
@@ -72,7 +73,7 @@ class Kernel {
     const int64_t piece_end = Smaller(piece + tiling_.piece_length, shape.length);
     for (int64_t first = piece; first < piece_end; first += tiling_.tile_slots) {
       const uint32_t length = PieceLength(piece_end, first, tiling_.tile_slots);
-      Load(tile_, input + first * kBytes, OneBurst(length * kBytes));
+      Load(tile_, input + first * kBytes, length * kBytes);
       for (int64_t start = 0; start < shape.updates; start += tiling_.chunk_slots) {
         const uint32_t count = PieceLength(shape.updates, start, tiling_.chunk_slots);
         if (start != 0) AscendC::PipeBarrier<PIPE_ALL>();
@@ -90,10 +91,10 @@ class Kernel {
   // Also widens a tile of `new_tile_slots` that has just been loaded.
   __aicore__ Words LoadChunk(GM_ADDR indices, GM_ADDR updates, uint32_t count,
                              [[maybe_unused]] uint32_t new_tile_slots) {
-    Load(indices_, indices, OneBurst(count * index_bytes_));
-    Load(updates_, updates, OneBurst(count * kBytes));
+    Load(indices_, indices, count * index_bytes_);
+    Load(updates_, updates, count * kBytes);
     AscendC::PipeBarrier<PIPE_ALL>();
-    const Words positions = NarrowIndices(narrowed_, indices_, index_bytes_, count);
+    const Words positions = IndicesAsInt32(narrowed_, indices_, index_bytes_, count);
     if constexpr (kWidens) {
       constexpr auto kExact = AscendC::RoundMode::CAST_NONE;
       AscendC::Cast(wide_updates_, updates_.ReinterpretCast<T>(), kExact, count);
@@ -120,7 +121,7 @@ class Kernel {
       ConvertToNearest(tile_.ReinterpretCast<T>(), wide_tile_, slots);
       AscendC::PipeBarrier<PIPE_ALL>();
     }
-    Store(input, tile_, OneBurst(slots * kBytes));
+    Store(input, tile_, slots * kBytes);
     AscendC::PipeBarrier<PIPE_ALL>();
   }
 

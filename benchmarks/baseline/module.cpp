@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "benchmarks/baseline/kernel.h"
-#include "op_host/core/platform.h"
-#include "op_kernel/arithmetic_mode.h"
+#include "op_host/core/planner/platform.h"
+#include "op_kernel/primitives/arithmetic_mode.h"
 #include "sim/launch.h"
 
 namespace baseline {
@@ -31,7 +31,7 @@ double Run(const Job& job) {
   const auto targets = static_cast<uint64_t>(job.shape.rows * job.shape.length);
   const auto updates = static_cast<uint64_t>(job.shape.rows * job.shape.updates);
   const sim::LaunchConfig config = {tiling.cores,
-                                    job.platform.ub_bytes,
+                                    std::nullopt,
                                     job.platform.clock_mhz,
                                     job.checks,
                                     {{"input", job.input, targets * sizeof(T), true},

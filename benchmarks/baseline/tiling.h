@@ -32,7 +32,7 @@ struct Tiling {
 inline Tiling MakeTiling(const Shape& shape, int64_t cores, int64_t target_slot_bytes,
                          int64_t update_slot_bytes) {
   using ascend_scatter::CeilDiv;
-  using ascend_scatter::Narrow;
+  using ascend_scatter::ToUint32;
   constexpr int64_t kBudgetBytes = int64_t{180} * 1024;
   const int64_t row_bytes = shape.length * target_slot_bytes + shape.updates * update_slot_bytes;
   const int64_t core_rows = CeilDiv(shape.rows, cores);
@@ -40,26 +40,26 @@ inline Tiling MakeTiling(const Shape& shape, int64_t cores, int64_t target_slot_
   if (row_bytes <= kBudgetBytes) {
     const int64_t batch = std::min(core_rows, kBudgetBytes / row_bytes);
     return {shape,
-            Narrow(row_groups),
+            ToUint32(row_groups),
             batch,
             core_rows,
             1,
             shape.length,
-            Narrow(batch * shape.length),
-            Narrow(batch * shape.updates)};
+            ToUint32(batch * shape.length),
+            ToUint32(batch * shape.updates)};
   }
   const int64_t piece_length = CeilDiv(shape.length, std::max<int64_t>(cores / shape.rows, 1));
   const int64_t pieces = CeilDiv(shape.length, piece_length);
   const int64_t chunk = std::min(shape.updates, kBudgetBytes / 2 / update_slot_bytes);
   const int64_t tile = (kBudgetBytes - chunk * update_slot_bytes) / target_slot_bytes;
   return {shape,
-          Narrow(row_groups * pieces),
+          ToUint32(row_groups * pieces),
           0,
           core_rows,
           pieces,
           piece_length,
-          Narrow(std::min(tile, piece_length)),
-          Narrow(chunk)};
+          ToUint32(std::min(tile, piece_length)),
+          ToUint32(chunk)};
 }
 
 }  // namespace baseline

@@ -4,7 +4,7 @@
 
 #include "op_host/cann/hooks.h"
 #include "op_host/cann/prototype.h"
-#include "op_host/core/names.h"
+#include "op_host/core/registry.h"
 #include "register/op_def_registry.h"
 
 namespace ops {

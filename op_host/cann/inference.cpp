@@ -1,7 +1,7 @@
 // Graph mode only. Both refuse whatever is already certain to fail.
 #include "op_host/cann/hooks.h"
 #include "op_host/cann/prototype.h"
-#include "op_host/core/check.h"
+#include "op_host/core/call/check.h"
 
 namespace ascend_scatter::cann {
 

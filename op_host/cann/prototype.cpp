@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "op_host/core/errors.h"
-#include "op_host/core/names.h"
+#include "op_host/core/registry.h"
 
 namespace ascend_scatter::cann {
 

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "base/err_msg.h"
-#include "op_host/core/call.h"
+#include "op_host/core/call/call.h"
 #include "op_kernel/contract/registry.h"
 #include "register/op_def_registry.h"
 

@@ -1,7 +1,7 @@
 #include "op_host/cann/hooks.h"
 #include "op_host/cann/prototype.h"
-#include "op_host/core/check.h"
-#include "op_host/core/planner.h"
+#include "op_host/core/call/check.h"
+#include "op_host/core/planner/planner.h"
 #include "op_kernel/contract/tiling_key.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -15,14 +15,16 @@ struct TilingKeys {
   uint64_t as_integer;
 };
 
-#define ASCEND_SCATTER_ROW(id, name, planner, Run, launches, number) \
+#define ASCEND_SCATTER_ROW(id, name, Tiling, types, in_package, number) \
   TilingKeys{ASCEND_SCATTER_OWN_TYPE_KEY(number), ASCEND_SCATTER_AS_INTEGER_KEY(number)},
-constexpr std::array kTilingKeys = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
+constexpr std::array kTilingKeys = {ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 
-uint64_t KeyOf(const ScatterTiling& tiling, DType declared) {
-  const TilingKeys& keys = kTilingKeys[static_cast<size_t>(tiling.strategy)];
-  return tiling.task.dtype == declared ? keys.own_type : keys.as_integer;
+// The binary for bool takes uint8 as its own type.
+uint64_t KeyOf(const ScatterLaunch& launch, DType declared) {
+  const TilingKeys& keys = kTilingKeys[static_cast<size_t>(launch.kernel)];
+  const DType own_type = declared == DType::kBool ? DType::kUInt8 : declared;
+  return launch.dtype == own_type ? keys.own_type : keys.as_integer;
 }
 
 // CANN gives all of A2 and A3 one name, and reports no clock, which only ranks plans anyway. Its
@@ -43,17 +45,14 @@ TensorInfo DenseInput(const gert::TilingContext& context, size_t position) {
   TensorInfo tensor =
       TensorOf(Required(context.GetInputDesc(position), "input description"),
                Required(context.GetInputShape(position), "input shape").GetStorageShape());
-  tensor.strides.resize(tensor.shape.size());
-  int64_t stride = 1;
-  for (size_t axis = tensor.shape.size(); axis-- > 0;) {
-    if (tensor.shape[axis] < 0) RefuseAbsent("extent for an axis");
-    tensor.strides[axis] = stride;
-    stride *= tensor.shape[axis];
+  for (const int64_t extent : tensor.shape) {
+    if (extent < 0) RefuseAbsent("extent for an axis");
   }
+  tensor.strides = ContiguousStrides(tensor.shape);
   return tensor;
 }
 
-void SetLaunch(gert::TilingContext& context, uint64_t key, const KernelLaunch& launch,
+void SetLaunch(gert::TilingContext& context, uint64_t key, const ScatterLaunch& launch,
                size_t workspace_bytes) {
   Required(context.GetTilingData<ScatterTiling>(), "room for the tiling") = launch.tiling;
   Required(context.GetWorkspaceSizes(1), "room for a workspace size") = workspace_bytes;
@@ -74,13 +73,13 @@ void Tile(gert::TilingContext& context) {
   call.deterministic = context.GetDeterministic() != 0;
   const CheckedCall checked = Check(call);
   const std::optional<Problem> problem = MakeProblem(call, checked);
-  if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, 1, 0}, 0);
+  if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, {}, 1, 0, {}}, 0);
 
-  const Plan plan = MakeOneLaunchPlan(*problem, platform);
-  const KernelLaunch& launch = plan.launches.front();
-  // The kernel makes no use of the system's part, but its own always starts after it.
+  const Plan plan = CheapestPackagePlan(*problem, platform);
+  const ScatterLaunch& launch = plan.launches.front();
+  // The kernel does not use the system's part of the workspace, but its own part starts after that.
   const auto own_bytes = static_cast<size_t>(plan.workspace_bytes);
-  SetLaunch(context, KeyOf(launch.tiling, checked.dtype.id), launch,
+  SetLaunch(context, KeyOf(launch, checked.dtype.id), launch,
             own_bytes == 0 ? 0 : chip.GetLibApiWorkSpaceSize() + own_bytes);
 }
 

@@ -1,11 +1,11 @@
-// Every data type, reduction and strategy, one row each. Shared by the kernel and the host.
+// Every data type, reduction, kernel and strategy, one row each. Shared by the kernel and the host.
 #pragma once
 
 #include <cstdint>
 
-// Enumerator, name, the kernel's element type, bytes, and whether it is a floating-point type.
-// The host turns a reduction over bool into max or min over its bytes, and an overwrite into one of
-// the first integer type of its width, which must be the signed one.
+// Columns: enumerator, name, the kernel's element type, bytes, and whether it is floating-point.
+// An overwrite moves data as the first integer type of the same width, which must be the signed
+// one.
 #define ASCEND_SCATTER_DTYPES(X)                \
   X(kFloat16, "float16", half, 2, true)         \
   X(kFloat32, "float32", float, 4, true)        \
@@ -17,33 +17,69 @@
   X(kInt64, "int64", int64_t, 8, false)         \
   X(kBool, "bool", uint8_t, 1, false)
 
-// Enumerator, name, and the kernel's reducer.
-#define ASCEND_SCATTER_REDUCTIONS(X) \
-  X(kNone, "none", Overwrite)        \
-  X(kAdd, "add", Sum)                \
-  X(kMul, "mul", Product)            \
-  X(kMax, "max", Maximum)            \
-  X(kMin, "min", Minimum)            \
-  X(kMean, "mean", Mean)
+// Columns: enumerator, name, the reducer in numerics/reducers.h, and these traits:
+//   identity     The value that changes nothing. With kNone, an update replaces the old value.
+//   needs_count  The result is divided by the number of values. bool has no such reduction.
+//   reordering   What happens if the updates of one element are combined in another order.
+//   takes_alpha  The updates may first be multiplied by a number.
+//   on_bool      The reduction that does the same on bytes that are 0 or 1.
+#define ASCEND_SCATTER_REDUCTIONS(X)                                 \
+  X(kNone, "none", Overwrite, kNone, false, kWrong, false, kNone)    \
+  X(kAdd, "add", Sum, kZero, false, kRoundsFloats, true, kMax)       \
+  X(kMul, "mul", Product, kOne, false, kRoundsFloats, false, kMin)   \
+  X(kMax, "max", Maximum, kLowest, false, kSameResult, false, kMax)  \
+  X(kMin, "min", Minimum, kHighest, false, kSameResult, false, kMin) \
+  X(kMean, "mean", Mean, kZero, true, kRoundsFloats, false, kMean)
 
-// Enumerator, name, the host's planning function, the kernel's function template, how many launches
-// it takes, and a number of its own above 0, from which the CANN package makes its tiling keys.
-#define ASCEND_SCATTER_STRATEGIES(X)                        \
-  X(kBatched, "batched", PlanBatched, RunScalarTiles, 1, 1) \
-  X(kSplit, "split", PlanSplit, RunScalarTiles, 1, 2)       \
-  X(kBucketed, "bucketed", PlanBucketed, RunBucketed, 2, 3) \
-  X(kSorted, "sorted", PlanSorted, RunSorted, 1, 4)         \
-  X(kPrivate, "private", PlanPrivate, RunPrivate, 2, 5)     \
-  X(kSelect, "select", PlanSelect, RunSelect, 1, 6)         \
-  X(kDirect, "direct", PlanDirect, RunDirect, 1, 7)         \
-  X(kRows, "rows", PlanRows, RunRows, 1, 8)
+// A kernel is what one launch runs. Columns: enumerator, name, its tiling struct, the types that it
+// is built for, whether the CANN package has it (1 or 0), and a number of its own above 0, from
+// which the package makes its tiling keys. The package gets one launch per call.
+#define ASCEND_SCATTER_KERNELS(X)                                          \
+  X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1)        \
+  X(kBucketSort, bucket_sort, BucketSortTiling, kSignedTypes, 0, 2)        \
+  X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3)        \
+  X(kSorted, sorted, SortedTiling, kWordTypes, 1, 4)                       \
+  X(kPrivateReduce, private_reduce, PrivateReduceTiling, kWordTypes, 0, 5) \
+  X(kPrivateMerge, private_merge, PrivateMergeTiling, kWordTypes, 0, 9)    \
+  X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                       \
+  X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                        \
+  X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                              \
+  X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
+
+// A strategy is one way to serve a call, with one or two launches. Columns: name, and the host
+// function that plans it.
+#define ASCEND_SCATTER_STRATEGIES(X) \
+  X("batched", PlanBatched)          \
+  X("split", PlanSplit)              \
+  X("bucketed", PlanBucketed)        \
+  X("sorted", PlanSorted)            \
+  X("private", PlanPrivate)          \
+  X("select", PlanSelect)            \
+  X("direct", PlanDirect)            \
+  X("rows", PlanRows)
 
 namespace ascend_scatter {
 
 #define ASCEND_SCATTER_ENUMERATOR(id, ...) id,
 enum class DType : uint8_t { ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_ENUMERATOR) };
 enum class Reduction : uint8_t { ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_ENUMERATOR) };
-enum class Strategy : uint8_t { ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ENUMERATOR) };
+enum class Kernel : uint8_t { ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ENUMERATOR) };
 #undef ASCEND_SCATTER_ENUMERATOR
+
+enum class Identity : uint8_t { kNone, kZero, kOne, kLowest, kHighest };
+enum class Reordering : uint8_t { kSameResult, kRoundsFloats, kWrong };
+
+// Sets of types, with one bit per DType. bool is in none of them, since it runs as uint8.
+template <DType... kMembers>
+constexpr uint32_t kTypeSet = ((1U << static_cast<uint32_t>(kMembers)) | ...);
+
+#define ASCEND_SCATTER_MEMBER(id, name, T, bytes, is_float) | kTypeSet<DType::id>
+constexpr uint32_t kAllTypes =
+    (0 ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_MEMBER)) & ~kTypeSet<DType::kBool>;
+#undef ASCEND_SCATTER_MEMBER
+constexpr uint32_t kWordTypes = kAllTypes & ~kTypeSet<DType::kInt64>;
+constexpr uint32_t kSignedTypes =
+    kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
+constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

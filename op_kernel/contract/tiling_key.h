@@ -5,7 +5,7 @@
 
 // CANN launches a kernel even when there is nothing to do.
 #define ASCEND_SCATTER_IDLE_KEY 0
-// From a strategy's number in the registry: its kernel for the data's own type, and for the integer
-// type as which the host has an overwrite move the data.
+// A kernel has two keys, made from its number in the registry. With the first it works on the
+// data's own type. With the second it works on integers of the same width, as an overwrite does.
 #define ASCEND_SCATTER_OWN_TYPE_KEY(number) number##0
 #define ASCEND_SCATTER_AS_INTEGER_KEY(number) number##1

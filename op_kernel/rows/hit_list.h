@@ -1,12 +1,13 @@
 // Collects the updates whose rows a core owns, and groups them by row with the sort unit.
 #pragma once
 
-#include "../buffers.h"
-#include "../contract/tiling.h"
-#include "../index_filter.h"
-#include "../sort.h"
-#include "../sync.h"
-#include "../word_ops.h"
+#include "../contract/rows.h"
+#include "../primitives/buffers.h"
+#include "../primitives/indices.h"
+#include "../primitives/ramp.h"
+#include "../primitives/sort.h"
+#include "../primitives/sync.h"
+#include "../primitives/word_ops.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
@@ -16,6 +17,7 @@ struct RowHit {
   int32_t position;
 };
 
+// Indices that may become hits, and the position of each along the axis.
 struct Candidates {
   Words rows;
   Words positions;
@@ -24,38 +26,40 @@ struct Candidates {
 
 class HitList {
  public:
-  __aicore__ inline explicit HitList(const ScatterRows& rows)
-      : rows_(rows),
-        sorter_(rows.record_bytes),
-        slot_offsets_(Allocate<int32_t>(rows.owners > 1 ? rows.word_bytes : 0)),
-        owned_rows_(Allocate<int32_t>(rows.owners > 1 ? rows.word_bytes : 0)),
-        scratch_({Allocate<int32_t>(rows.word_bytes), Allocate<int32_t>(rows.word_bytes),
-                  Allocate<uint8_t>(rows.mask_bytes)}) {}
+  SCATTER_INLINE HitList(uint32_t owners, const HitListBuffers& buffers)
+      : owners_(owners),
+        capacity_(WordsIn(buffers.sort.input) / kRecordWords),
+        sorter_(buffers.sort),
+        slot_offsets_(Allocate<int32_t>(buffers.slot_offsets)),
+        owned_rows_(Allocate<int32_t>(buffers.owned_rows)),
+        scratch_({Allocate<int32_t>(buffers.first_scratch),
+                  Allocate<int32_t>(buffers.second_scratch), Allocate<uint8_t>(buffers.mask)}) {}
 
-  __aicore__ inline void SetUp() const {
-    if (rows_.owners > 1) FillRamp(slot_offsets_, rows_.word_bytes / kWordBytes, kWordBytes);
+  SCATTER_INLINE void SetUp(const IndexChunk& chunk) const {
+    if (owners_ > 1) FillRamp(slot_offsets_, chunk.slots, kWordBytes);
   }
 
-  // Free except from KeepOwned to Append.
-  __aicore__ inline const Scratch& scratch() const { return scratch_; }
-  __aicore__ inline uint32_t count() const { return count_; }
+  // Others may use these, except between KeepOwned and Append.
+  SCATTER_INLINE const Scratch& scratch() const { return scratch_; }
+  SCATTER_INLINE uint32_t capacity() const { return capacity_; }
+  SCATTER_INLINE uint32_t count() const { return count_; }
 
-  __aicore__ inline void Reset(const Interval& window) {
+  SCATTER_INLINE void Reset(const Interval& window) {
     window_ = window;
     used_ = 0;
     count_ = 0;
     Order<HardEvent::S_V>();
   }
 
-  // Rows are dealt out by a multiplicative hash, so that neighbours, as in a KV cache, spread over
-  // the cores. An owner has one interval of the hash values.
-  __aicore__ inline Candidates KeepOwned(const Candidates& all, int64_t owner) const {
+  // Each row belongs to one owner, which is a core. A multiplicative hash decides which, so that
+  // neighbouring rows, as in a KV cache, spread over the cores. An owner has one interval of
+  // hashes.
+  SCATTER_INLINE Candidates KeepOwned(const Candidates& all, int64_t owner) const {
     constexpr uint32_t kGoldenRatio = 0x9E3779B9;
     constexpr int64_t kHashes = int64_t{1} << 32U;
-    if (rows_.owners == 1) return all;
-    const Interval hashes = {
-        static_cast<int32_t>(INT32_MIN + kHashes * owner / rows_.owners),
-        static_cast<int32_t>(INT32_MIN + kHashes * (owner + 1) / rows_.owners - 1)};
+    if (owners_ == 1) return all;
+    const Interval hashes = {static_cast<int32_t>(INT32_MIN + kHashes * owner / owners_),
+                             static_cast<int32_t>(INT32_MIN + kHashes * (owner + 1) / owners_ - 1)};
     Scale(scratch_.first, all.rows, kGoldenRatio, all.count);
     MarkInRange(scratch_.mask, scratch_.second, scratch_.first, hashes, all.count);
     const uint32_t count = Compact(scratch_.first, slot_offsets_, scratch_.mask, all.count);
@@ -66,22 +70,20 @@ class HitList {
     return {owned_rows_, scratch_.second, count};
   }
 
-  __aicore__ inline bool MakeRoomFor(uint32_t count) {
-    const uint32_t limit = rows_.hit_capacity - RoundUpTo(count, kBlockWords);
-    // Survives (count_ + rows_.hit_capacity / 8 <= limit true): it only skips a poor bargain.
-    if (used_ > limit && count_ + rows_.hit_capacity / 8 <= limit) DropBlanks();
+  SCATTER_INLINE bool MakeRoomFor(uint32_t count) {
+    const uint32_t limit = capacity_ - RoundUpTo(count, kBlockWords);
+    if (used_ > limit && count_ + capacity_ / 8 <= limit) DropPadding();
     return used_ <= limit;
   }
 
   // Takes the candidates that lie in the window.
-  __aicore__ inline void Append(const Candidates& candidates, int32_t first_position) {
+  SCATTER_INLINE void Append(const Candidates& candidates, int32_t first_position) {
     if (candidates.count == 0) return;
     const Words& words = scratch_.first;
     MarkInRange(scratch_.mask, words, candidates.rows, window_, candidates.count);
     AscendC::Adds(words, words, kKeyBias - window_.first, Signed(candidates.count));
     Offset(scratch_.second, candidates.positions, first_position, candidates.count);
     const uint32_t found = Compact(keys()[used_], words, scratch_.mask, candidates.count);
-    // Survives (found == 0 false): it only saves a compaction.
     if (found == 0) return;
     Compact(positions()[used_], scratch_.second, scratch_.mask, candidates.count);
     count_ += found;
@@ -89,26 +91,26 @@ class HitList {
   }
 
   // The sort is stable, so each row's hits stay in index order. Afterwards only At and Reset work.
-  __aicore__ inline void Sort() {
-    if (const uint32_t blanks = RoundUpTo(used_, kSortGroup) - used_; blanks != 0) {
-      AscendC::Duplicate(keys()[used_], 0, Signed(blanks));
-      Fill(positions()[used_], 0, blanks);
+  SCATTER_INLINE void Sort() {
+    if (const uint32_t padding = RoundUpTo(used_, kSortGroup) - used_; padding != 0) {
+      AscendC::Duplicate(keys()[used_], 0, Signed(padding));
+      Fill(positions()[used_], 0, padding);
     }
     sorted_ = sorter_.Sort(used_).keys;
     Order<HardEvent::V_S>();
   }
 
-  __aicore__ inline RowHit At(uint32_t number) const {
+  SCATTER_INLINE RowHit At(uint32_t number) const {
     return {sorted_.GetValue(number * kRecordWords) - kKeyBias + window_.first,
             sorted_.GetValue(number * kRecordWords + 1)};
   }
 
  private:
-  __aicore__ inline const Words& keys() const { return sorter_.input().keys; }
-  __aicore__ inline const Words& positions() const { return sorter_.input().payloads; }
+  SCATTER_INLINE const Words& keys() const { return sorter_.input().keys; }
+  SCATTER_INLINE const Words& positions() const { return sorter_.input().payloads; }
 
   // Compaction must start on a block, and leaves the rest of its last one undefined.
-  __aicore__ inline void PadToBlock(uint32_t filled) {
+  SCATTER_NOINLINE void PadToBlock(uint32_t filled) {
     used_ = RoundUpTo(filled, kBlockWords);
     if (used_ == filled) return;
     Order<HardEvent::V_S>();
@@ -119,8 +121,8 @@ class HitList {
     Order<HardEvent::S_V>();
   }
 
-  // Where each chunk has only a hit or two, blanks would otherwise fill most of the list.
-  __aicore__ inline void DropBlanks() {
+  // Where each chunk has only a hit or two, padding would otherwise fill most of the list.
+  SCATTER_INLINE void DropPadding() {
     MarkAgainst(scratch_.mask, AsFloats(keys()), AscendC::CMPMODE::GT, 0.0F, used_);
     VectorBarrier();
     Repack(keys());
@@ -128,19 +130,20 @@ class HitList {
     PadToBlock(count_);
   }
 
-  __aicore__ inline void Repack(const Words& words) const {
+  SCATTER_INLINE void Repack(const Words& words) const {
     Compact(sorter_.spare().keys, words, scratch_.mask, used_);
     Offset(words, sorter_.spare().keys, 0, count_);
   }
 
-  const ScatterRows& rows_;
+  uint32_t owners_;
+  uint32_t capacity_;
   Sorter sorter_;
   Words slot_offsets_;
   Words owned_rows_;
   Scratch scratch_;
   Words sorted_;
   Interval window_ = {0, 0};
-  uint32_t used_ = 0;
+  uint32_t used_ = 0;  // Hits and padding.
   uint32_t count_ = 0;
 };
 

@@ -1,18 +1,17 @@
-// The direct strategy, for a few updates to each of many lanes: one small transfer an update, and
-// the rest of the target never moves. A unit of work is the elements that one owner has in a group
-// of lanes, whose indices all fit one chunk.
+// The direct strategy, for a few updates to each of many lanes. Each update is one small transfer,
+// and the rest of the target never moves. A job is one owner's elements in a group of lanes, whose
+// indices all fit one chunk.
 #pragma once
 
-#include "../buffers.h"
-#include "../contract/tiling.h"
-#include "../index_filter.h"
-#include "../operands.h"
+#include "../contract/strategies/direct.h"
+#include "../primitives/buffers.h"
+#include "../primitives/indices.h"
+#include "../primitives/operands.h"
+#include "../primitives/slot_table.h"
+#include "../primitives/sync.h"
+#include "../primitives/word_ops.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
-#include "../slot_table.h"
-#include "../sync.h"
-#include "../transfer.h"
-#include "../word_ops.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
@@ -20,31 +19,35 @@ namespace ascend_scatter {
 template <typename T>
 class DirectScatter {
  public:
-  __aicore__ inline DirectScatter(const Operands& operands, const ScatterTiling& tiling)
-      : task_(tiling.task),
-        rows_(tiling.rows),
-        hits_(rows_),
-        indices_(Allocate<uint8_t>(rows_.indices.bytes)),
-        targets_(Allocate<int32_t>(rows_.word_bytes)),
-        lane_offsets_(Allocate<int32_t>(rows_.word_bytes)),
-        update_offsets_(Allocate<int32_t>(rows_.word_bytes)),
-        writer_(operands, tiling, true) {}
+  SCATTER_INLINE DirectScatter(const Operands& operands, const DirectTiling& tiling)
+      : tiling_(tiling),
+        task_(tiling.task),
+        hits_(tiling.owners, tiling.buffers.hits),
+        indices_(Allocate<uint8_t>(tiling.buffers.indices)),
+        target_offsets_(Allocate<int32_t>(tiling.buffers.target_offsets)),
+        lane_offsets_(Allocate<int32_t>(tiling.buffers.lane_offsets)),
+        update_offsets_(Allocate<int32_t>(tiling.buffers.update_offsets)),
+        writer_(operands, task_, tiling.batch, tiling.buffers.writer) {}
 
-  __aicore__ inline void Run(const Operands& operands) {
-    for (int64_t unit = AscendC::GetBlockIdx(); unit < rows_.unit_count;
-         unit += AscendC::GetBlockNum()) {
-      const int64_t group = unit / rows_.owners;
-      const int64_t inner = group % rows_.strips * rows_.group_lanes;
-      const Operands lanes = LaneAt<T>(operands, task_, group / rows_.strips, inner);
-      const Box box = {PieceLength(task_.inner.extent, inner, rows_.group_lanes),
-                       rows_.chunk_length};
+  SCATTER_INLINE void Run(const Operands& operands) {
+    const int64_t inner_extent = InnerAxis(task_).extent;
+    const int64_t inner_groups = PieceCount(inner_extent, tiling_.lanes_per_job);
+    for (int64_t job = AscendC::GetBlockIdx(); job < tiling_.job_count;
+         job += AscendC::GetBlockNum()) {
+      const int64_t group = job / tiling_.owners;
+      const int64_t inner = group % inner_groups * tiling_.lanes_per_job;
+      const Operands lanes =
+          LaneAt<T>(operands, task_, group / inner_groups * inner_extent + inner);
+      const Piece size = {PieceLength(inner_extent, inner, tiling_.lanes_per_job),
+                          tiling_.indices.length};
       Order<HardEvent::V_MTE2>();
-      const uint32_t slots = LoadIndices(indices_, rows_.indices, task_, box, lanes.indices);
-      if (unit == AscendC::GetBlockIdx()) SetUp();
+      const uint32_t slots = LoadIndices(indices_, lanes.indices, tiling_.indices, task_, size);
+      if (job == AscendC::GetBlockIdx()) SetUp();
       hits_.Reset({0, kMaxWindowRows - 1});
       Order<HardEvent::MTE2_V>();
       FindTargets(slots);
-      hits_.Append(hits_.KeepOwned({targets_, update_offsets_, slots}, unit % rows_.owners), 0);
+      hits_.Append(hits_.KeepOwned({target_offsets_, update_offsets_, slots}, job % tiling_.owners),
+                   0);
       writer_.BeginStrip(lanes, 1);
       writer_.PushAll(hits_);
       writer_.Flush();
@@ -52,41 +55,41 @@ class DirectScatter {
   }
 
  private:
-  __aicore__ static inline uint32_t Step(int64_t stride) { return static_cast<uint32_t>(stride); }
+  // The host has checked that offsets within a group of lanes fit 32 bits.
+  static SCATTER_INLINE uint32_t Step(int64_t stride) { return static_cast<uint32_t>(stride); }
 
-  __aicore__ inline void SetUp() const {
-    const ScatterStrides& lane = task_.inner.strides;
-    FillSlotTable(lane_offsets_, hits_.scratch(), rows_.indices, task_.index_bytes,
-                  {Step(lane.input), 0});
-    FillSlotTable(update_offsets_, hits_.scratch(), rows_.indices, task_.index_bytes,
-                  {Step(lane.updates), Step(task_.axis.strides.updates)});
-    hits_.SetUp();
+  SCATTER_INLINE void SetUp() const {
+    const ScatterStrides& lane = InnerAxis(task_).strides;
+    FillSlotTable(lane_offsets_, hits_.scratch(), tiling_.indices, {Step(lane.input), 0});
+    FillSlotTable(update_offsets_, hits_.scratch(), tiling_.indices,
+                  {Step(lane.updates), Step(task_.axis.updates)});
+    hits_.SetUp(tiling_.indices);
   }
 
-  // Each index as an offset into the group of lanes, or -1 if it is bad.
-  __aicore__ inline void FindTargets(uint32_t slots) const {
+  // Each index becomes an offset from the start of the group's first lane, or -1 if it is bad.
+  SCATTER_INLINE void FindTargets(uint32_t slots) const {
     const Scratch& scratch = hits_.scratch();
     const Words& offsets = scratch.first;
-    AscendC::Duplicate(targets_, -1, Signed(slots));
+    AscendC::Duplicate(target_offsets_, -1, Signed(slots));
     MarkInRange(scratch.mask, offsets, DecodeIndices(scratch.second, indices_, task_, slots),
                 {0, task_.target_length - 1}, slots);
-    Scale(offsets, offsets, Step(task_.axis.strides.input), slots);
+    Scale(offsets, offsets, Step(task_.axis.input), slots);
     AddWords(offsets, offsets, lane_offsets_, slots);
-    ReplaceMarked(targets_, scratch.mask, offsets, slots);
+    ReplaceMarked(target_offsets_, scratch.mask, offsets, slots);
   }
 
+  const DirectTiling& tiling_;
   const ScatterTask& task_;
-  const ScatterRows& rows_;
   HitList hits_;
   Bytes indices_;
-  Words targets_;
+  Words target_offsets_;
   Words lane_offsets_;
   Words update_offsets_;
-  RowWriter<T> writer_;
+  RowWriter<T, HitUnit::kElementsOfGm> writer_;
 };
 
 template <typename T>
-__aicore__ inline void RunDirect(const Operands& operands, const ScatterTiling& tiling) {
+SCATTER_INLINE void Run(const Operands& operands, const DirectTiling& tiling) {
   DirectScatter<T>(operands, tiling).Run(operands);
 }
 

@@ -1,17 +1,15 @@
-// The batched and split strategies: tiles whose hits the scalar unit applies.
+// The kernel of the batched and split strategies: tiles whose hits the scalar unit applies.
 #pragma once
 
-#include "../contract/tiling.h"
-#include "../operands.h"
-#include "../tiles/dense_feed.h"
+#include "../contract/strategies/scalar_tiles.h"
 #include "../tiles/pipeline.h"
-#include "../tiles/scalar_engine.h"
+#include "../tiles/scalar_updater.h"
 
 namespace ascend_scatter {
 
 template <typename T>
-__aicore__ inline void RunScalarTiles(const Operands& operands, const ScatterTiling& tiling) {
-  TilePipeline<T, ScalarEngine<T>, DenseFeed<T>>(tiling).Run(operands);
+SCATTER_INLINE void Run(const Operands& operands, const ScalarTilesTiling& tiling) {
+  RunGrid<T, ScalarUpdater<T>>(operands, tiling);
 }
 
 }  // namespace ascend_scatter

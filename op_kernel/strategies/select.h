@@ -1,87 +1,82 @@
-// The select strategy, for a short axis with contiguous lanes. Each row of indices is compared with
-// each target position in turn, and the updates are selected in where they match.
+// The select strategy, for a short axis whose lanes lie side by side. The indices at one position
+// are compared with each place on the axis in turn, and Select puts the updates in where they
+// match.
 #pragma once
 
-#include <type_traits>
-
-#include "../buffers.h"
-#include "../contract/tiling.h"
-#include "../index_filter.h"
-#include "../operands.h"
-#include "../reducers.h"
-#include "../tiles/dense_feed.h"
+#include "../contract/strategies/select.h"
+#include "../numerics/reductions.h"
+#include "../numerics/word_codec.h"
+#include "../primitives/buffers.h"
+#include "../primitives/indices.h"
+#include "../primitives/word_ops.h"
 #include "../tiles/pipeline.h"
 #include "../tiles/word_tile.h"
-#include "../word_codec.h"
-#include "../word_ops.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
 
 template <typename T>
-class SelectingEngine : public WordTile<T> {
+class SelectingUpdater : public WordTile<T> {
  public:
-  __aicore__ inline explicit SelectingEngine(const ScatterTiling& tiling)
-      : WordTile<T>(tiling),
-        task_(tiling.task),
-        tiles_(tiling.tiles),
-        narrowed_(Allocate<int32_t>(tiles_.word_bytes)),
-        combined_(Allocate<int32_t>(tiles_.row_bytes)),
-        uniform_(Allocate<int32_t>(tiles_.row_bytes)),
-        mask_(Allocate<uint8_t>(tiles_.mask_bytes)) {}
+  SCATTER_INLINE SelectingUpdater(const ScatterTask& task, const TileLayouts& layouts,
+                                  const SelectingUpdaterBuffers& buffers)
+      : WordTile<T>(task, buffers.words),
+        task_(task),
+        layouts_(layouts),
+        decoded_indices_(Allocate<int32_t>(buffers.decoded_indices)),
+        combined_(Allocate<int32_t>(buffers.combined)),
+        shared_update_(Allocate<int32_t>(buffers.shared_update)),
+        mask_(Allocate<uint8_t>(buffers.mask)) {}
 
-  __aicore__ inline void SetUp() const {}
+  SCATTER_INLINE void SetUp() const {}
 
-  __aicore__ inline void Apply(const Chunk& chunk, const Interval& window) {
-    const Words indices = DecodeIndices(narrowed_, chunk.indices, task_, chunk.index_slots);
+  SCATTER_INLINE void Apply(const Chunk& chunk, const Interval& window) {
+    const Words indices = DecodeIndices(decoded_indices_, chunk.indices, task_, chunk.index_slots);
     const Words updates = this->UpdatesOf(chunk);
-    const uint32_t lanes = chunk.box.lanes;
-    for (uint32_t position = 0; position < chunk.box.positions; ++position) {
-      const Words row = RowOf(updates, position, lanes);
-      WithReducer(task_.reduction, *this, indices[position * tiles_.indices.axis_pitch], row,
-                  window, lanes);
-    }
-  }
-
-  template <typename Reducer>
-  __aicore__ inline void Reduce(Reducer reducer, const Words& indices, const Words& updates,
-                                const Interval& window, uint32_t lanes) const {
-    for (int32_t target = 0; target <= window.last; ++target) {
-      const Words row = this->words()[static_cast<uint32_t>(target) * tiles_.input.axis_pitch];
-      MarkAgainst(mask_, indices, AscendC::CMPMODE::EQ, target, lanes);
-      if constexpr (std::is_same<Reducer, Overwrite>::value) {
-        VectorBarrier();
-        ReplaceMarked(row, mask_, updates, lanes);
-      } else {
-        WordCodec<T>::Combine(reducer, combined_, row, updates, lanes);
-        ReplaceMarked(row, mask_, combined_, lanes);
-      }
+    const uint32_t lanes = chunk.size.lanes;
+    for (uint32_t position = 0; position < chunk.size.positions; ++position) {
+      ApplyPosition(indices[position * AxisPitch(layouts_.indices.layout)],
+                    UpdatesAt(updates, position, lanes), window, lanes);
     }
   }
 
  private:
-  // An update that all lanes share is spread by a gather whose offsets are all 0.
-  __aicore__ inline Words RowOf(const Words& updates, uint32_t position, uint32_t lanes) const {
-    const uint32_t slot = position * tiles_.updates.axis_pitch;
-    if (tiles_.updates.lane_pitch != 0) return updates[slot];
+  SCATTER_INLINE void ApplyPosition(const Words& indices, const Words& updates,
+                                    const Interval& window, uint32_t lanes) const {
+    for (int32_t index = 0; index <= window.last; ++index) {
+      const Words targets =
+          this->words()[static_cast<uint32_t>(index) * AxisPitch(layouts_.targets)];
+      MarkAgainst(mask_, indices, AscendC::CMPMODE::EQ, index, lanes);
+      if (Combines(task_.reduction)) {
+        WordCodec<T>::Combine(task_.reduction, combined_, targets, updates, lanes);
+        ReplaceMarked(targets, mask_, combined_, lanes);
+      } else {
+        VectorBarrier();
+        ReplaceMarked(targets, mask_, updates, lanes);
+      }
+    }
+  }
+
+  // An update that all lanes share is repeated for each lane, by a gather whose offsets are all 0.
+  SCATTER_INLINE Words UpdatesAt(const Words& updates, uint32_t position, uint32_t lanes) const {
+    const uint32_t slot = position * AxisPitch(layouts_.updates);
+    if (!layouts_.updates.same_for_all_lanes) return updates[slot];
     Fill(combined_, 0, lanes);
-    GatherWords(uniform_, updates, combined_, slot * kWordBytes, lanes);
-    return uniform_;
+    GatherWords(shared_update_, updates, combined_, slot * kWordBytes, lanes);
+    return shared_update_;
   }
 
   const ScatterTask& task_;
-  const ScatterTiles& tiles_;
-  Words narrowed_;
+  const TileLayouts& layouts_;
+  Words decoded_indices_;
   Words combined_;
-  Words uniform_;
+  Words shared_update_;
   Bytes mask_;
 };
 
 template <typename T>
-__aicore__ inline void RunSelect(const Operands& operands, const ScatterTiling& tiling) {
-  if constexpr (kFitsWord<T>) {
-    TilePipeline<T, SelectingEngine<T>, DenseFeed<T>>(tiling).Run(operands);
-  }
+SCATTER_INLINE void Run(const Operands& operands, const SelectTiling& tiling) {
+  RunGrid<T, SelectingUpdater<T>>(operands, tiling);
 }
 
 }  // namespace ascend_scatter

@@ -1,18 +1,16 @@
-// The sorted strategy: dense tiles, updated by sorting and searching on the vector unit.
+// The sorted strategy, for dense updates: tiles that the vector unit updates by sorting and
+// searching.
 #pragma once
 
-#include "../contract/tiling.h"
-#include "../operands.h"
-#include "../tiles/dense_feed.h"
+#include "../contract/strategies/sorted.h"
 #include "../tiles/pipeline.h"
-#include "../tiles/sorting_engine.h"
-#include "../word_codec.h"
+#include "../tiles/sorting_updater.h"
 
 namespace ascend_scatter {
 
 template <typename T>
-__aicore__ inline void RunSorted(const Operands& operands, const ScatterTiling& tiling) {
-  if constexpr (kFitsWord<T>) TilePipeline<T, SortingEngine<T>, DenseFeed<T>>(tiling).Run(operands);
+SCATTER_INLINE void Run(const Operands& operands, const SortedTiling& tiling) {
+  RunGrid<T, SortingUpdater<T>>(operands, tiling);
 }
 
 }  // namespace ascend_scatter

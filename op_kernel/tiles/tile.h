@@ -1,70 +1,91 @@
-// A tile is some lanes by one window of the axis. A chunk is some of those lanes' indices, with
-// their updates.
+// A tile is a part of the target that a core holds in UB: some lanes by one window of the axis.
+// A chunk is some of those lanes' indices, with their updates.
 #pragma once
 
-#include "../buffers.h"
-#include "../contract/tiling.h"
-#include "../index_filter.h"
-#include "../operands.h"
-#include "../transfer.h"
+#include "../contract/task.h"
+#include "../contract/tiles.h"
+#include "../primitives/buffers.h"
+#include "../primitives/indices.h"
+#include "../primitives/layout.h"
+#include "../primitives/operands.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
 
 struct Tile {
   int64_t number;
-  int64_t group;
-  Operands lanes;
-  Box box;
+  int64_t first_lane;
+  Operands operands;  // At the start of the first lane.
+  Piece size;
   Interval window;
-  // The positions along the axis whose indices it takes.
+  // The tile takes the indices at these positions along the axis.
   int64_t start;
   int64_t end;
 };
 
-template <typename T>
-__aicore__ inline Tile TileAt(const Operands& operands, const ScatterTiling& tiling,
-                              int64_t number) {
-  const ScatterTask& task = tiling.task;
-  const ScatterTiles& tiles = tiling.tiles;
-  const int64_t sweep = number / tiles.sweep_tiles;
-  const int64_t start = sweep % tiles.parts * tiles.part_length;
-  // Lanes count faster than windows, so that an index that is hot in all lanes spreads over the
-  // cores.
-  const int64_t groups = tiles.tile_count / tiles.parts / tiles.windows;
-  const int64_t group = sweep / tiles.parts % groups;
-  const int64_t window =
-      sweep / tiles.parts / groups * tiles.sweep_tiles + number % tiles.sweep_tiles;
-  const int64_t first = window * tiles.tile_length;
-  const int64_t inner = group % tiles.lane_groups * tiles.tile_lanes;
-  const Box box = {PieceLength(task.inner.extent, inner, tiles.tile_lanes),
-                   PieceLength(task.target_length, first, tiles.tile_length)};
-  return {number,
-          group,
-          LaneAt<T>(operands, task, group / tiles.lane_groups, inner),
-          box,
-          {static_cast<int32_t>(first), static_cast<int32_t>(first + box.positions - 1)},
-          start,
-          Smaller(start + tiles.part_length, task.axis.extent)};
-}
-
-// The number of this core's next tile, or -1.
-__aicore__ inline int64_t NumberAfter(const Tile& tile, const ScatterTiling& tiling) {
-  const int64_t sweep_tiles = tiling.tiles.sweep_tiles;
-  if ((tile.number + 1) % sweep_tiles != 0 && tile.window.last + 1 < tiling.task.target_length) {
-    return tile.number + 1;
-  }
-  const int64_t sweep = tile.number / sweep_tiles + AscendC::GetBlockNum();
-  return sweep < tiling.tiles.tile_count ? sweep * sweep_tiles : -1;
-}
-
-// Slots count from the first element in UB to the last, padding included.
+// Slots count from the first element in UB to the last, with any padding between them.
 struct Chunk {
   Bytes indices;
   Bytes updates;
-  Box box;
+  Piece size;
   uint32_t index_slots;
   uint32_t update_slots;
+};
+
+constexpr int64_t kNoTile = -1;
+
+// A tile that takes all of its lanes' indices.
+template <typename T>
+SCATTER_INLINE Tile MakeTile(const Operands& operands, const ScatterTask& task, int64_t number,
+                             int64_t first_lane, uint32_t lanes, int64_t first, uint32_t length) {
+  const uint32_t positions = PieceLength(task.target_length, first, length);
+  return {number,
+          first_lane,
+          LaneAt<T>(operands, task, first_lane),
+          {lanes, positions},
+          {static_cast<int32_t>(first), static_cast<int32_t>(first + positions - 1)},
+          0,
+          task.update_count};
+}
+
+// For kernels that divide a lane's updates among cores. The tile is the whole of one lane, and
+// takes one of the lane's `shares` of indices.
+template <typename T>
+SCATTER_INLINE Tile ShareOfLane(const Operands& operands, const ScatterTask& task, int64_t number,
+                                uint32_t shares, uint32_t share_length) {
+  Tile tile = MakeTile<T>(operands, task, number, number / shares, 1, 0,
+                          static_cast<uint32_t>(task.target_length));
+  tile.start = number % shares * share_length;
+  tile.end = tile.start + PieceLength(task.update_count, tile.start, share_length);
+  return tile;
+}
+
+// Deals the tiles of a grid to the cores in turn.
+template <typename T>
+struct GridSchedule {
+  const Operands& operands;
+  const ScatterTask& task;
+  const TileGrid& grid;
+
+  SCATTER_INLINE int64_t First() const { return AscendC::GetBlockIdx(); }
+
+  SCATTER_INLINE int64_t After(const Tile& tile) const {
+    const int64_t number = tile.number + AscendC::GetBlockNum();
+    return number < grid.tile_count ? number : kNoTile;
+  }
+
+  // Lanes count faster than windows, so that an index that is frequent in all lanes still spreads
+  // over the cores.
+  SCATTER_NOINLINE Tile At(int64_t number) const {
+    const int64_t inner_extent = InnerAxis(task).extent;
+    const int64_t inner_groups = PieceCount(inner_extent, grid.tile_lanes);
+    const int64_t groups = grid.tile_count / PieceCount(task.target_length, grid.tile_length);
+    const int64_t group = number % groups;
+    const int64_t inner = group % inner_groups * grid.tile_lanes;
+    return MakeTile<T>(operands, task, number, group / inner_groups * inner_extent + inner,
+                       PieceLength(inner_extent, inner, grid.tile_lanes),
+                       number / groups * grid.tile_length, grid.tile_length);
+  }
 };
 
 }  // namespace ascend_scatter

@@ -84,6 +84,9 @@ def native_call(call: Call, describe: Describe) -> _native.Call:
     native.reduction = call.reduction
     native.include_self = call.include_self
     native.bad_indices = call.bad_indices
+    # A symbolic number is left out, as a symbolic extent is.
+    native.value = call.value if isinstance(call.value, int | float) else None
+    native.alpha = call.alpha if isinstance(call.alpha, int | float) else None
     native.deterministic = torch.are_deterministic_algorithms_enabled()
     return native
 

@@ -17,7 +17,7 @@ def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
 def bids_for(call: Call, chip: str) -> list[_native.Bid]:
     """The planner's choice first and refusals last. Empty if the call needs no launch."""
     native = native_call(call, _describe_layout)
-    bids = _native.Simulator(chip, False, None, "expected").bids(native, _native.check(native))
+    bids = _native.Simulator(chip, False, None, "expected").bids(native)
     return sorted(bids, key=lambda bid: (bid.estimated_us is None, bid.estimated_us or 0))
 
 

@@ -1,32 +1,24 @@
 #include "python/csrc/cpu_backend.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "op_host/core/coordinates.h"
-#include "op_host/core/index_scan.h"
+#include "op_host/core/call/run.h"
 #include "op_host/core/integers.h"
-#include "op_host/core/planner.h"
 #include "python/csrc/simulated_kernels.h"
 
 namespace ascend_scatter {
 namespace {
 
-// Aligned as the device's allocator would have it, and no more zeroed.
-struct alignas(512) WorkspacePage {
+// Like the device's allocator, this aligns memory and does not zero it.
+struct alignas(512) Page {
   std::array<uint8_t, 512> bytes;
 
-  WorkspacePage() { bytes.fill(0x5B); }
+  Page() { bytes.fill(0x5B); }
 };
 
-sim::Region RegionOf(const char* name, const TensorInfo& tensor, uint32_t element_bytes,
-                     bool writable) {
-  return {name, tensor.address, SpanBytes(tensor, element_bytes), writable};
-}
-
-uint8_t* DataOf(const TensorInfo& tensor) { return reinterpret_cast<uint8_t*>(tensor.address); }
-
-// Thousands of calls an element: far more than any strategy makes, on the worst of data.
+// Thousands of calls per element: far more than any strategy makes, on the worst of data.
 uint64_t MaxCalls(const Call& call) {
   double elements = 0;
   for (const TensorInfo* tensor : {&call.input, &call.indices}) {
@@ -37,65 +29,84 @@ uint64_t MaxCalls(const Call& call) {
   return static_cast<uint64_t>(std::min(0x1p24 + 0x1p12 * elements, 0x1p63));
 }
 
-sim::LaunchConfig ConfigFor(const Simulator& simulator, const Call& call, uint32_t cores,
-                            uint32_t ub_bytes, std::vector<sim::Region> regions) {
-  return {cores,
-          ub_bytes,
-          simulator.platform.clock_mhz,
-          simulator.checks,
-          std::move(regions),
-          simulator.traces,
-          MaxCalls(call),
-          simulator.prices};
+// Copies the elements at `from`, over the axes from `axis` on. Returns the end of the copy.
+uint8_t* CopyAxes(uint8_t* to, const uint8_t* from, const TensorInfo& tensor, size_t axis,
+                  int64_t element_bytes) {
+  if (axis == tensor.shape.size()) return std::copy_n(from, element_bytes, to);
+  for (int64_t i = 0; i < tensor.shape[axis]; ++i) {
+    to = CopyAxes(to, from + i * tensor.strides[axis] * element_bytes, tensor, axis + 1,
+                  element_bytes);
+  }
+  return to;
 }
+
+class CpuBackend : public Backend {
+ public:
+  explicit CpuBackend(const Simulator& simulator) : simulator_(simulator) {}
+
+  std::vector<LaunchRecord> TakeRecords() { return std::move(records_); }
+
+  Platform Open(const Call& call) override {
+    max_calls_ = MaxCalls(call);
+    return simulator_.platform;
+  }
+
+  TensorInfo ContiguousCopy(const TensorInfo& tensor, Operand /*operand*/) override {
+    const int64_t element_bytes =
+        FindByName(kDTypes, tensor.dtype, ErrorKind::kType, "dtype").bytes;
+    uint8_t* copy = Allocate(ElementCount(tensor.shape) * element_bytes);
+    CopyAxes(copy, reinterpret_cast<const uint8_t*>(tensor.address), tensor, 0, element_bytes);
+    return {tensor.dtype, tensor.device, tensor.shape, ContiguousStrides(tensor.shape),
+            reinterpret_cast<uintptr_t>(copy)};
+  }
+
+  TensorInfo IndicesOnHost(const TensorInfo& indices) override { return indices; }
+
+  void Launch(const std::shared_ptr<const Plan>& plan, const LaunchOperands& operands) override {
+    const auto workspace_bytes = static_cast<size_t>(plan->workspace_bytes);
+    const ScatterAddresses at = AddressesOf(operands, Allocate(plan->workspace_bytes));
+    std::vector<uint8_t> poison = sim::AllPoisoned(simulator_.checks ? workspace_bytes : 0);
+    sim::LaunchConfig config{};
+    config.clock_mhz = simulator_.platform.clock_mhz;
+    config.checks = simulator_.checks;
+    config.traces = simulator_.traces;
+    config.prices = simulator_.prices;
+    config.max_calls = max_calls_;
+    config.regions = {{"input", operands.input.address, operands.input.bytes, true},
+                      {"indices", operands.indices.address, operands.indices.bytes, false},
+                      {"updates", operands.updates.address, operands.updates.bytes, false},
+                      {"the workspace", reinterpret_cast<uintptr_t>(at.workspace), workspace_bytes,
+                       true, poison.data()}};
+    for (const ScatterLaunch& launch : plan->launches) {
+      records_.push_back({plan->strategy, launch.cores, Simulate(config, launch, at)});
+    }
+  }
+
+ private:
+  uint8_t* Allocate(int64_t bytes) {
+    const auto pages = static_cast<size_t>(CeilDiv(bytes, sizeof(Page)));
+    return reinterpret_cast<uint8_t*>(allocations_.emplace_back(pages).data());
+  }
+
+  const Simulator& simulator_;
+  uint64_t max_calls_ = 0;
+  std::vector<std::vector<Page>> allocations_;
+  std::vector<LaunchRecord> records_;
+};
 
 }  // namespace
 
-std::vector<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& call,
-                                       const CheckedCall& checked) {
-  if (checked.raises_on_bad_index) ScanIndices(call.indices, LimitsOf(checked), call.names);
-  const std::optional<Problem> problem = MakeProblem(call, checked);
-  if (!problem) return {};
-  const Plan plan = MakePlan(*problem, simulator.platform, simulator.strategy);
-
-  std::vector<WorkspacePage> workspace(
-      static_cast<size_t>(CeilDiv(plan.workspace_bytes, sizeof(WorkspacePage))));
-  std::vector<uint8_t> workspace_poison =
-      sim::AllPoisoned(simulator.checks ? static_cast<size_t>(plan.workspace_bytes) : 0);
-  const ScatterAddresses at = {DataOf(call.input), DataOf(call.indices),
-                               call.updates ? DataOf(*call.updates) : nullptr,
-                               reinterpret_cast<uint8_t*>(workspace.data())};
-  std::vector<sim::Region> regions = {
-      RegionOf("input", call.input, checked.dtype.bytes, true),
-      RegionOf("indices", call.indices, checked.index_bytes, false),
-      {"the workspace", reinterpret_cast<uintptr_t>(at.workspace),
-       static_cast<uint64_t>(plan.workspace_bytes), true, workspace_poison.data()}};
-  if (call.updates) {
-    regions.push_back(RegionOf("updates", *call.updates, checked.dtype.bytes, false));
-  }
-  std::vector<LaunchRecord> records;
-  for (const KernelLaunch& launch : plan.launches) {
-    // Capping UB at the plan's own figure keeps that figure honest.
-    const sim::LaunchConfig config =
-        ConfigFor(simulator, call, launch.cores, launch.ub_bytes, regions);
-    records.push_back({std::string(NameOf(launch.tiling.strategy)), launch.cores,
-                       SimulateScatter(config, at, launch.tiling)});
-  }
-  return records;
+std::vector<LaunchRecord> ScatterOnCpu(const Simulator& simulator, const Call& call) {
+  CpuBackend backend(simulator);
+  RunScatter(call, backend, simulator.forced_strategy);
+  return backend.TakeRecords();
 }
 
 std::vector<LaunchRecord> FlattenOnCpu(const Simulator& simulator, const Call& call,
-                                       const CheckedCall& checked, const TensorInfo& rows) {
-  if (checked.raises_on_bad_index)
-    ScanIndices(call.indices, CoordinateLimits(call, checked), call.names);
-  const std::optional<FlattenPlan> plan = PlanFlatten(call, checked, simulator.platform);
-  if (!plan) return {};
-  const sim::LaunchConfig config =
-      ConfigFor(simulator, call, plan->cores, simulator.platform.ub_bytes,
-                {RegionOf("indices", call.indices, checked.index_bytes, false),
-                 RegionOf("rows", rows, sizeof(int32_t), true)});
-  return {{"flatten_coordinates", plan->cores,
-           SimulateFlatten(config, DataOf(call.indices), DataOf(rows), plan->tiling)}};
+                                       const TensorInfo& rows) {
+  CpuBackend backend(simulator);
+  RunFlatten(call, rows, backend);
+  return backend.TakeRecords();
 }
 
 }  // namespace ascend_scatter

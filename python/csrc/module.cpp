@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "op_host/core/check.h"
-#include "op_host/core/overlap.h"
-#include "op_host/core/planner.h"
+#include "op_host/core/call/check.h"
+#include "op_host/core/call/overlap.h"
+#include "op_host/core/planner/planner.h"
 #include "python/csrc/cpu_backend.h"
 
 namespace py = pybind11;
@@ -49,33 +49,26 @@ void BindCall(py::module_& module) {
         call.names = ArgumentNames::Parse(names);
         return call;
       }))
-      .def_readwrite("indices", &Call::indices)
-      .def_readwrite("updates", &Call::updates)
       .def_readwrite("axis", &Call::axis)
       .def_readwrite("row_axes", &Call::row_axes)
       .def_readwrite("reduction", &Call::reduction)
       .def_readwrite("include_self", &Call::include_self)
       .def_readwrite("bad_indices", &Call::bad_indices)
       .def_readwrite("deterministic", &Call::deterministic)
-      .def_readwrite("scalar_bits", &Call::scalar_bits)
-      .def_readwrite("alpha_bits", &Call::alpha_bits);
-  const py::class_<CheckedCall> checked_call(module, "CheckedCall");
+      .def_readwrite("value", &Call::value)
+      .def_readwrite("alpha", &Call::alpha);
   py::class_<Copies>(module, "Copies")
       .def_readonly("indices", &Copies::indices)
       .def_readonly("updates", &Copies::updates);
-  module.def("check", &Check);
-  module.def("check_coordinates", &CheckCoordinates);
-  module.def("check_overlap", &CheckOverlap);
+  module.def("check", [](const Call& call) { Check(call); });
+  module.def("check_coordinates", [](const Call& call) { CheckCoordinates(call); });
+  module.def("check_overlap", [](const Call& call) { return CheckOverlap(call, Check(call)); });
 }
 
 Simulator MakeSimulator(std::string_view chip_name, bool checks,
                         std::optional<std::string_view> strategy, std::string_view prices) {
-  Simulator simulator = {FindChip(chip_name), checks, std::nullopt,
-                         FindByName(chip::price::kSets, prices, ErrorKind::kValue, "prices")};
-  if (strategy) {
-    simulator.strategy = FindByName(kStrategies, *strategy, ErrorKind::kValue, "strategy").id;
-  }
-  return simulator;
+  return {FindChip(chip_name), checks, strategy ? &FindStrategy(*strategy) : nullptr,
+          FindByName(chip::price::kSets, prices, ErrorKind::kValue, "prices")};
 }
 
 struct Bid {
@@ -84,14 +77,14 @@ struct Bid {
   std::string text;  // The plan, or why there is none.
 };
 
-std::vector<Bid> Bids(const Simulator& simulator, const Call& call, const CheckedCall& checked) {
+std::vector<Bid> Bids(const Simulator& simulator, const Call& call) {
   std::vector<Bid> bids;
-  const std::optional<Problem> problem = MakeProblem(call, checked);
+  const std::optional<Problem> problem = MakeProblem(call, Check(call));
   if (!problem) return bids;
-  for (const auto& [strategy, name] : kStrategies) {
-    const Offer offer = Ask(strategy, *problem, simulator.platform);
-    bids.push_back(offer.plan ? Bid{name, offer.plan->estimated_us, Describe(*offer.plan)}
-                              : Bid{name, std::nullopt, std::string(offer.refusal)});
+  for (const Strategy& strategy : kStrategies) {
+    const Offer offer = strategy.Ask(*problem, simulator.platform);
+    bids.push_back(offer.plan ? Bid{strategy.name, offer.plan->estimated_us, Describe(*offer.plan)}
+                              : Bid{strategy.name, std::nullopt, std::string(offer.refusal)});
   }
   return bids;
 }
@@ -147,6 +140,7 @@ PYBIND11_MODULE(_native, module) {
   module.attr("CHIPS") = core::NamesOf(core::kChips);
   module.attr("DTYPES") = core::NamesOf(core::kDTypes);
   module.attr("REDUCTIONS") = core::NamesOf(core::kReductions);
+  module.attr("KERNELS") = core::NamesOf(core::kKernels);
   module.attr("STRATEGIES") = core::NamesOf(core::kStrategies);
   module.attr("PIPES") = sim::kPipeNames;
   core::BindCall(module);

@@ -1,32 +1,24 @@
 #include "python/csrc/simulated_kernels.h"
 
-#include "op_kernel/entry_points.h"
-
 namespace ascend_scatter {
-namespace {
 
-struct CoreLauncher {
-  ScatterAddresses at;
-  const ScatterTiling* tiling;
+// Defined in run_on_core.h, and compiled separately for each strategy.
+template <typename Tiling>
+void RunOnCore(const Tiling& tiling, DType dtype, const ScatterAddresses& at);
 
-  template <int32_t kStrategy, int32_t kDType>
-  void Launch() const {
-    ascend_scatter_elements_v2<kStrategy, kDType>(at.input, at.indices, at.updates, at.workspace,
-                                                  *tiling);
-  }
-};
-
-}  // namespace
-
-sim::LaunchStats SimulateScatter(const sim::LaunchConfig& config, ScatterAddresses at,
-                                 const ScatterTiling& tiling) {
-  return sim::Launch(config, [&] { LaunchKernelFor(tiling, CoreLauncher{at, &tiling}); });
-}
-
-sim::LaunchStats SimulateFlatten(const sim::LaunchConfig& config, uint8_t* coordinates,
-                                 uint8_t* rows, const FlattenTiling& tiling) {
-  return sim::Launch(config,
-                     [&] { ascend_scatter_flatten_coordinates(coordinates, rows, tiling); });
+sim::LaunchStats Simulate(sim::LaunchConfig config, const ScatterLaunch& launch,
+                          const ScatterAddresses& at) {
+  config.cores = launch.cores;
+  config.planned_ub_bytes = launch.ub_bytes;
+  return sim::Launch(config, [&] {
+    switch (launch.kernel) {
+#define ASCEND_SCATTER_CASE(id, name, ...) \
+  case Kernel::id:                         \
+    return RunOnCore(launch.tiling.name, launch.dtype, at);
+      ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_CASE)
+#undef ASCEND_SCATTER_CASE
+    }
+  });
 }
 
 }  // namespace ascend_scatter

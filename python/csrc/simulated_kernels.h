@@ -1,18 +1,13 @@
 // The kernels of op_kernel/, compiled against the simulator.
 #pragma once
 
-#include <cstdint>
-
-#include "op_kernel/contract/tiling.h"
-#include "op_kernel/launch.h"
+#include "op_kernel/contract/launch.h"
 #include "sim/launch.h"
 
 namespace ascend_scatter {
 
-sim::LaunchStats SimulateScatter(const sim::LaunchConfig& config, ScatterAddresses at,
-                                 const ScatterTiling& tiling);
-
-sim::LaunchStats SimulateFlatten(const sim::LaunchConfig& config, uint8_t* coordinates,
-                                 uint8_t* rows, const FlattenTiling& tiling);
+// The launch decides the cores and the UB of `config`.
+sim::LaunchStats Simulate(sim::LaunchConfig config, const ScatterLaunch& launch,
+                          const ScatterAddresses& at);
 
 }  // namespace ascend_scatter

@@ -23,6 +23,7 @@ inline constexpr const char* kUnordered = "missing synchronisation";
 inline constexpr const char* kUnpairedFlag = "unpaired flag";
 inline constexpr const char* kQueueMisuse = "queue misuse";
 inline constexpr const char* kResourceLimit = "resource limit";
+inline constexpr const char* kUnlikePlan = "allocation unlike the plan";
 inline constexpr const char* kLeftBehind = "state left behind";
 inline constexpr const char* kEndless = "endless loop";
 inline constexpr const char* kRace = "race between cores";

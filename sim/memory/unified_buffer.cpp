@@ -23,9 +23,9 @@ bool Span::HasPoison() const {
   return any != 0;
 }
 
-UnifiedBuffer::UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar,
-                             Watchdog& watchdog)
-    : capacity_bytes_(std::min(capacity_bytes, kUsableUbBytes)),
+UnifiedBuffer::UnifiedBuffer(std::optional<uint32_t> planned_bytes, bool checks,
+                             ScalarAccesses& scalar, Watchdog& watchdog)
+    : planned_bytes_(planned_bytes),
       checks_(checks),
       scalar_(&scalar),
       watchdog_(&watchdog),
@@ -37,10 +37,15 @@ Buffer& UnifiedBuffer::Allocate(uint32_t bytes, Site site) {
   if (buffers_.size() == kMaxBuffers) {
     Fail(site, kResourceLimit, "InitBuffer makes more than ", kMaxBuffers, " buffers");
   }
-  if (used_bytes_ + rounded > capacity_bytes_) {
+  if (used_bytes_ + rounded > kUsableUbBytes) {
     Fail(site, kResourceLimit, "InitBuffer of ", bytes, " bytes at ", UbAddress(used_bytes_),
-         " passes the ", capacity_bytes_, " usable bytes of UB");
+         " passes the ", kUsableUbBytes, " usable bytes of UB");
   }
+  if (planned_bytes_ && used_bytes_ + rounded > *planned_bytes_) {
+    Fail(site, kUnlikePlan, "InitBuffer of ", bytes, " bytes at ", UbAddress(used_bytes_),
+         " passes the ", *planned_bytes_, " bytes that were planned");
+  }
+  last_allocation_ = site;
   Buffer& buffer = buffers_.emplace_back(Buffer{used_bytes_, static_cast<uint32_t>(rounded)});
   used_bytes_ += buffer.bytes;
   if (checks_) {
@@ -49,6 +54,13 @@ Buffer& UnifiedBuffer::Allocate(uint32_t bytes, Site site) {
   }
   SpanAt(buffer.address, buffer.bytes).Poison();
   return buffer;
+}
+
+void UnifiedBuffer::RequireAllPlannedBytes() const {
+  if (planned_bytes_ && used_bytes_ != *planned_bytes_) {
+    Fail(last_allocation_, kUnlikePlan, "the last InitBuffer ends at ", used_bytes_, " bytes, but ",
+         *planned_bytes_, " were planned");
+  }
 }
 
 View UnifiedBuffer::ViewOf(const Buffer& buffer) const {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "chip/memory.h"
@@ -93,9 +94,11 @@ struct Span {
 // One core's UB: its allocations, which bits are poisoned, and who last touched each block.
 class UnifiedBuffer {
  public:
-  UnifiedBuffer(uint32_t capacity_bytes, bool checks, ScalarAccesses& scalar, Watchdog& watchdog);
+  UnifiedBuffer(std::optional<uint32_t> planned_bytes, bool checks, ScalarAccesses& scalar,
+                Watchdog& watchdog);
 
   Buffer& Allocate(uint32_t bytes, Site site);
+  void RequireAllPlannedBytes() const;
   View ViewOf(const Buffer& buffer) const;
   Span SpanAt(uint32_t address, uint32_t bytes);
 
@@ -103,7 +106,8 @@ class UnifiedBuffer {
   void Record(const Span& span, const Access& access, Mode mode, const PipeOrder& order);
 
  private:
-  uint32_t capacity_bytes_;
+  std::optional<uint32_t> planned_bytes_;
+  Site last_allocation_ = kNowhere;
   uint32_t used_bytes_ = 0;
   bool checks_;
   ScalarAccesses* scalar_;

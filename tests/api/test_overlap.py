@@ -70,7 +70,7 @@ def test_an_overlap_too_costly_to_decide_is_copied():
     updates.random_()
     indices = torch.randint(len(input), updates.shape)
     call = _native.Call(*map(describe_memory, (input, indices, updates)), OPERATOR_NAMES)
-    assert _native.check_overlap(call, _native.check(call)).updates
+    assert _native.check_overlap(call).updates
     wanted = expected(input, indices, updates, 0, "add")
     assert_same(scatter_elements_v2(input, indices, updates, 0, "add"), wanted)
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/err_msg.h"
-#include "op_host/core/platform.h"
+#include "op_host/core/planner/platform.h"
 #include "register/op_def_registry.h"
 #include "sim/launch.h"
 #include "tests/cann/binaries.h"
@@ -97,7 +97,7 @@ void Launch(int type, uint64_t key, uint32_t blocks, std::string tiling, Memory 
   std::vector<uint8_t> poison = sim::AllPoisoned(own.second);
   const sim::LaunchConfig config = {
       blocks,
-      chip.ub_bytes,
+      std::nullopt,
       chip.clock_mhz,
       true,
       {{"var", var.first, var.second, true},

@@ -8,6 +8,7 @@ from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
     INDEX_DTYPES,
+    LAST_KERNEL,
     assert_same,
     assert_within_rounding,
     expected,
@@ -17,6 +18,7 @@ from support.tensors import (
 )
 
 SYSTEM_WORKSPACE = 16 << 20
+KERNEL_NUMBERS = {0: None, 1: "scalar_tiles", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
     "batched": ((12, 2000), (12, 60), 1, 2),
@@ -33,8 +35,8 @@ def operands(shape, index_shape, axis, dtype, reduction="add", index_dtype=torch
     return values(shape, dtype, reduction), indices, values(index_shape, dtype, reduction)
 
 
-def strategy_of(tiling):
-    return STRATEGIES[tiling.data[0]]
+def kernel_of(tiling):
+    return KERNEL_NUMBERS[tiling.key // 10]
 
 
 def check(operator, var, indices, updates, axis, reduction, include_self=True, **options):
@@ -43,7 +45,7 @@ def check(operator, var, indices, updates, axis, reduction, include_self=True, *
     tiling = operator.run(var, indices, updates, **attributes, **options)
     call = (before, indices, updates, axis, reduction)
     rules = {"include_self": include_self, "bad_indices": "skip"}
-    if reorders(strategy_of(tiling), var.dtype, reduction) and not options.get("deterministic"):
+    if reorders(kernel_of(tiling), var.dtype, reduction) and not options.get("deterministic"):
         assert_within_rounding(var, *call, **rules)
     else:
         assert_same(var, expected(*call, **rules))
@@ -63,7 +65,7 @@ def test_every_key(operator, strategy, reduction):
     shape, index_shape, axis, cores = WINS[strategy]
     tensors = operands(shape, index_shape, axis, torch.float32)
     tiling = check(operator, *tensors, axis, reduction, cores=cores)
-    assert strategy_of(tiling) == strategy
+    assert kernel_of(tiling) == LAST_KERNEL.get(strategy, strategy)
     assert 1 <= tiling.blocks <= cores
     assert tiling.workspaces == [0]
 
@@ -77,7 +79,7 @@ def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, c
     with simulate(checks=False) as simulation:
         scatter_elements_v2(var.clone(), indices, updates, 0, "add")
     assert simulation.launches[0].strategy == strategy
-    assert strategy_of(check(operator, var, indices, updates, 0, "add")) in WINS
+    assert check(operator, var, indices, updates, 0, "add").key != 0
 
 
 def test_the_workspace_follows_the_systems_part(operator):
@@ -91,7 +93,7 @@ def test_deterministic_sums_are_serial(operator, level):
     shape, index_shape, axis, cores = WINS["sorted"]
     tensors = operands(shape, index_shape, axis, torch.float32)
     tiling = check(operator, *tensors, axis, "add", cores=cores, deterministic=level)
-    assert strategy_of(tiling) != "sorted"
+    assert kernel_of(tiling) != "sorted"
 
 
 def test_the_defaults_overwrite_on_axis_0(operator):

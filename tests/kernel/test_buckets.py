@@ -1,5 +1,7 @@
 """The bucketed strategy: buckets of several tiles, and what each launch moves."""
 
+import re
+
 import pytest
 import torch
 
@@ -27,13 +29,13 @@ SPREADS = {
     [(torch.uint8, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
     ids=str,
 )
-def test_sweeps_of_tiles(dtype, reduction, spread):
+def test_buckets_of_several_tiles(dtype, reduction, spread):
     operands = (guarded(values((2, LENGTH), dtype)), SPREADS[spread](), values((2, COUNT), dtype))
     chip = small_chip(3, 16384, "bucketed")
     call = _native.Call(*map(describe_memory, operands), OPERATOR_NAMES)
     call.reduction = reduction
-    bids = {bid.strategy: bid.text for bid in chip._simulator.bids(call, _native.check(call))}
-    assert "sweeps of" in bids["bucketed"]
+    bids = {bid.strategy: bid.text for bid in chip._simulator.bids(call)}
+    assert int(re.search(r"buckets of (\d+) tiles", bids["bucketed"])[1]) > 1
     check(chip, *operands, 1, reduction, bad_indices="skip")
 
 

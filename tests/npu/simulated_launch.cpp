@@ -1,15 +1,16 @@
-// Takes the place of op_kernel/launch.asc: the same kernels, queued on a stand-in stream and run in
-// the simulator with checks on. Only memory of the stream's device counts as GM.
+// Takes the place of op_kernel/entry/launch.asc: the same kernels, queued on a stand-in stream and
+// run in the simulator with checks on. Only memory of the stream's device counts as GM.
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <map>
+#include <utility>
 #include <vector>
 
-#include "op_host/core/platform.h"
-#include "op_kernel/launch.h"
+#include "op_host/core/planner/platform.h"
+#include "op_kernel/entry/launch.h"
 #include "python/csrc/simulated_kernels.h"
 #include "tests/npu/stand_in/runtime.h"
 
@@ -18,7 +19,7 @@ namespace {
 struct LastLaunch {
   std::atomic<int> count;
   std::atomic<int> cores;
-  std::atomic<int> strategy;
+  std::atomic<int> kernel;
 } last_launch;
 
 std::atomic<bool> launches_fail;
@@ -39,7 +40,7 @@ void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
   last_launch.cores = static_cast<int>(cores);
   const aclError status = stand_in::Submit(stream, [=] {
     const ascend_scatter::Platform chip = ascend_scatter::FindChipOfDevice(aclrtGetSocName());
-    sim::LaunchConfig config = {cores, chip.ub_bytes, chip.clock_mhz, true, {}};
+    sim::LaunchConfig config = {cores, std::nullopt, chip.clock_mhz, true, {}};
     for (const auto& [address, bytes] : stand_in::AllocationsOn(stand_in::DeviceOf(stream))) {
       config.regions.push_back({"device memory", address, bytes, true});
     }
@@ -66,13 +67,13 @@ uint64_t WorkspaceBytes(const sim::LaunchConfig& config, const ScatterAddresses&
   return bytes;
 }
 
-// Only a call's second launch may read what an earlier launch left in the workspace.
+// Only a call's later launches may read what an earlier launch left in the workspace.
 sim::LaunchConfig WithWorkspace(sim::LaunchConfig config, const ScatterAddresses& at,
-                                bool second_launch) {
+                                bool continues_call) {
   using PoisonByWorkspace = std::map<uint8_t*, std::vector<uint8_t>>;
   if (at.workspace == nullptr) return config;
   std::vector<uint8_t>& poison = stand_in::Immortal<PoisonByWorkspace>()[at.workspace];
-  if (!second_launch) poison = sim::AllPoisoned(WorkspaceBytes(config, at));
+  if (!continues_call) poison = sim::AllPoisoned(WorkspaceBytes(config, at));
   config.regions.insert(config.regions.begin(),
                         {"the workspace", reinterpret_cast<uintptr_t>(at.workspace), poison.size(),
                          true, poison.data()});
@@ -81,22 +82,17 @@ sim::LaunchConfig WithWorkspace(sim::LaunchConfig config, const ScatterAddresses
 
 }  // namespace
 
-void AscendScatterLaunch(void* stream, uint32_t cores, ScatterAddresses at,
-                         const ScatterTiling* tiling) {
-  last_launch.strategy = static_cast<int>(tiling->strategy);
-  Queue(stream, cores, [=, tiling = *tiling](const sim::LaunchConfig& config) {
-    ascend_scatter::SimulateScatter(WithWorkspace(config, at, tiling.second_launch), at, tiling);
-  });
-}
-
-void AscendScatterLaunchFlatten(void* stream, uint32_t cores, uint8_t* coordinates, uint8_t* rows,
-                                const FlattenTiling* tiling) {
-  Queue(stream, cores, [=, tiling = *tiling](const sim::LaunchConfig& config) {
-    ascend_scatter::SimulateFlatten(config, coordinates, rows, tiling);
+// The launches of one call are neighbours in its plan.
+void AscendScatterLaunch(void* stream, const ScatterLaunch* launch, ScatterAddresses at) {
+  thread_local const ScatterLaunch* next_in_plan = nullptr;
+  const bool continues_call = std::exchange(next_in_plan, launch + 1) == launch;
+  last_launch.kernel = static_cast<int>(launch->kernel);
+  Queue(stream, launch->cores, [=, copy = *launch](const sim::LaunchConfig& config) {
+    ascend_scatter::Simulate(WithWorkspace(config, at, continues_call), copy, at);
   });
 }
 
 extern "C" void StandInFailLaunches(bool fail) { launches_fail = fail; }
 extern "C" int StandInLaunchCount() { return last_launch.count; }
 extern "C" int StandInLastCores() { return last_launch.cores; }
-extern "C" int StandInLastStrategy() { return last_launch.strategy; }
+extern "C" int StandInLastKernel() { return last_launch.kernel; }

@@ -60,7 +60,7 @@ def test_the_script_installs_a_package_that_serves_npu_tensors(tmp_path, stand_i
     assert command.startswith("-shared -fPIC --npu-arch=dav-2201 ")
     assert " --cce-auto-sync=off " in command
     assert " -Xaicore-start -mllvm -cce-aicore-jump-expand=true -Xaicore-end " in command
-    assert f" {ROOT}/op_kernel/launch.asc " in command
+    assert f" {ROOT}/op_kernel/entry/launch.asc " in command
     assert "sim/" not in command
     libraries = {path.name.split(".cpython")[0] for path in packages.glob("**/*.so")}
     assert libraries == {

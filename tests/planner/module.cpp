@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "op_host/core/planner.h"
+#include "op_host/core/planner/planner.h"
 #include "python/csrc/cpu_backend.h"
 #include "python/csrc/simulated_kernels.h"
 
@@ -18,99 +18,128 @@ std::map<std::string_view, Plan> Offers(const Simulator& simulator, const Call& 
   std::map<std::string_view, Plan> plans;
   const std::optional<Problem> problem = MakeProblem(call, Check(call));
   if (!problem) return plans;
-  for (const auto& [strategy, name] : kStrategies) {
-    const Offer offer = Ask(strategy, *problem, simulator.platform);
-    if (offer.plan) plans[name] = *offer.plan;
+  for (const Strategy& strategy : kStrategies) {
+    const Offer offer = strategy.Ask(*problem, simulator.platform);
+    if (offer.plan) plans[strategy.name] = *offer.plan;
   }
   return plans;
 }
 
 // A kernel allocates all of its buffers before its first transfer, at which this one faults.
-void RunWithoutGm(const KernelLaunch& launch) {
+void RunWithoutGm(const ScatterLaunch& launch) {
   alignas(512) static uint8_t nowhere = 0;
-  SimulateScatter({launch.cores, launch.ub_bytes, 1, false, {}},
-                  {&nowhere, &nowhere, &nowhere, &nowhere}, launch.tiling);
+  Simulate({}, launch, {&nowhere, &nowhere, &nowhere, &nowhere});
 }
 
-#define FIELD(Struct, name) def_readonly(#name, &Struct::name)
+// Each struct becomes a namespace with the fields that the tests read. A buffer is its bytes.
+#define FIELD(name) (py::arg(#name) = ToPython(from.name))
 
-void BindTiles(py::module_& module) {
-  py::class_<ScatterPanel>(module, "Panel")
-      .FIELD(ScatterPanel, lane_pitch)
-      .FIELD(ScatterPanel, axis_pitch)
-      .FIELD(ScatterPanel, bytes);
-  py::class_<ScatterTiles>(module, "Tiles")
-      .FIELD(ScatterTiles, tile_lanes)
-      .FIELD(ScatterTiles, tile_length)
-      .FIELD(ScatterTiles, chunk_length)
-      .FIELD(ScatterTiles, lane_groups)
-      .FIELD(ScatterTiles, sweep_tiles)
-      .FIELD(ScatterTiles, windows)
-      .FIELD(ScatterTiles, parts)
-      .FIELD(ScatterTiles, part_length)
-      .FIELD(ScatterTiles, tile_count)
-      .FIELD(ScatterTiles, input)
-      .FIELD(ScatterTiles, indices)
-      .FIELD(ScatterTiles, updates);
-  py::class_<ScatterBuckets>(module, "Buckets")
-      .FIELD(ScatterBuckets, chunk_length)
-      .FIELD(ScatterBuckets, bucket_count)
-      .FIELD(ScatterBuckets, bucket_length)
-      .FIELD(ScatterBuckets, lane_chunks)
-      .FIELD(ScatterBuckets, chunk_count)
-      .FIELD(ScatterBuckets, block_bytes)
-      .FIELD(ScatterBuckets, spill_slots);
-  py::class_<ScatterPartials>(module, "Partials")
-      .FIELD(ScatterPartials, slice_length)
-      .FIELD(ScatterPartials, slices);
+template <typename... Fields>
+py::object Namespace(Fields... fields) {
+  return py::module_::import("types").attr("SimpleNamespace")(std::move(fields)...);
 }
 
-void BindPlan(py::module_& module) {
-  py::class_<ScatterTask>(module, "Task")
-      .FIELD(ScatterTask, index_bytes)
-      .FIELD(ScatterTask, target_length)
-      .def_property_readonly("element_bytes", &ElementBytes)
-      .def_property_readonly("outer", &OuterCount)
-      .def_property_readonly("inner", [](const ScatterTask& task) { return task.inner.extent; })
-      .def_property_readonly("count", [](const ScatterTask& task) { return task.axis.extent; })
-      .def_property_readonly("input_strides", [](const ScatterTask& task) {
-        return std::pair(task.inner.strides.input, task.axis.strides.input);
-      });
-  py::class_<ScatterRows>(module, "Rows")
-      .FIELD(ScatterRows, group_lanes)
-      .FIELD(ScatterRows, strip_length)
-      .FIELD(ScatterRows, strip_pitch)
-      .FIELD(ScatterRows, staged_rows)
-      .FIELD(ScatterRows, chunk_length)
-      .FIELD(ScatterRows, hit_capacity)
-      .FIELD(ScatterRows, owners)
-      .FIELD(ScatterRows, first_window_rows)
-      .FIELD(ScatterRows, strips)
-      .FIELD(ScatterRows, unit_count)
-      .FIELD(ScatterRows, spill_slots)
-      .FIELD(ScatterRows, indices);
-  py::class_<ScatterTiling>(module, "Tiling")
-      .FIELD(ScatterTiling, task)
-      .FIELD(ScatterTiling, tiles)
-      .FIELD(ScatterTiling, buckets)
-      .FIELD(ScatterTiling, partials)
-      .FIELD(ScatterTiling, rows);
-  py::class_<KernelLaunch>(module, "Launch")
-      .FIELD(KernelLaunch, tiling)
-      .FIELD(KernelLaunch, cores)
-      .FIELD(KernelLaunch, ub_bytes)
+int64_t ToPython(int64_t number) { return number; }
+int64_t ToPython(UbBuffer buffer) { return TotalBytes(buffer); }
+int64_t ToPython(UbDoubleBuffer buffers) { return TotalBytes(buffers.first); }
+
+py::object ToPython(const ScatterTask& from) {
+  const Problem problem = {from, {}, false};
+  const ScatterDim inner = problem.inner();
+  return Namespace(FIELD(index_bytes), FIELD(target_length), FIELD(update_count),
+                   py::arg("lanes") = problem.lane_count(), py::arg("inner") = inner.extent,
+                   py::arg("input_strides") = std::pair(inner.strides.input, from.axis.input));
+}
+
+py::object ToPython(const UbLayout& from) {
+  return Namespace(FIELD(burst_pitch), FIELD(bursts_along_axis), FIELD(same_for_all_lanes),
+                   FIELD(same_for_all_positions));
+}
+
+py::object ToPython(const IndexChunk& from) {
+  return Namespace(FIELD(layout), FIELD(length), FIELD(slots));
+}
+py::object ToPython(const TileGrid& from) {
+  return Namespace(FIELD(tile_count), FIELD(tile_lanes), FIELD(tile_length));
+}
+py::object ToPython(const TileLayouts& from) {
+  return Namespace(FIELD(targets), FIELD(indices), FIELD(updates));
+}
+py::object ToPython(const RowBatchLayout& from) { return Namespace(FIELD(pitch), FIELD(rows)); }
+
+py::object ToPython(const SortedChunks& from) {
+  return Namespace(FIELD(lane_count), FIELD(chunks_per_lane), FIELD(chunk_length),
+                   FIELD(chunk_bytes), FIELD(value_bytes), FIELD(bucket_count),
+                   FIELD(bucket_length));
+}
+
+#define BUFFER(name, path) (py::arg(#name) = ToPython(from.buffers.path))
+
+template <typename GridTiling>
+py::object TilingOf(const GridTiling& from) {
+  return Namespace(FIELD(task), FIELD(grid), FIELD(layouts), BUFFER(tile_bytes, tiles),
+                   BUFFER(index_bytes, loader.indices), BUFFER(update_bytes, loader.updates));
+}
+
+py::object TilingOf(const BucketSortTiling& from) {
+  return Namespace(FIELD(task), FIELD(chunks), FIELD(indices), FIELD(updates),
+                   BUFFER(index_bytes, loader.indices), BUFFER(update_bytes, loader.updates));
+}
+
+py::object TilingOf(const BucketApplyTiling& from) {
+  return Namespace(FIELD(task), FIELD(chunks), FIELD(tile_length), FIELD(spill_slots),
+                   BUFFER(tile_bytes, tiles), BUFFER(update_bytes, loader.updates));
+}
+
+py::object TilingOf(const PrivateReduceTiling& from) {
+  return Namespace(FIELD(task), FIELD(layouts), FIELD(copies_per_lane), FIELD(updates_per_copy),
+                   BUFFER(tile_bytes, updater.words.tile), BUFFER(index_bytes, loader.indices),
+                   BUFFER(update_bytes, loader.updates));
+}
+
+py::object TilingOf(const PrivateMergeTiling& from) {
+  return Namespace(FIELD(task), FIELD(copies_per_lane), FIELD(windows_per_lane),
+                   FIELD(window_length));
+}
+
+py::object TilingOf(const DirectTiling& from) {
+  return Namespace(FIELD(task), FIELD(job_count), FIELD(indices), FIELD(lanes_per_job),
+                   FIELD(owners), FIELD(batch), BUFFER(index_bytes, indices),
+                   BUFFER(record_bytes, hits.sort.input));
+}
+
+py::object TilingOf(const RowsTiling& from) {
+  return Namespace(FIELD(task), FIELD(row_length), FIELD(job_count), FIELD(indices), FIELD(owners),
+                   FIELD(first_window_rows), FIELD(spill_slots), FIELD(batch),
+                   BUFFER(index_bytes, indices), BUFFER(record_bytes, hits.sort.input));
+}
+
+py::object TilingOf(const FlattenTiling& /*from*/) { return py::none(); }
+
+py::object TilingOfLaunch(const ScatterLaunch& launch) {
+#define ASCEND_SCATTER_CASE(id, name, ...) \
+  if (launch.kernel == Kernel::id) return TilingOf(launch.tiling.name);
+  ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_CASE)
+#undef ASCEND_SCATTER_CASE
+  return py::none();
+}
+
+void Bind(py::module_& module) {
+  py::class_<ScatterLaunch>(module, "Launch")
+      .def_property_readonly("tiling", &TilingOfLaunch)
+      .def_property_readonly("element_bytes",
+                             [](const ScatterLaunch& launch) { return InfoOf(launch.dtype).bytes; })
+      .def_readonly("cores", &ScatterLaunch::cores)
+      .def_readonly("ub_bytes", &ScatterLaunch::ub_bytes)
       .def("run_without_gm", &RunWithoutGm);
   py::class_<Plan>(module, "Plan")
-      .FIELD(Plan, launches)
-      .FIELD(Plan, workspace_bytes)
-      .FIELD(Plan, estimated_us);
+      .def_readonly("launches", &Plan::launches)
+      .def_readonly("workspace_bytes", &Plan::workspace_bytes)
+      .def_readonly("estimated_us", &Plan::estimated_us);
+  module.def("offers", &Offers);
 }
 
 }  // namespace
 }  // namespace ascend_scatter
 
-PYBIND11_MODULE(plans, module) {
-  ascend_scatter::BindTiles(module);
-  ascend_scatter::BindPlan(module);
-  module.def("offers", &ascend_scatter::Offers);
-}
+PYBIND11_MODULE(plans, module) { ascend_scatter::Bind(module); }

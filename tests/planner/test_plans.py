@@ -55,92 +55,111 @@ def calls(draw):
     return call, math.prod(lanes), length, count
 
 
-def assert_cut(total, piece, pieces):
+def assert_cut(total, piece, count):
     """The pieces reach the end, and none is empty."""
-    assert (pieces - 1) * piece < total <= pieces * piece
+    assert (count - 1) * piece < total <= count * piece
 
 
-def slots_of(panel, lanes, positions, element_bytes):
-    slots = (lanes - 1) * panel.lane_pitch + (positions - 1) * panel.axis_pitch + 1
-    assert slots * element_bytes <= panel.bytes
+def pieces(total, piece):
+    return -(-total // piece)
+
+
+def slots_of(layout, lanes, positions, element_bytes, buffer_bytes):
+    lanes = 1 if layout.same_for_all_lanes else lanes
+    positions = 1 if layout.same_for_all_positions else positions
+    bursts, length = (lanes, positions) if layout.bursts_along_axis else (positions, lanes)
+    slots = (bursts - 1) * layout.burst_pitch + length
+    assert slots * element_bytes <= buffer_bytes
     return slots
 
 
-def check_grid(launch):
-    task, tiles = launch.tiling.task, launch.tiling.tiles
-    assert_cut(task.inner, tiles.tile_lanes, tiles.lane_groups)
-    assert_cut(task.target_length, tiles.tile_length * tiles.sweep_tiles, tiles.windows)
-    assert_cut(task.count, tiles.part_length, tiles.parts)
-    assert tiles.tile_count == task.outer * tiles.lane_groups * tiles.windows * tiles.parts
-    assert launch.cores <= tiles.tile_count
-    assert tiles.chunk_length > 0
-    slots_of(tiles.indices, tiles.tile_lanes, tiles.chunk_length, task.index_bytes)
+def check_indices(tiling, chunk, lanes):
+    index_bytes = tiling.task.index_bytes
+    slots = slots_of(chunk.layout, lanes, chunk.length, index_bytes, tiling.index_bytes)
+    assert chunk.length > 0
+    assert slots <= chunk.slots == tiling.index_bytes // index_bytes
 
 
-def check_tiles(plan, launch=None):
-    launch = launch or plan.launches[0]
-    check_grid(launch)
-    task, tiles = launch.tiling.task, launch.tiling.tiles
-    # A hit is an update's slot above 17 bits of target offset, in a non-negative int32.
-    assert slots_of(tiles.input, tiles.tile_lanes, tiles.tile_length, task.element_bytes) <= 2**17
-    assert (
-        slots_of(tiles.updates, tiles.tile_lanes, tiles.chunk_length, task.element_bytes) <= 2**14
-    )
+def check_hits(launch, lanes, length):
+    """A hit is an update's slot above 17 bits of the target's slot, in a non-negative int32."""
+    tiling, size = launch.tiling, launch.element_bytes
+    layouts = tiling.layouts
+    check_indices(tiling, layouts.indices, lanes)
+    chunk_length = layouts.indices.length
+    assert slots_of(layouts.targets, lanes, length, size, tiling.tile_bytes) <= 2**17
+    assert slots_of(layouts.updates, lanes, chunk_length, size, tiling.update_bytes) <= 2**14
+
+
+def check_tiles(plan):
+    (launch,) = plan.launches
+    task, grid = launch.tiling.task, launch.tiling.grid
+    groups = task.lanes // task.inner * pieces(task.inner, grid.tile_lanes)
+    assert launch.cores <= grid.tile_count == groups * pieces(task.target_length, grid.tile_length)
+    check_hits(launch, grid.tile_lanes, grid.tile_length)
 
 
 def check_bucketed(plan):
     sorting, applying = plan.launches
-    check_grid(sorting)
-    check_tiles(plan, applying)
-    task, tiles, buckets = applying.tiling.task, applying.tiling.tiles, applying.tiling.buckets
-    assert_cut(task.count, buckets.chunk_length, buckets.lane_chunks)
-    assert_cut(task.target_length, buckets.bucket_length, buckets.bucket_count)
-    assert buckets.bucket_length == tiles.tile_length * tiles.sweep_tiles
-    assert buckets.bucket_count * buckets.bucket_length < 2**31
+    tiling, size = applying.tiling, applying.element_bytes
+    task, chunks = tiling.task, tiling.chunks
+    assert chunks == sorting.tiling.chunks
+    assert (chunks.lane_count, chunks.chunk_length) == (task.lanes, sorting.tiling.indices.length)
+    check_indices(sorting.tiling, sorting.tiling.indices, 1)
+    slots_of(sorting.tiling.updates, 1, chunks.chunk_length, size, sorting.tiling.update_bytes)
+    assert tiling.tile_length <= min(2**17, tiling.tile_bytes // size)
+    assert tiling.update_bytes // size <= 2**14
+    assert_cut(task.update_count, chunks.chunk_length, chunks.chunks_per_lane)
+    assert_cut(task.target_length, chunks.bucket_length, chunks.bucket_count)
+    assert chunks.bucket_length % tiling.tile_length == 0
+    assert chunks.bucket_count * chunks.bucket_length < 2**31
     assert task.target_length + 2**24 < 0x7F000000  # The bits of a finite float, for the sort.
-    assert buckets.chunk_count == task.outer * buckets.lane_chunks
-    slot_bytes = 4 + max(task.element_bytes, 4)
-    assert buckets.block_bytes >= buckets.chunk_length * slot_bytes + 4 * (buckets.bucket_count + 1)
-    spill_bytes = applying.cores * buckets.spill_slots * slot_bytes
-    assert plan.workspace_bytes == buckets.chunk_count * buckets.block_bytes + spill_bytes
+    chunk_count = task.lanes * chunks.chunks_per_lane
+    assert sorting.cores <= chunk_count
+    assert applying.cores <= task.lanes * chunks.bucket_count
+    slot_bytes = 4 + max(size, 4)
+    assert chunks.chunk_bytes >= chunks.chunk_length * slot_bytes + 4 * (chunks.bucket_count + 1)
+    spill_bytes = applying.cores * tiling.spill_slots * slot_bytes
+    assert plan.workspace_bytes == chunk_count * chunks.chunk_bytes + spill_bytes
 
 
 def check_private(plan):
     reducing, merging = plan.launches
-    check_tiles(plan)
-    task, partials = merging.tiling.task, merging.tiling.partials
-    assert reducing.cores == reducing.tiling.tiles.tile_count
+    task, copies, merge = reducing.tiling.task, reducing.tiling.copies_per_lane, merging.tiling
+    check_hits(reducing, 1, task.target_length)
+    assert_cut(task.update_count, reducing.tiling.updates_per_copy, copies)
+    assert (reducing.cores, merge.copies_per_lane) == (task.lanes * copies, copies)
     assert plan.workspace_bytes == reducing.cores * task.target_length * 4
-    assert_cut(task.target_length, partials.slice_length, partials.slices)
-    assert merging.cores == task.outer * partials.slices
+    assert_cut(task.target_length, merge.window_length, merge.windows_per_lane)
+    assert merging.cores == task.lanes * merge.windows_per_lane
 
 
-def check_units(launch, width, lanes_a_chunk):
-    task, rows = launch.tiling.task, launch.tiling.rows
-    assert_cut(task.inner, width, rows.strips)
-    assert launch.cores <= rows.unit_count == task.outer * rows.strips * rows.owners
-    assert rows.strip_length <= rows.strip_pitch
-    assert 1 <= rows.staged_rows <= 16
-    slots = slots_of(rows.indices, lanes_a_chunk, rows.chunk_length, task.index_bytes)
-    assert 1 <= slots <= rows.hit_capacity <= 4096
+def check_jobs(launch, length, piece, lanes_per_chunk):
+    """Each `length` neighbouring lanes are cut into pieces, and each piece has its owners."""
+    tiling = launch.tiling
+    piece_count = tiling.task.lanes // length * pieces(length, piece)
+    assert launch.cores <= tiling.job_count == piece_count * tiling.owners
+    assert 1 <= tiling.batch.rows <= 16
+    check_indices(tiling, tiling.indices, lanes_per_chunk)
+    assert tiling.indices.slots <= tiling.record_bytes // 8 <= 4096
 
 
 def check_rows(plan):
     (launch,) = plan.launches
-    rows = launch.tiling.rows
-    check_units(launch, rows.strip_length, 1)
-    assert 1 <= rows.first_window_rows <= 2**30
-    assert 2 * (rows.hit_capacity // 4) * 4 <= rows.indices.bytes  # A chunk of the spill.
-    assert plan.workspace_bytes == launch.cores * rows.spill_slots * 8
+    tiling = launch.tiling
+    assert tiling.row_length in (1, tiling.task.inner)
+    check_jobs(launch, tiling.row_length, tiling.batch.pitch, 1)
+    assert 1 <= tiling.first_window_rows <= 2**30
+    assert 2 * (tiling.record_bytes // 8 // 4) * 4 <= tiling.index_bytes  # A chunk of the spill.
+    assert plan.workspace_bytes == launch.cores * tiling.spill_slots * 8
 
 
 def check_direct(plan):
     (launch,) = plan.launches
-    task, rows = launch.tiling.task, launch.tiling.rows
-    check_units(launch, rows.group_lanes, rows.group_lanes)
-    assert rows.chunk_length == task.count
+    task, lanes = launch.tiling.task, launch.tiling.lanes_per_job
+    check_jobs(launch, task.inner, lanes, lanes)
+    assert launch.tiling.indices.length == task.update_count
     lane_stride, axis_stride = task.input_strides
-    assert (rows.group_lanes - 1) * lane_stride + (task.target_length - 1) * axis_stride < 2**30
+    assert (lanes - 1) * lane_stride + (task.target_length - 1) * axis_stride < 2**30
 
 
 CHECKS = {
@@ -161,11 +180,7 @@ def check_offers(plans, chip, call, lanes, length, count):
         CHECKS.get(strategy, check_tiles)(plan)
         for launch in plan.launches:
             task = launch.tiling.task
-            assert (task.outer * task.inner, task.target_length, task.count) == (
-                lanes,
-                length,
-                count,
-            )
+            assert (task.lanes, task.target_length, task.update_count) == (lanes, length, count)
             assert 1 <= launch.cores <= simulator.platform.vector_cores
             assert launch.ub_bytes <= simulator.platform.ub_bytes
             with pytest.raises(RuntimeError, match="belongs to no argument"):

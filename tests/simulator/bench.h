@@ -7,8 +7,8 @@
 #include <string>
 
 #include "kernel_operator.h"
-#include "op_kernel/arithmetic_mode.h"
-#include "op_kernel/sync.h"
+#include "op_kernel/primitives/arithmetic_mode.h"
+#include "op_kernel/primitives/sync.h"
 
 namespace samples {
 

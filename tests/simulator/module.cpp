@@ -22,8 +22,8 @@ sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writa
 }
 
 py::dict Launch(const std::string& name, int variant, uint32_t cores, bool checks,
-                const py::buffer& source, const py::buffer& target, int launches,
-                bool pessimistic) {
+                const py::buffer& source, const py::buffer& target, int launches, bool pessimistic,
+                std::optional<uint32_t> planned_ub_bytes) {
   const samples::Kernel kernel = samples::Kernels().at(name);
   const py::buffer_info in = source.request();
   const py::buffer_info out = target.request(true);
@@ -31,7 +31,7 @@ py::dict Launch(const std::string& name, int variant, uint32_t cores, bool check
   std::vector<uint8_t> poison = sim::AllPoisoned(kWorkspaceBytes);
   const sim::LaunchConfig config = {
       cores,
-      UINT32_MAX,
+      planned_ub_bytes,
       kClockMhz,
       checks,
       {RegionOf("source", in, false),
@@ -63,5 +63,5 @@ PYBIND11_MODULE(sample_kernels, module) {
   module.attr("NAMES") = names;
   module.def("launch", &Launch, py::arg("name"), py::arg("variant"), py::arg("cores"),
              py::arg("checks"), py::arg("source"), py::arg("target"), py::arg("launches") = 1,
-             py::arg("pessimistic") = false);
+             py::arg("pessimistic") = false, py::arg("planned_ub_bytes") = py::none());
 }

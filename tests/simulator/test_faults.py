@@ -73,3 +73,16 @@ def test_refused_when_run(samples, fault):
 def test_every_faulty_kernel_has_an_expectation(samples):
     faulty = {name for name in samples.NAMES if not name.startswith(("probe_", "timed_"))}
     assert faulty == {fault.name for fault in FAULTS}
+
+
+@pytest.mark.parametrize("checks", [True, False])
+def test_a_kernel_must_allocate_exactly_what_was_planned(samples, checks):
+    def run(planned):
+        memory = np.zeros(1, np.int32)
+        samples.launch("timed_stores", 0, 1, checks, memory, memory, planned_ub_bytes=planned)
+
+    run(4096)
+    with pytest.raises(RuntimeError, match=r"unlike the plan: .* passes the 4064 bytes"):
+        run(4064)
+    with pytest.raises(RuntimeError, match=r"unlike the plan: .* 4096 bytes, but 4128 were"):
+        run(4128)

@@ -5,7 +5,7 @@ import ctypes
 
 import torch
 
-from ascend_scatter import STRATEGIES
+from ascend_scatter._native import KERNELS
 
 _runtime = ctypes.CDLL("libascendcl.so")
 _launcher = ctypes.CDLL("libsimulated_launch.so")
@@ -27,9 +27,9 @@ def launch_count():
     return _launcher.StandInLaunchCount()
 
 
-def last_strategy():
+def last_kernel():
     torch.npu.synchronize()
-    return STRATEGIES[_launcher.StandInLastStrategy()]
+    return KERNELS[_launcher.StandInLastKernel()]
 
 
 def last_cores():

@@ -74,10 +74,19 @@ def assert_same(actual, wanted):
         raise AssertionError(f"{int(differs.sum())} of {differs.numel()} differ, at {details}")
 
 
-def reorders(strategy, dtype, reduction):
+# The kernel that a strategy ends with, where it is not named after the strategy.
+LAST_KERNEL = {
+    "batched": "scalar_tiles",
+    "split": "scalar_tiles",
+    "bucketed": "bucket_apply",
+    "private": "private_merge",
+}
+
+
+def reorders(strategy_or_kernel, dtype, reduction):
     """Whether the result may differ from the serial loop's by float32 rounding."""
     return (
-        strategy in ("sorted", "private")
+        strategy_or_kernel in ("sorted", "private", "private_merge")
         and dtype.is_floating_point
         and reduction in ("add", "mul")
         and not torch.are_deterministic_algorithms_enabled()

@@ -1,224 +1,176 @@
 // One launch sorts each chunk of updates into the workspace. In a second, each bucket reads only
 // its own segment of every chunk. More buckets mean more segments, and fewer mean that each tile
-// filters more of its neighbours' updates, so the planner tries several widths.
+// filters more of its neighbours' updates, so the planner tries several lengths.
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/engines.h"
-#include "op_host/core/estimate.h"
-#include "op_host/core/strategies/strategies.h"
+#include "op_host/core/buckets/chunk_sorter.h"
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/tiles/hit_finder.h"
+#include "op_host/core/tiles/pipeline.h"
+#include "op_host/core/tiles/scalar_updater.h"
 
 namespace ascend_scatter {
 namespace {
 
-constexpr int64_t kLongestSortedChunk = 4096;
-constexpr int64_t kUbBytesPerFedSlot = 180;
-constexpr int64_t kMostTableChunks = 64;
+// The buffers for loaded updates then take about a sixth of UB.
+constexpr int64_t kUbBytesPerLoadedSlot = 180;
+constexpr int64_t kChunksPerLoadOfBounds = 64;
+constexpr int64_t kMostTilesPerBucket = 64;
 
-constexpr int64_t kMostSweepTiles = 64;
-
-int64_t ValueBytes(const ScatterTask& task) { return std::max<int64_t>(ElementBytes(task), 4); }
-
-// An update in the workspace is an int32 index and a value.
-int64_t SlotBytes(const ScatterTask& task) { return 4 + ValueBytes(task); }
-
-struct Stage {
-  KernelLaunch launch;
-  double estimated_us;
-};
-
-// Each chunk is a part of a tile that spans its whole lane.
-std::optional<Stage> SortingStage(ScatterTask task, const Platform& platform, int64_t length,
-                                  int64_t buckets) {
-  task.dtype = IntegerOfSameWidth(task.dtype);
-  const auto indices = PlanIndexPanel({1, 1, 0}, {length, task.axis.extent, 1}, task.index_bytes);
-  const auto updates = PlanUpdatePanel(
-      {1, 1, 0}, {length, task.axis.extent, task.axis.strides.updates}, ElementBytes(task));
-  const int64_t bounds = RoundUp(buckets + 1, kCompareLanes);
-  if (!indices || !updates || bounds * 4 > platform.ub_bytes) return std::nullopt;
-  const int64_t words = std::max(length, bounds);
-  KernelLaunch launch{};
-  launch.tiling.task = task;
-  ScatterTiles& tiles = launch.tiling.tiles;
-  tiles.tile_lanes = tiles.sweep_tiles = 1;
-  tiles.lane_groups = tiles.windows = 1;
-  tiles.tile_length = Narrow(task.target_length);
-  tiles.part_length = tiles.chunk_length = Narrow(length);
-  tiles.parts = CeilDiv(task.axis.extent, length);
-  tiles.tile_count = OuterCount(task) * tiles.parts;
-  tiles.indices = indices->panel;
-  tiles.updates = updates->panel;
-  tiles.record_bytes = Narrow((words + kSortSlack) * 8);
-  tiles.word_bytes = Narrow(words * 4);
-  tiles.mask_bytes = Narrow(words / 8);
-  tiles.coarse_bytes = Narrow(bounds * 4);
-  tiles.half_bytes = ElementBytes(task) == 1 ? Narrow(length * 2) : 0;
-  tiles.wide_update_bytes = ElementBytes(task) == 8 ? Narrow(length * 4) : 0;
-  launch.cores = CoresFor(tiles.tile_count, platform);
-  launch.ub_bytes =
-      Narrow(AllocatedBytes({tiles.mask_bytes, tiles.half_bytes, tiles.wide_update_bytes}) +
-             2 * AllocatedBytes({tiles.record_bytes, tiles.word_bytes, tiles.coarse_bytes,
-                                 tiles.indices.bytes, tiles.updates.bytes}));
-  if (launch.ub_bytes > platform.ub_bytes) return std::nullopt;
-
-  const double count = Real(std::min(length, task.axis.extent));
-  const Transfer block = {3, 3, Real(SlotBytes(task)) * count + Real(bounds) * 4};
-  const double chunk =
-      (ElementBytes(task) == 8 ? VectorCycles(28, 94, count) : VectorCycles(14, 46, count)) +
-      SortCycles(count) + std::log2(count + 1) * SearchRoundCycles(Real(bounds)) +
-      block.StoreCycles() + kStoreLatencyCycles;
-  const double cycles = RampCycles(Real(words)) + indices->transfer.LoadCycles() +
-                        chunk * Real(CeilDiv(tiles.tile_count, platform.vector_cores));
-  const double bytes = indices->transfer.GmBytes() + updates->transfer.GmBytes() + block.GmBytes();
-  return Stage{launch, EstimateUs(platform, cycles, bytes * Real(tiles.tile_count))};
-}
-
-// The longest chunks that fit, evened out so that the cores get as many each.
-std::optional<Stage> FitSortingStage(const ScatterTask& task, const Platform& platform,
-                                     int64_t buckets) {
-  for (int64_t most = kLongestSortedChunk; most > 0; most -= kLongestSortedChunk / 32) {
-    const int64_t chunks = FillRounds(CeilDiv(task.axis.extent, most), OuterCount(task), platform);
-    const int64_t length = RoundUp(CeilDiv(task.axis.extent, chunks), kCompareLanes);
-    if (auto stage = SortingStage(task, platform, length, buckets)) return stage;
-  }
-  return std::nullopt;
-}
-
-// The workspace holds int32 indices, and each update in the low bytes of a word or two.
-std::optional<TileShape> FedTiles(const ScatterTask& task, const Platform& platform,
-                                  const TileChoice& choice) {
-  std::optional<TileShape> shape = CutTiles(task, platform, choice);
+// The second launch reads the workspace, where indices are int32 and already wrapped.
+std::optional<TileShape> CutBucketTiles(Problem problem, const Platform& platform,
+                                        const TileChoice& choice) {
+  problem.task.index_bytes = kWordBytes;
+  problem.task.wraps = problem.task.scalar_updates = false;
+  std::optional<TileShape> shape = CutTiles(problem, platform, choice);
   if (!shape) return std::nullopt;
-  const int64_t slots = RoundUp(platform.ub_bytes / kUbBytesPerFedSlot, kCompareLanes);
-  const int64_t pitch = ValueBytes(task) / ElementBytes(task);
-  shape->tiles.chunk_length = Narrow(slots);
-  shape->indices = {{true, 1, Narrow(slots), 1, Narrow(slots * 4)}, slots, {}};
-  shape->updates = {
-      {true, 1, 0, Narrow(pitch), Narrow(slots * ValueBytes(task))}, slots * pitch, {}};
+  const int64_t value_bytes = std::max<int64_t>(problem.element_bytes(), kWordBytes);
+  shape->chunk_length = shape->indices.slots =
+      RoundUp(platform.ub_bytes / kUbBytesPerLoadedSlot, kRepeatWords);
+  shape->indices.layout.one_burst = true;
+  shape->indices.buffer = BufferOfWords(shape->chunk_length);
+  shape->updates.slots = shape->chunk_length * value_bytes / problem.element_bytes();
+  shape->updates.buffer = BufferOfBytes(shape->chunk_length * value_bytes);
   return shape;
 }
 
-// For one bucket: its updates, and the segments that hold any.
+// For the busiest bucket: its updates, and how many segments hold any.
 struct BucketLoad {
   double hits;
   double filled_segments;
 
-  double Slots() const { return hits + 4 * filled_segments; }
+  // Each segment is padded to a block.
+  double slots() const { return hits + filled_segments * kBlockWords / 2; }
 };
 
-BucketLoad LoadOf(const TileShape& shape, double segments) {
-  const int64_t buckets = shape.tiles.windows;
-  const double hits = BusiestShare(Real(shape.task->axis.extent) / Real(buckets), buckets);
-  return {hits, segments * (1 - std::exp(-hits / segments))};
+BucketLoad LoadOf(const Problem& problem, const SortedChunks& chunks) {
+  const double hits =
+      BusiestShare(Real(problem.update_count()) / chunks.bucket_count, chunks.bucket_count);
+  return {hits, DistinctTargets(hits, chunks.chunks_per_lane)};
 }
 
-double ApplyingUs(const TileShape& shape, const Platform& platform, double segments) {
-  const ScatterTask& task = *shape.task;
-  const ScatterTiles& tiles = shape.tiles;
-  const BucketLoad load = LoadOf(shape, segments);
-  const double sweep = tiles.sweep_tiles;
-  const double slot_bytes = Real(SlotBytes(task));
-  const Transfer fed = {2 * load.filled_segments, 2 * load.filled_segments,
-                        slot_bytes * load.Slots(), false};
-  const Transfer table = {1, segments, 8 * segments, false};
-  const double feeding = 2 * segments * kScalarLoadCycles + kIssueCycles * fed.instructions +
-                         table.LoadCycles() +
-                         std::ceil(segments / kMostTableChunks) * kLoadLatencyCycles;
-  const Transfer& input = shape.input.transfer;
-  const double moves =
-      input.LoadCycles() + input.StoreCycles() + kLoadLatencyCycles + kStoreLatencyCycles;
-  const double chunks = std::ceil(load.Slots() / tiles.chunk_length);
-  const double applying = kScalarEngine.tile_cycles(shape) +
-                          load.hits / sweep * ScalarCyclesPerHit(task) +
-                          VectorCycles(9 * chunks, 23, load.Slots());
-  const double tile = tiles.tile_buffers == 1 ? applying + moves : std::max(applying, moves);
-  const double hot = HotTargetHits(Real(task.axis.extent), task.target_length);
-  const double cycles =
-      kScalarEngine.set_up_cycles(shape) + (tiles.tile_buffers == 1 ? 0 : moves) +
-      hot * ScalarCyclesPerHit(task) +
-      Real(CeilDiv(tiles.tile_count, platform.vector_cores)) * (feeding + sweep * tile);
-  const double spilled = sweep > 1 ? sweep * slot_bytes * load.Slots() : 0;
-  const double bytes = 2 * sweep * input.GmBytes() + fed.GmBytes() + table.GmBytes() + spilled;
-  return EstimateUs(platform, cycles, bytes * Real(tiles.tile_count));
+double TileCycles(const TileShape& shape, const BucketLoad& load, double tiles_per_bucket) {
+  const Transfer& targets = shape.targets.transfer;
+  const double moving =
+      targets.LoadCycles() + price::kLoadLatency + targets.StoreCycles() + price::kStoreLatency;
+  const double chunks = std::ceil(load.slots() / Real(shape.chunk_length));
+  const double applying = kScalarUpdater.tile_cycles(shape) +
+                          chunks * FindHitsCycles(shape, load.slots() / chunks) +
+                          load.hits / tiles_per_bucket * ScalarCyclesPerHit(shape.problem);
+  return shape.tile_buffers == 1 ? applying + moving : std::max(applying, moving);
 }
 
-ScatterBuckets BucketsOf(const ScatterTiles& chunks, const TileShape& shape) {
-  const ScatterTiles& tiles = shape.tiles;
-  // The last segment's values are read up to a whole block of slots past the end.
-  const int64_t table_bytes =
-      std::max<int64_t>((tiles.windows + 1) * 4, 8 * ValueBytes(*shape.task));
-  const int64_t block_bytes = chunks.chunk_length * SlotBytes(*shape.task) + table_bytes;
-  const auto expected_slots = static_cast<int64_t>(LoadOf(shape, Real(chunks.parts)).Slots());
-  return {chunks.chunk_length,
-          Narrow(tiles.windows),
-          tiles.tile_length * tiles.sweep_tiles,
-          chunks.parts,
-          chunks.tile_count,
-          Narrow(ValueBytes(*shape.task)),
-          Narrow(RoundUp(block_bytes, kBlockBytes)),
-          kMostTableChunks,
-          tiles.sweep_tiles > 1 ? RoundUp(2 * expected_slots, kCompareLanes) : 0};
+double ApplyUs(const TileShape& shape, const SortedChunks& chunks, const Platform& platform) {
+  const Problem& problem = shape.problem;
+  const BucketLoad load = LoadOf(problem, chunks);
+  const double segments = chunks.chunks_per_lane;
+  const double tiles = chunks.bucket_length / Real(shape.length);
+  const double loaded_bytes = (kWordBytes + chunks.value_bytes) * load.slots();
+  const Transfer indices_and_values = {2 * load.filled_segments, 2 * load.filled_segments,
+                                       loaded_bytes, false};
+  const Transfer bounds = {1, segments, 2 * kWordBytes * segments, false};
+  const double reading_bounds = bounds.LoadCycles() +
+                                std::ceil(segments / kChunksPerLoadOfBounds) * price::kLoadLatency +
+                                2 * segments * price::kScalarLoad;
+  const double bucket = reading_bounds + price::kIssue * indices_and_values.instructions +
+                        tiles * TileCycles(shape, load, tiles);
+  const Transfer& targets = shape.targets.transfer;
+  const double first_load_and_last_store = shape.tile_buffers == 1
+                                               ? 0
+                                               : targets.LoadCycles() + price::kLoadLatency +
+                                                     targets.StoreCycles() + price::kStoreLatency;
+  const double frequent =
+      FrequentTargetHits(Real(problem.update_count()), Real(problem.target_length())) *
+      ScalarCyclesPerHit(problem);
+  const int64_t jobs = chunks.lane_count * chunks.bucket_count;
+  const double cycles = kScalarUpdater.set_up_cycles(shape) + first_load_and_last_store + frequent +
+                        Rounds(jobs, platform) * bucket;
+  const double spilled_bytes = tiles > 1 ? tiles * loaded_bytes : 0;
+  const double bytes = 2 * tiles * targets.GmBytes() + indices_and_values.GmBytes() +
+                       bounds.GmBytes() + spilled_bytes;
+  return LaunchUs(platform, jobs, cycles, bytes * Real(jobs));
 }
 
-std::optional<Plan> PlanFor(const ScatterTask& task, const Platform& platform,
-                            const TileChoice& choice) {
-  ScatterTask fed_task = task;
-  fed_task.index_bytes = 4;
-  fed_task.wraps = false;
-  fed_task.scalar_updates = false;
-  std::optional<TileShape> shape = FedTiles(fed_task, platform, choice);
+std::optional<Plan> PlanBuckets(const Problem& problem, const Platform& platform,
+                                const TileChoice& choice, int64_t tiles_per_bucket) {
+  const std::optional<TileShape> shape = CutBucketTiles(problem, platform, choice);
   if (!shape) return std::nullopt;
-  const int64_t ub_bytes =
-      SizeTiles(*shape, kScalarEngine).value_or(platform.ub_bytes) + kMostTableChunks * kBlockBytes;
-  if (ub_bytes > platform.ub_bytes) return std::nullopt;
-  std::optional<Stage> sorting = FitSortingStage(task, platform, shape->tiles.windows);
-  if (!sorting) return std::nullopt;
+  const ChunkLoaderBuffers loaded = shape->LoaderBuffers();
+  const BucketApplyBuffers buffers = {
+      ScalarUpdaterBuffersFor(*shape),
+      {loaded.indices, loaded.updates, BufferOfBytes(kChunksPerLoadOfBounds * kBlockBytes)},
+      shape->TileBuffers()};
+  if (TotalBytes(buffers) > platform.ub_bytes) return std::nullopt;
+  const std::optional<ChunkSortPlan> sort =
+      PlanChunkSort(problem, platform, choice.length * tiles_per_bucket);
+  if (!sort) return std::nullopt;
 
-  const ScatterBuckets buckets = BucketsOf(sorting->launch.tiling.tiles, *shape);
-  sorting->launch.tiling.buckets = buckets;
-  const KernelLaunch applying = {{Strategy{}, true, fed_task, shape->tiles, buckets, {}, {}},
-                                 CoresFor(shape->tiles.tile_count, platform),
-                                 Narrow(ub_bytes)};
-  const int64_t workspace_bytes = buckets.chunk_count * buckets.block_bytes +
-                                  applying.cores * buckets.spill_slots * SlotBytes(task);
+  const SortedChunks& chunks = sort->tiling.chunks;
+  // Twice what even indices need.
+  const int64_t spill_slots =
+      tiles_per_bucket == 1
+          ? 0
+          : RoundUp(2 * static_cast<int64_t>(LoadOf(problem, chunks).slots()), kRepeatWords);
+  const int64_t chunk_count = chunks.lane_count * chunks.chunks_per_lane;
+  const uint32_t cores = CoresFor(chunks.lane_count * chunks.bucket_count, platform);
+  if (chunk_count > kMostWorkspaceBytes / chunks.chunk_bytes) return std::nullopt;
+  const int64_t workspace_bytes =
+      chunk_count * chunks.chunk_bytes + cores * spill_slots * (kWordBytes + chunks.value_bytes);
   if (workspace_bytes > kMostWorkspaceBytes) return std::nullopt;
-  return Plan{{sorting->launch, applying},
-              workspace_bytes,
-              sorting->estimated_us + ApplyingUs(*shape, platform, Real(buckets.lane_chunks))};
+  const BucketApplyTiling apply = {shape->problem.task, chunks, ToUint32(choice.length),
+                                   ToUint32(spill_slots), buffers};
+  return Plan{
+      {LaunchOf(sort->tiling, IntegerOfSameWidth(problem.dtype), CoresFor(chunk_count, platform)),
+       LaunchOf(apply, problem.dtype, cores)},
+      workspace_bytes,
+      sort->estimated_us + ApplyUs(*shape, chunks, platform)};
 }
 
-// Tiles of at most `length`, in buckets that fill whole rounds over the cores.
-void ConsiderSweeps(Offer& offer, const ScatterTask& task, const Platform& platform,
+// Tiles of at most `length`, several per bucket, in buckets that fill whole rounds over the cores.
+void TryLongBuckets(Offer& offer, const Problem& problem, const Platform& platform,
                     int64_t length) {
-  const int64_t lanes = OuterCount(task);
-  const int64_t tiles = CeilDiv(task.target_length, length);
-  for (int64_t sweep = 2; sweep <= std::min(kMostSweepTiles, tiles * lanes / platform.vector_cores);
-       sweep += (sweep + 1) / 2) {
-    const int64_t buckets = FillRounds(CeilDiv(tiles, sweep), lanes, platform);
-    const int64_t even = RoundUp(CeilDiv(task.target_length, buckets * sweep), kBlockBytes);
-    offer.Consider(PlanFor(task, platform, {1, even, 1, false, sweep}));
+  const int64_t lanes = problem.lane_count();
+  const int64_t tiles = CeilDiv(problem.target_length(), length);
+  const int64_t most = std::min(kMostTilesPerBucket, tiles * lanes / platform.vector_cores);
+  for (int64_t per_bucket = 2; per_bucket <= most; per_bucket += (per_bucket + 1) / 2) {
+    const int64_t buckets = FillRounds(CeilDiv(tiles, per_bucket), lanes, platform);
+    const int64_t even_length =
+        RoundUp(CeilDiv(problem.target_length(), buckets * per_bucket), kBlockBytes);
+    KeepCheaper(offer.plan, PlanBuckets(problem, platform, {1, even_length, false}, per_bucket));
   }
 }
 
 }  // namespace
 
 Offer PlanBucketed(const Problem& problem, const Platform& platform) {
-  const ScatterTask task = TaskWithInner(problem, std::nullopt);
-  const ScatterStrides& strides = task.axis.strides;
-  if (task.axis_part_count != 0 || strides.input != 1 || strides.indices != 1 ||
+  const ScatterStrides& strides = problem.task.axis;
+  if (problem.task.split_rank != 0 || strides.input != 1 || strides.indices != 1 ||
       strides.updates > 1) {
     return Offer::Decline("the scatter axis is not contiguous");
   }
-  if (task.target_length >= kMaxKey - kKeyBias)
+  if (problem.target_length() >= kMaxKey - kKeyBias)
     return Offer::Decline("an index is too large to sort");
   Offer offer = Offer::Decline(
       "the axis is too short to split, or needs too many tiles or too much workspace");
-  ForEachWindowLength(task, platform, 1, [&](int64_t length) {
-    ConsiderSweeps(offer, task, platform, length);
-    offer.Consider(PlanFor(task, platform, {1, length, 1, true}));
-    return offer.Consider(PlanFor(task, platform, {1, length, 1, false}));
+  ForEachWindowLength(problem, platform, 1, [&](int64_t length) {
+    TryLongBuckets(offer, problem, platform, length);
+    KeepCheaper(offer.plan, PlanBuckets(problem, platform, {1, length, true}, 1));
+    return KeepCheaper(offer.plan, PlanBuckets(problem, platform, {1, length, false}, 1));
   });
   return offer;
+}
+
+std::string DescribeWork(const BucketSortTiling& tiling) {
+  const SortedChunks& chunks = tiling.chunks;
+  return Concat("sorts ", chunks.lane_count * chunks.chunks_per_lane, " chunks of ",
+                chunks.chunk_length, " updates");
+}
+
+std::string DescribeWork(const BucketApplyTiling& tiling) {
+  const SortedChunks& chunks = tiling.chunks;
+  return Concat(chunks.lane_count * chunks.bucket_count, " buckets of ",
+                chunks.bucket_length / tiling.tile_length, " tiles of 1 x ", tiling.tile_length);
 }
 
 }  // namespace ascend_scatter

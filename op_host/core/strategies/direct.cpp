@@ -1,83 +1,101 @@
-// One small transfer an update, with the indices of a whole group of lanes taken at once.
+// One small transfer per update, with the indices of a whole group of lanes loaded at once.
 #include <algorithm>
 
-#include "op_host/core/estimate.h"
-#include "op_host/core/integers.h"
-#include "op_host/core/row_moves.h"
-#include "op_host/core/strategies/strategies.h"
-#include "op_host/core/tiles.h"
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/primitives/layout.h"
+#include "op_host/core/primitives/slot_table.h"
+#include "op_host/core/rows/hit_list.h"
+#include "op_host/core/rows/row_writer.h"
 
 namespace ascend_scatter {
 namespace {
 
 constexpr int64_t kMostSlots = 2048;
 constexpr int64_t kMostOwners = 6;
+constexpr int kGroupCandidates = 12;
 
 // Offsets into a group become sort keys and 32-bit payloads.
-bool OffsetsFit(const ScatterTask& task, int64_t lanes) {
-  const ScatterStrides& lane = task.inner.strides;
-  const ScatterStrides& axis = task.axis.strides;
-  return (lanes - 1) * lane.input + (task.target_length - 1) * axis.input < kMaxWindowRows &&
-         (lanes - 1) * lane.updates + (task.axis.extent - 1) * axis.updates <= INT32_MAX;
+bool OffsetsFit(const Problem& problem, int64_t lanes) {
+  const ScatterStrides lane = problem.inner().strides;
+  const ScatterStrides& axis = problem.task.axis;
+  return (lanes - 1) * lane.input + (problem.target_length() - 1) * axis.input < kMaxWindowRows &&
+         (lanes - 1) * lane.updates + (problem.update_count() - 1) * axis.updates <= INT32_MAX;
 }
 
-std::optional<Plan> PlanGroups(const ScatterTask& task, const Platform& platform, ScatterRows rows,
-                               int64_t lanes) {
-  const int64_t count = task.axis.extent;
-  const auto indices = PlanIndexPanel({lanes, task.inner.extent, task.inner.strides.indices},
-                                      {count, count, task.axis.strides.indices}, task.index_bytes);
-  if (!indices || indices->slots > kMostSlots || !OffsetsFit(task, lanes)) return std::nullopt;
-  rows.group_lanes = Narrow(lanes);
-  rows.strip_length = 1;
-  rows.chunk_length = Narrow(count);
-  rows.strips = CeilDiv(task.inner.extent, lanes);
-  const int64_t groups = OuterCount(task) * rows.strips;
-  rows.owners = Narrow(std::clamp<int64_t>(platform.vector_cores / groups, 1, lanes * count));
-  rows.unit_count = groups * rows.owners;
-  const int64_t ub_bytes =
-      SizeHitList(rows, *indices, indices->slots) + indices->panel.bytes + 3 * indices->slots * 4 +
-      SizeRowWriter(rows, task, kBlockBytes / ElementBytes(task), kMaxStagedRows);
-  if (ub_bytes > platform.ub_bytes) return std::nullopt;
+double EstimateUs(const Problem& problem, const DirectTiling& tiling, const LayoutPlan& indices,
+                  const Platform& platform) {
+  const double slots = Real(indices.slots);
+  const double mean = Real(tiling.lanes_per_job * problem.update_count()) / tiling.owners;
+  const double elements = Real(tiling.lanes_per_job * problem.target_length()) / tiling.owners;
+  const double hits =
+      tiling.owners == 1 ? mean : BusiestOwnerHits(mean, elements, tiling.job_count);
+  const RowCost writing = RowWriterCost(problem, tiling.batch, 1, hits, elements * hits / mean);
+  const double set_up = 2 * SlotTableCycles(indices) + HitListSetUpCycles(tiling.owners, slots);
+  const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
+  const double finding_targets = DecodeIndicesCycles(problem, slots) + MarkInRangeCycles(slots) +
+                                 OneInputCycles(slots) + TwoInputCycles(slots) +
+                                 ReplaceMarkedCycles(slots);
+  const double collecting =
+      KeepOwnedCycles(tiling.owners, slots, hits) + AppendCycles(tiling.owners == 1 ? slots : hits);
+  const double job = finding_targets + collecting + writing.cycles;
+  const double cycles =
+      std::max(set_up, loading) + job + (Rounds(tiling.job_count, platform) - 1) * (loading + job);
+  return LaunchUs(platform, tiling.job_count, cycles,
+                  (indices.transfer.GmBytes() + writing.gm_bytes) * Real(tiling.job_count));
+}
 
-  const double slots = Real(indices->slots);
-  const double mean = Real(lanes * count) / rows.owners;
-  const double elements = Real(lanes * task.target_length) / rows.owners;
-  const double hits = rows.owners == 1 ? mean : BusiestOwnerHits(mean, elements, rows.unit_count);
-  const RowMoves moves =
-      PriceRowMoves(rows, task, hits, DistinctRows(hits, elements * hits / mean));
-  const double set_up = (rows.owners > 1 ? 3 : 2) * RampCycles(slots) + VectorCycles(12, 16, slots);
-  const double loading = indices->transfer.LoadCycles() + kLoadLatencyCycles;
-  const double unit = VectorCycles(8, 10, slots) +
-                      CollectCycles(rows, slots, rows.owners == 1 ? slots : hits) + moves.cycles;
-  const double rounds = Real(CeilDiv(rows.unit_count, platform.vector_cores));
-  const double cycles = std::max(set_up, loading) + unit + (rounds - 1) * (loading + unit);
-  const double bytes = (indices->transfer.GmBytes() + moves.gm_bytes) * Real(rows.unit_count);
-  return RowPlan(task, rows, platform, ub_bytes, EstimateUs(platform, cycles, bytes));
+std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform, int64_t lanes) {
+  const ScatterDim inner = problem.inner();
+  const int64_t count = problem.update_count();
+  const auto indices =
+      PlanIndexLayout(problem, {lanes, inner.extent, inner.strides.indices}, count);
+  if (!indices || indices->slots > kMostSlots || !OffsetsFit(problem, lanes)) return std::nullopt;
+  const int64_t groups = problem.outer_count() * CeilDiv(inner.extent, lanes);
+  const int64_t pitch = kBlockBytes / problem.element_bytes();
+  DirectTiling tiling{};
+  tiling.task = problem.task;
+  tiling.indices = IndexChunkOf(*indices, count);
+  tiling.lanes_per_job = ToUint32(lanes);
+  tiling.owners = ToUint32(std::clamp<int64_t>(platform.vector_cores / groups, 1, lanes * count));
+  tiling.job_count = groups * tiling.owners;
+  tiling.batch = RowBatchLayoutOf(problem, pitch, kMaxBatchRows);
+  DirectBuffers& buffers = tiling.buffers;
+  buffers.hits = HitListBuffersFor(tiling.owners, indices->slots, indices->slots);
+  buffers.indices = indices->buffer;
+  buffers.target_offsets = buffers.lane_offsets = buffers.update_offsets =
+      BufferOfWords(indices->slots);
+  buffers.writer = RowWriterBuffersFor(problem, pitch, kMaxBatchRows);
+  if (TotalBytes(buffers) > platform.ub_bytes) return std::nullopt;
+  return Plan{{LaunchOf(tiling, problem.dtype, CoresFor(tiling.job_count, platform))},
+              0,
+              EstimateUs(problem, tiling, *indices, platform)};
 }
 
 }  // namespace
 
 Offer PlanDirect(const Problem& problem, const Platform& platform) {
-  if (problem.task.axis_part_count != 0) return Offer::Decline(kNoSingleStride);
-  if (FindRowAxis(problem)) return Offer::Decline("the index names whole rows");
+  if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
+  if (HasRows(problem)) return Offer::Decline("the index names whole rows");
   Offer offer = Offer::Decline("a lane has too many updates, or spans too much memory");
-  ScatterRows rows{};
-  rows.uniform_updates = HasUniformUpdates(problem);
-  for (const ScatterTask& task : TileTasks(problem)) {
-    const int64_t outer = OuterCount(task);
-    // A few more lanes than cores share out best in larger groups with several owners each.
-    int64_t lanes =
-        std::min({task.inner.extent, kMostSlots / task.axis.extent,
-                  CeilDiv(outer * task.inner.extent * kMostOwners, platform.vector_cores)});
-    for (int found = 0; lanes > 0 && found < 2 * kTileCandidates; lanes = lanes * 4 / 5) {
-      const int64_t groups = CeilDiv(task.inner.extent, lanes);
-      lanes = CeilDiv(task.inner.extent, 2 * outer * groups > platform.vector_cores
-                                             ? FillRounds(groups, outer, platform)
-                                             : groups);
-      found += offer.Consider(PlanGroups(task, platform, rows, lanes)) ? 1 : 0;
+  for (const Problem& turned : WithEachInnerAxis(problem)) {
+    const int64_t outer = turned.outer_count();
+    const int64_t inner = turned.inner().extent;
+    // With a few more lanes than cores, larger groups with several owners each are the most even.
+    int64_t lanes = std::min({inner, kMostSlots / turned.update_count(),
+                              CeilDiv(outer * inner * kMostOwners, platform.vector_cores)});
+    for (int found = 0; lanes > 0 && found < kGroupCandidates; lanes = lanes * 4 / 5) {
+      const int64_t groups = CeilDiv(inner, lanes);
+      lanes = CeilDiv(inner, 2 * outer * groups > platform.vector_cores
+                                 ? FillRounds(groups, outer, platform)
+                                 : groups);
+      found += KeepCheaper(offer.plan, PlanGroups(turned, platform, lanes)) ? 1 : 0;
     }
   }
   return offer;
+}
+
+std::string DescribeWork(const DirectTiling& tiling) {
+  return Concat("groups of ", tiling.lanes_per_job, " lanes, dealt to ", tiling.owners, " owners");
 }
 
 }  // namespace ascend_scatter

@@ -1,87 +1,108 @@
-// Cores share one lane's updates, each reducing into a copy of its own; a second launch merges
-// them.
-#include <algorithm>
-#include <cstring>
+// Cores share one lane's updates, and each reduces its share into a copy of its own. A second
+// launch merges the copies.
+#include <array>
+#include <cmath>
 #include <limits>
-#include <stdexcept>
 
-#include "op_host/core/engines.h"
-#include "op_host/core/estimate.h"
-#include "op_host/core/strategies/strategies.h"
+#include "chip/number_formats.h"
+#include "op_host/core/numerics/word_codec.h"
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/tiles/pipeline.h"
+#include "op_host/core/tiles/sorting_updater.h"
 
 namespace ascend_scatter {
 namespace {
 
-int32_t IdentityBits(const ScatterTask& task) {
-  const auto pick = [&](auto sum, auto product, auto lowest, auto highest) {
-    if (task.reduction == Reduction::kAdd) return sum;
-    if (task.reduction == Reduction::kMul) return product;
-    if (task.reduction == Reduction::kMax) return lowest;
-    if (task.reduction == Reduction::kMin) return highest;
-    throw std::logic_error("the reduction has no identity");
-  };
-  if (!InfoOf(task.dtype).is_float) return pick(0, 1, INT32_MIN, INT32_MAX);
+// As a word: a float32 or an int32.
+int32_t IdentityBits(const Problem& problem) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  // Adding +0.0 would turn an untouched -0.0 positive.
-  const float identity = pick(-0.0F, 1.0F, -kInfinity, kInfinity);
-  int32_t bits = 0;
-  std::memcpy(&bits, &identity, sizeof(bits));
-  return bits;
+  // In the order of Identity. Adding +0.0 would turn an untouched -0.0 positive.
+  constexpr std::array kFloats = {0.0F, -0.0F, 1.0F, -kInfinity, kInfinity};
+  constexpr std::array kIntegers = {0, 0, 1, INT32_MIN, INT32_MAX};
+  const auto identity = static_cast<size_t>(problem.reduction().identity);
+  return problem.is_float() ? chip::BitCast<int32_t>(kFloats.at(identity)) : kIntegers.at(identity);
 }
 
-KernelLaunch MergeLaunch(const ScatterTiling& first) {
-  const ScatterTask& task = first.task;
-  const int64_t bytes = ElementBytes(task);
-  const int64_t length =
-      RoundUp(CeilDiv(task.target_length, first.tiles.parts), kBlockBytes / bytes);
-  KernelLaunch launch{};
-  ScatterTiling& tiling = launch.tiling;
-  tiling.second_launch = true;
-  tiling.task = task;
-  tiling.tiles.parts = first.tiles.parts;
-  tiling.tiles.half_bytes = bytes == 1 ? Narrow(length * 2) : 0;
-  tiling.tiles.wide_tile_bytes = bytes < 4 ? Narrow(length * 4) : 0;
-  tiling.partials = {0, Narrow(length), CeilDiv(task.target_length, length), Narrow(length * bytes),
-                     Narrow(length * 4 * first.tiles.parts)};
-  launch.cores = Narrow(OuterCount(task) * tiling.partials.slices);
-  launch.ub_bytes = tiling.tiles.half_bytes + tiling.tiles.wide_tile_bytes +
-                    tiling.partials.slice_bytes + tiling.partials.partial_bytes;
-  return launch;
+std::optional<TilePlan> PlanCopies(const Problem& problem, const Platform& platform,
+                                   int64_t most_copies) {
+  std::optional<TileShape> shape = CutTiles(problem, platform, {1, problem.target_length()});
+  if (!shape) return std::nullopt;
+  shape->updates_per_tile = RoundUp(CeilDiv(problem.update_count(), most_copies), kSortGroup);
+  shape->tile_count *= CeilDiv(problem.update_count(), shape->updates_per_tile);
+  shape->tile_buffers = 0;
+  return PlanChunks(shape, platform, kSortingUpdater);
 }
 
-double MergeUs(const KernelLaunch& merge, const Platform& platform) {
-  const double parts = Real(merge.tiling.tiles.parts);
-  const Transfer partials = {1, parts, Real(merge.tiling.partials.partial_bytes)};
-  const double cycles = kLoadLatencyCycles + partials.LoadCycles() +
-                        VectorCycles(std::log2(parts) + 4, 2, partials.bytes / 4) + 110 +
-                        kStoreLatencyCycles;
-  return EstimateUs(platform, cycles, merge.cores * partials.GmBytes());
+PrivateReduceTiling ReduceTiling(const TileShape& shape) {
+  PrivateReduceTiling tiling{};
+  tiling.task = shape.problem.task;
+  tiling.layouts = shape.Layouts();
+  tiling.copies_per_lane = ToUint32(shape.tile_count / shape.problem.lane_count());
+  tiling.updates_per_copy = ToUint32(shape.updates_per_tile);
+  tiling.identity_bits = IdentityBits(shape.problem);
+  tiling.buffers = {SortingUpdaterBuffersFor(shape), shape.LoaderBuffers()};
+  return tiling;
+}
+
+PrivateMergeTiling MergeTiling(const Problem& problem, uint32_t copies) {
+  const int64_t bytes = problem.element_bytes();
+  const int64_t length = RoundUp(CeilDiv(problem.target_length(), copies), kBlockBytes / bytes);
+  PrivateMergeTiling tiling{};
+  tiling.task = problem.task;
+  tiling.copies_per_lane = copies;
+  tiling.windows_per_lane = ToUint32(CeilDiv(problem.target_length(), length));
+  tiling.window_length = ToUint32(length);
+  tiling.buffers.halves = HalvesBufferFor(problem, length);
+  tiling.buffers.elements = BufferOfBytes(length * bytes);
+  if (bytes < kWordBytes) tiling.buffers.words = BufferOfWords(length);
+  tiling.buffers.copies = BufferOfWords(length * copies);
+  return tiling;
+}
+
+double MergeUs(const Problem& problem, const PrivateMergeTiling& tiling, const Platform& platform) {
+  const double length = tiling.window_length;
+  const double words = length * tiling.copies_per_lane;
+  const Transfer window = {1, 1, length * Real(problem.element_bytes())};
+  const Transfer copies = {1, Real(tiling.copies_per_lane), words * kWordBytes};
+  const double steps = std::ceil(std::log2(tiling.copies_per_lane)) + 1;
+  const double merging = ToWordsCycles(problem, length) + steps * TwoInputCycles(words / steps) +
+                         ToElementsCycles(problem, length);
+  const double cycles = window.LoadCycles() + copies.LoadCycles() + price::kLoadLatency + merging +
+                        window.StoreCycles() + price::kStoreLatency;
+  const int64_t jobs = problem.lane_count() * tiling.windows_per_lane;
+  return LaunchUs(platform, jobs, cycles, Real(jobs) * (copies.GmBytes() + 2 * window.GmBytes()));
 }
 
 }  // namespace
 
 Offer PlanPrivate(const Problem& problem, const Platform& platform) {
-  if (const auto obstacle = SortingEngineObstacle(problem)) return Offer::Decline(*obstacle);
-  const ScatterTask task = TaskWithInner(problem, std::nullopt);
-  if (task.reduction == Reduction::kNone) return Offer::Decline("overwrites cannot be merged");
-  if (task.axis_part_count != 0 || task.axis.strides.input != 1) {
+  if (const auto obstacle = SortingUpdaterObstacle(problem)) return Offer::Decline(*obstacle);
+  if (!problem.may_reorder()) return Offer::Decline("overwrites cannot be merged");
+  if (problem.task.split_rank != 0 || problem.task.axis.input != 1)
     return Offer::Decline("the scatter axis is not contiguous");
-  }
-  const int64_t parts = platform.vector_cores / OuterCount(task);
-  if (parts < 2 || task.axis.extent <= kSortGroup) {
+  const int64_t lanes = problem.lane_count();
+  const int64_t most_copies = platform.vector_cores / lanes;
+  if (most_copies < 2 || problem.update_count() <= kSortGroup) {
     return Offer::Decline("there are no spare cores, or too few updates to share");
   }
-  std::optional<Plan> plan =
-      PlanTiles(task, platform, kSortingEngine, {1, task.target_length, parts});
-  if (!plan) return Offer::Decline("the scatter axis is too long for UB");
-  ScatterTiling& first = plan->launches.front().tiling;
-  first.partials.identity_bits = IdentityBits(task);
-  const KernelLaunch merge = MergeLaunch(first);
-  if (merge.ub_bytes > platform.ub_bytes) return {};
-  plan->workspace_bytes = first.tiles.tile_count * task.target_length * 4;
-  plan->estimated_us += MergeUs(merge, platform);
-  plan->launches.push_back(merge);
-  return {plan};
+  const std::optional<TilePlan> copies = PlanCopies(problem, platform, most_copies);
+  if (!copies) return Offer::Decline("the scatter axis is too long for UB");
+  const PrivateReduceTiling reduce = ReduceTiling(copies->shape);
+  const PrivateMergeTiling merge = MergeTiling(problem, reduce.copies_per_lane);
+  if (TotalBytes(merge.buffers) > platform.ub_bytes) return Offer::Decline(kDoesNotFitUb);
+  return {Plan{{LaunchOf(reduce, problem.dtype, ToUint32(lanes * reduce.copies_per_lane)),
+                LaunchOf(merge, problem.dtype, ToUint32(lanes * merge.windows_per_lane))},
+               lanes * reduce.copies_per_lane * problem.target_length() * kWordBytes,
+               copies->estimated_us + MergeUs(problem, merge, platform)}};
+}
+
+std::string DescribeWork(const PrivateReduceTiling& tiling) {
+  return Concat(tiling.copies_per_lane, " copies of each lane, indices in chunks of ",
+                tiling.layouts.indices.length);
+}
+
+std::string DescribeWork(const PrivateMergeTiling& tiling) {
+  return Concat("merges ", tiling.copies_per_lane, " copies in windows of ", tiling.window_length);
 }
 
 }  // namespace ascend_scatter

@@ -1,136 +1,178 @@
-// Moves only the rows that an index names. A row is an axis along which the index is expanded;
-// where there is none, it is a single element, which suits many scattered updates to a vast target.
+// Moves only the rows that an index names. If the lanes do not form rows, each element is a row of
+// its own, which suits many scattered updates to a very large target.
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/estimate.h"
-#include "op_host/core/integers.h"
-#include "op_host/core/row_moves.h"
-#include "op_host/core/strategies/strategies.h"
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/primitives/layout.h"
+#include "op_host/core/primitives/slot_table.h"
+#include "op_host/core/rows/hit_list.h"
+#include "op_host/core/rows/row_writer.h"
 
 namespace ascend_scatter {
 namespace {
 
 constexpr int64_t kMostHits = 4096;
 constexpr int64_t kChunksPerList = 2;
+// A core's spill holds this many times its even share, and each entry is a row and a position.
 constexpr int64_t kSpillHeadroom = 3;
+constexpr int64_t kSpillEntryBytes = 2 * kWordBytes;
 constexpr int kChunkCandidates = 6;
-constexpr int64_t kLeastStagedRows = 4;
+constexpr int64_t kLeastBatchRows = 4;
 constexpr int64_t kLeastStripBytes = 512;
 
-int64_t MostRows(const ScatterTask& task) {
-  return std::min<int64_t>(task.axis.extent, task.target_length);
+int64_t MostRows(const Problem& problem) {
+  return std::min(problem.update_count(), problem.target_length());
 }
 
-// Returns the bytes of the list, and of the buffers that feed it.
-int64_t SizeCollector(ScatterRows& rows, const ScatterTask& task, const PanelPlan& indices) {
-  const int64_t chunks = CeilDiv(task.axis.extent, rows.chunk_length);
-  return SizeHitList(rows, indices,
-                     std::min(std::min(chunks, kChunksPerList) * indices.slots, kMostHits)) +
-         2 * int64_t{indices.panel.bytes} + (DecodesIndices(task) ? 2 : 1) * indices.slots * 4;
+int64_t ListCapacity(const Problem& problem, const IndexChunk& chunk) {
+  const int64_t chunks = CeilDiv(problem.update_count(), chunk.length);
+  return std::min(std::min(chunks, kChunksPerList) * chunk.slots, kMostHits);
 }
 
-// Cuts rows into strips that fit `room`, and further if too few rows would leave cores idle.
-bool CutStrips(ScatterRows& rows, const ScatterTask& task, const Platform& platform, int64_t room) {
-  const int64_t block = kBlockBytes / ElementBytes(task);
-  const int64_t most_blocks = room / SizeRowWriter(rows, task, block, kLeastStagedRows);
+// Sizes every buffer except the writer's.
+void SizeCollecting(RowsTiling& tiling, const Problem& problem, const LayoutPlan& indices) {
+  RowsBuffers& buffers = tiling.buffers;
+  buffers.hits =
+      HitListBuffersFor(tiling.owners, indices.slots, ListCapacity(problem, tiling.indices));
+  buffers.indices = Doubled(indices.buffer);
+  buffers.slot_positions = BufferOfWords(indices.slots);
+  if (problem.decodes_indices()) buffers.decoded_indices = buffers.slot_positions;
+}
+
+// Cuts rows into strips that fit the rest of UB, and shorter if too few rows would leave cores
+// idle.
+bool CutStrips(RowsTiling& tiling, const Problem& problem, const Platform& platform) {
+  const int64_t room = platform.ub_bytes - TotalBytes(tiling.buffers);
+  const int64_t block = kBlockBytes / problem.element_bytes();
+  const int64_t most_blocks =
+      room / TotalBytes(RowWriterBuffersFor(problem, block, kLeastBatchRows));
   if (most_blocks <= 0) return false;
-  const int64_t blocks = CeilDiv(task.inner.extent, block);
-  const int64_t for_cores =
-      std::min(platform.vector_cores / OuterCount(task) / MostRows(task),
-               UsesScalarUnit(task) ? blocks : blocks * kBlockBytes / kLeastStripBytes);
-  const int64_t pitch = CeilDiv(blocks, std::max(CeilDiv(blocks, most_blocks), for_cores)) * block;
-  int64_t staged_rows = kMaxStagedRows;
-  while (SizeRowWriter(rows, task, pitch, staged_rows) > room) --staged_rows;
-  rows.strip_length = Narrow(std::min(pitch, task.inner.extent));
-  rows.strips = CeilDiv(task.inner.extent, pitch);
+  const int64_t blocks = CeilDiv(tiling.row_length, block);
+  const int64_t strips_for_cores = std::min(
+      platform.vector_cores / (problem.lane_count() / tiling.row_length) / MostRows(problem),
+      ReducesOnScalarUnit(problem) ? blocks : blocks * kBlockBytes / kLeastStripBytes);
+  const int64_t pitch =
+      CeilDiv(blocks, std::max(CeilDiv(blocks, most_blocks), strips_for_cores)) * block;
+  int64_t rows = kMaxBatchRows;
+  while (TotalBytes(RowWriterBuffersFor(problem, pitch, rows)) > room) --rows;
+  tiling.batch = RowBatchLayoutOf(problem, pitch, rows);
+  tiling.buffers.writer = RowWriterBuffersFor(problem, pitch, rows);
   return true;
 }
 
-void DealRows(ScatterRows& rows, const ScatterTask& task, const Platform& platform) {
-  const int64_t strips = OuterCount(task) * rows.strips;
-  rows.owners = Narrow(std::clamp<int64_t>(platform.vector_cores / strips, 1, MostRows(task)));
-  rows.unit_count = strips * rows.owners;
-  rows.resumable = !WidensToFloat(task) && !CountsUpdates(task);
-  // Windows are sized for a half-full list, which leaves room for uneven indices.
-  const int64_t windows = rows.resumable || task.axis.extent <= rows.hit_capacity
+void DealRows(RowsTiling& tiling, const Problem& problem, const Platform& platform) {
+  const int64_t count = problem.update_count();
+  const int64_t strips =
+      problem.lane_count() / tiling.row_length * CeilDiv(tiling.row_length, tiling.batch.pitch);
+  tiling.owners =
+      ToUint32(std::clamp<int64_t>(platform.vector_cores / strips, 1, MostRows(problem)));
+  tiling.job_count = strips * tiling.owners;
+  // If a row cannot be stored between two of its updates, all of a window's hits must fit the list.
+  // Windows are sized to fill half of it, which leaves room for uneven indices.
+  tiling.may_store_early = !problem.is_narrow_float() && !problem.counts_updates();
+  const int64_t capacity = ListCapacity(problem, tiling.indices);
+  const int64_t windows = tiling.may_store_early || count <= capacity
                               ? 1
-                              : CeilDiv(task.axis.extent / rows.owners + 1, rows.hit_capacity / 2);
+                              : CeilDiv(count / tiling.owners + 1, capacity / 2);
   // Strided indices come with padding, which would fill one owner's spill.
-  const bool spills = windows > 2 && rows.owners > 2 && task.axis.strides.indices == 1 &&
-                      kSpillHeadroom * 8 * task.axis.extent * strips < kMostWorkspaceBytes / 2;
-  rows.spill_slots =
-      spills ? RoundUp(kSpillHeadroom * task.axis.extent / rows.owners, kCompareLanes) : 0;
-  rows.first_window_rows =
-      static_cast<int32_t>(std::min<int64_t>(CeilDiv(task.target_length, windows), kMaxWindowRows));
+  const bool spills = windows > 2 && tiling.owners > 2 && problem.task.axis.indices == 1 &&
+                      kSpillHeadroom * kSpillEntryBytes * count * strips < kMostWorkspaceBytes / 2;
+  tiling.spill_slots =
+      ToUint32(spills ? RoundUp(kSpillHeadroom * count / tiling.owners, kRepeatWords) : 0);
+  tiling.first_window_rows = static_cast<int32_t>(
+      std::min<int64_t>(CeilDiv(problem.target_length(), windows), kMaxWindowRows));
 }
 
-// Takes the indices to be spread evenly over the rows.
-double Estimate(const ScatterRows& rows, const ScatterTask& task, const Platform& platform,
-                const PanelPlan& indices) {
-  const double windows = Real(CeilDiv(task.target_length, rows.first_window_rows));
-  const double scans = rows.spill_slots == 0 ? windows : 1;
-  const double chunks = scans * Real(CeilDiv(task.axis.extent, rows.chunk_length));
-  const double mean = Real(task.axis.extent) / rows.owners;
-  const double owned_rows = Real(task.target_length) / rows.owners;
-  const double hits = rows.owners == 1 ? mean : BusiestOwnerHits(mean, owned_rows, rows.owners);
-  const double lists = std::max(windows, std::ceil(hits / rows.hit_capacity));
-  const RowMoves moves = PriceRowMoves(
-      rows, task, hits / lists, DistinctRows(hits / lists, owned_rows * hits / mean / windows));
+// For one job, to put `hits` into the list, one window at a time.
+double CollectCycles(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
+                     double windows, double hits) {
   const double slots = Real(indices.slots);
-  const double loading = indices.transfer.LoadCycles() + kLoadLatencyCycles;
-  const double spill_chunk = Real(rows.hit_capacity / 4);
-  const double rescanning =
-      rows.spill_slots == 0 ? 0
-                            : chunks * (120 + kStoreLatencyCycles) +
-                                  windows * std::ceil(hits / spill_chunk) *
-                                      (VectorCycles(6, 34, spill_chunk) + 8 * kScalarStoreCycles);
-  const double unit = windows * loading + lists * moves.cycles + rescanning +
-                      chunks * std::max(loading, CollectCycles(rows, slots, slots / rows.owners));
-  const double cycles = (rows.owners > 1 ? 2 : 1) * RampCycles(slots) +
-                        unit * Real(CeilDiv(rows.unit_count, platform.vector_cores));
-  const double unit_bytes =
-      chunks * indices.transfer.GmBytes() + lists * moves.gm_bytes * mean / hits;
-  return EstimateUs(platform, cycles, unit_bytes * Real(rows.unit_count));
+  const double owned = slots / tiling.owners;
+  const double chunks = Real(CeilDiv(problem.update_count(), tiling.indices.length));
+  const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
+  const double filtering =
+      DecodeIndicesCycles(problem, slots) + KeepOwnedCycles(tiling.owners, slots, owned);
+  if (tiling.spill_slots == 0)
+    return windows * (loading + chunks * std::max(loading, filtering + AppendCycles(owned)));
+  const double saving = OneInputCycles(owned) +
+                        Transfer{2, 2, owned * kSpillEntryBytes}.StoreCycles() +
+                        price::kStoreLatency;
+  const double spill_chunk = Real(ListCapacity(problem, tiling.indices) / 4);
+  const double rereading =
+      price::kLoadLatency + std::ceil(hits / spill_chunk) * AppendCycles(spill_chunk);
+  return loading + chunks * std::max(loading, filtering + saving) + windows * rereading;
 }
 
-std::optional<Plan> PlanChunks(const ScatterTask& task, const Platform& platform, ScatterRows rows,
-                               int64_t length) {
-  const auto indices = PlanIndexPanel(
-      {1, 1, 0}, {length, task.axis.extent, task.axis.strides.indices}, task.index_bytes);
+double EstimateUs(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
+                  const Platform& platform) {
+  const double windows = Real(CeilDiv(problem.target_length(), tiling.first_window_rows));
+  const double mean = Real(problem.update_count()) / tiling.owners;
+  const double owned_rows = Real(problem.target_length()) / tiling.owners;
+  const double hits = tiling.owners == 1 ? mean : BusiestOwnerHits(mean, owned_rows, tiling.owners);
+  const double lists =
+      std::max(windows, std::ceil(hits / Real(ListCapacity(problem, tiling.indices))));
+  const int64_t strip_length = std::min<int64_t>(tiling.batch.pitch, tiling.row_length);
+  const RowCost writing = RowWriterCost(problem, tiling.batch, strip_length, hits / lists,
+                                        owned_rows * hits / mean / windows);
+  const double job =
+      CollectCycles(problem, tiling, indices, windows, hits) + lists * writing.cycles;
+  const double set_up =
+      SlotTableCycles(indices) + HitListSetUpCycles(tiling.owners, Real(indices.slots));
+  const double chunks_loaded = (tiling.spill_slots == 0 ? windows : 1) *
+                               Real(CeilDiv(problem.update_count(), tiling.indices.length));
+  const double job_bytes =
+      chunks_loaded * indices.transfer.GmBytes() + lists * writing.gm_bytes * mean / hits;
+  return LaunchUs(platform, tiling.job_count, set_up + Rounds(tiling.job_count, platform) * job,
+                  job_bytes * Real(tiling.job_count));
+}
+
+std::optional<Plan> PlanChunkLength(const Problem& problem, const Platform& platform,
+                                    int64_t length) {
+  const auto indices = PlanIndexLayout(problem, kOneLane, length);
   if (!indices) return std::nullopt;
-  rows.chunk_length = Narrow(length);
-  // Strips decide the owners, so they are cut for the list that several owners need.
-  rows.owners = platform.vector_cores;
-  if (!CutStrips(rows, task, platform, platform.ub_bytes - SizeCollector(rows, task, *indices))) {
-    return std::nullopt;
-  }
-  DealRows(rows, task, platform);
+  RowsTiling tiling{};
+  tiling.task = problem.task;
+  tiling.row_length = HasRows(problem) ? problem.inner().extent : 1;
+  tiling.indices = IndexChunkOf(*indices, length);
+  // The number of owners follows from the strips. So strips are cut first, beside the largest list.
+  tiling.owners = platform.vector_cores;
+  SizeCollecting(tiling, problem, *indices);
+  if (!CutStrips(tiling, problem, platform)) return std::nullopt;
+  DealRows(tiling, problem, platform);
+  SizeCollecting(tiling, problem, *indices);
   // The list must take one owner's share of a chunk while it is half full.
-  if (length < task.axis.extent && indices->slots / rows.owners > rows.hit_capacity / 2)
+  if (length < problem.update_count() &&
+      indices->slots / tiling.owners > ListCapacity(problem, tiling.indices) / 2)
     return std::nullopt;
-  const int64_t ub_bytes = SizeCollector(rows, task, *indices) +
-                           SizeRowWriter(rows, task, rows.strip_pitch, rows.staged_rows);
-  return RowPlan(task, rows, platform, ub_bytes, Estimate(rows, task, platform, *indices));
+  const uint32_t cores = CoresFor(tiling.job_count, platform);
+  return Plan{{LaunchOf(tiling, problem.dtype, cores)},
+              kSpillEntryBytes * cores * tiling.spill_slots,
+              EstimateUs(problem, tiling, *indices, platform)};
 }
 
 }  // namespace
 
 Offer PlanRows(const Problem& problem, const Platform& platform) {
-  ScatterRows rows{};
-  rows.uniform_updates = HasUniformUpdates(problem);
-  const ScatterTask task = TaskWithInner(problem, FindRowAxis(problem));
-  const int64_t slots_an_index =
-      task.axis.strides.indices == 1 ? 1 : kBlockBytes / task.index_bytes;
+  const int64_t count = problem.update_count();
+  // DMA gives each strided index a block of its own.
+  const int64_t slots_per_index =
+      problem.task.axis.indices == 1 ? 1 : kBlockBytes / problem.index_bytes();
   Offer offer;
   // A shorter chunk leaves more of UB to the rows.
-  int64_t length = kMostHits / slots_an_index;
+  int64_t length = kMostHits / slots_per_index;
   for (int found = 0; length > 0 && found < kChunkCandidates; length = length * 4 / 5) {
-    const int64_t even = CeilDiv(task.axis.extent, CeilDiv(task.axis.extent, length));
-    length = std::min({RoundUp(even, kBlockBytes), length, task.axis.extent});
-    found += offer.Consider(PlanChunks(task, platform, rows, length)) ? 1 : 0;
+    const int64_t even = CeilDiv(count, CeilDiv(count, length));
+    length = std::min({RoundUp(even, kBlockBytes), length, count});
+    found += KeepCheaper(offer.plan, PlanChunkLength(problem, platform, length)) ? 1 : 0;
   }
   return offer;
+}
+
+std::string DescribeWork(const RowsTiling& tiling) {
+  return Concat("rows in strips of ", std::min<int64_t>(tiling.batch.pitch, tiling.row_length),
+                ", dealt to ", tiling.owners, " owners, indices in chunks of ",
+                tiling.indices.length);
 }
 
 }  // namespace ascend_scatter

@@ -1,9 +1,10 @@
-// Compare and select, once for each pair of an index row and a target row.
+// One compare and one select for each pair of a position of the indices and a place on the axis.
 #include <algorithm>
 
-#include "op_host/core/engines.h"
-#include "op_host/core/estimate.h"
-#include "op_host/core/strategies/strategies.h"
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/primitives/indices.h"
+#include "op_host/core/tiles/pipeline.h"
+#include "op_host/core/tiles/word_tile.h"
 
 namespace ascend_scatter {
 namespace {
@@ -11,47 +12,63 @@ namespace {
 // Well past the length at which even a scalar loop is quicker.
 constexpr int32_t kLongestAxis = 512;
 
-// Rows of words must each start on a block, and Compare reads whole repeats of them.
-bool HasRowsOfLanes(const ScatterPanel& panel) {
-  return !panel.along_axis && panel.axis_pitch % kCompareLanes == 0;
+// The lanes at each position must start on a block, and Compare reads whole repeats of them.
+bool HasLanesSideBySide(const UbLayout& layout) {
+  return !layout.bursts_along_axis &&
+         (layout.same_for_all_positions || layout.burst_pitch % kRepeatWords == 0);
 }
 
-std::optional<int64_t> Size(TileShape& shape) {
-  ScatterTiles& tiles = shape.tiles;
-  if (!HasRowsOfLanes(tiles.input) || !HasRowsOfLanes(tiles.indices) ||
-      (tiles.updates.lane_pitch != 0 && !HasRowsOfLanes(tiles.updates))) {
+SelectingUpdaterBuffers BuffersFor(const TileShape& shape) {
+  SelectingUpdaterBuffers buffers{};
+  buffers.words = WordTileBuffersFor(shape);
+  if (shape.problem.decodes_indices()) buffers.decoded_indices = BufferOfWords(shape.indices.slots);
+  buffers.combined = buffers.shared_update = BufferOfWords(shape.lanes);
+  buffers.mask = BufferOfBits(shape.lanes);
+  return buffers;
+}
+
+std::optional<int64_t> UbBytes(const TileShape& shape) {
+  const UbLayout& updates = shape.updates.layout;
+  if (!HasLanesSideBySide(shape.targets.layout) || !HasLanesSideBySide(shape.indices.layout) ||
+      !(updates.same_for_all_lanes || HasLanesSideBySide(updates))) {
     return std::nullopt;
   }
-  tiles.word_bytes = DecodesIndices(*shape.task) ? Narrow(shape.indices.slots * 4) : 0;
-  tiles.mask_bytes = tiles.tile_lanes / 8;
-  tiles.row_bytes = tiles.tile_lanes * 4;
-  return SizeWordTile(shape) +
-         AllocatedBytes({tiles.word_bytes, tiles.mask_bytes, tiles.row_bytes, tiles.row_bytes});
+  return TotalBytes(BuffersFor(shape));
 }
 
 double SetUpCycles(const TileShape& /*shape*/) { return 0; }
 
 double ChunkCycles(const TileShape& shape) {
-  const ScatterTiles& tiles = shape.tiles;
-  const double lanes = Real(std::min<int64_t>(tiles.tile_lanes, shape.task->inner.extent));
-  const double pair = VectorCycles(4, shape.task->reduction == Reduction::kNone ? 3 : 5, lanes) + 5;
-  const double spreading = tiles.updates.lane_pitch == 0 ? VectorCycles(2, 13, lanes) : 0;
-  return VectorCycles(2, 3, Real(shape.indices.slots)) +
-         tiles.chunk_length * (spreading + tiles.tile_length * pair);
+  const Problem& problem = shape.problem;
+  const double lanes = Real(std::min(shape.lanes, problem.inner().extent));
+  const double combining =
+      problem.reduction().combines() ? InstructionCycles(price::kTwoInputs, lanes) : 0;
+  const double pair =
+      StepCycles(price::kCompareScalar, lanes) + combining + ReplaceMarkedCycles(lanes);
+  const double repeating_update =
+      shape.updates.layout.same_for_all_lanes ? OneInputCycles(lanes) + GatherCycles(lanes) : 0;
+  return DecodeIndicesCycles(problem, Real(shape.indices.slots)) +
+         ToWordsCycles(problem, Real(shape.updates.slots)) +
+         Real(shape.chunk_length) * (repeating_update + Real(shape.length) * pair);
 }
 
-constexpr TileEngine kSelectingEngine = {kMaxChunkSlots, Size, SetUpCycles, WordTileCycles,
-                                         ChunkCycles};
+constexpr UpdaterModel kSelectingUpdater = {kMaxChunkSlots, UbBytes, SetUpCycles, WordTileCycles,
+                                            ChunkCycles};
 
 }  // namespace
 
 Offer PlanSelect(const Problem& problem, const Platform& platform) {
-  if (const auto obstacle = WordEngineObstacle(problem)) return Offer::Decline(*obstacle);
-  if (problem.task.target_length > kLongestAxis)
+  if (const auto obstacle = WordTileObstacle(problem)) return Offer::Decline(*obstacle);
+  if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
+  if (problem.target_length() > kLongestAxis)
     return Offer::Decline("the scatter axis is not short");
-  Offer offer = PlanWholeAxis(problem, platform, kSelectingEngine, kCompareLanes);
-  offer.refusal = "it needs a short axis, and another that is contiguous in every operand";
-  return offer;
+  return GridOffer<SelectTiling>(
+      PlanWholeAxis(problem, platform, kSelectingUpdater, kRepeatWords), platform, BuffersFor,
+      "it needs a short axis, and another that is contiguous in every operand");
+}
+
+std::string DescribeWork(const SelectTiling& tiling) {
+  return DescribeGrid(tiling.grid, tiling.layouts);
 }
 
 }  // namespace ascend_scatter

@@ -1,13 +1,20 @@
 // Tiles that hold the whole axis, updated on the vector unit. Every target searches every chunk, so
-// it pays only where updates are dense.
-#include "op_host/core/engines.h"
-#include "op_host/core/strategies/strategies.h"
+// this is fast only where updates are dense.
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/tiles/pipeline.h"
+#include "op_host/core/tiles/sorting_updater.h"
 
 namespace ascend_scatter {
 
 Offer PlanSorted(const Problem& problem, const Platform& platform) {
-  if (const auto obstacle = SortingEngineObstacle(problem)) return Offer::Decline(*obstacle);
-  return PlanWholeAxis(problem, platform, kSortingEngine);
+  if (const auto obstacle = SortingUpdaterObstacle(problem)) return Offer::Decline(*obstacle);
+  if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
+  return GridOffer<SortedTiling>(PlanWholeAxis(problem, platform, kSortingUpdater), platform,
+                                 SortingUpdaterBuffersFor, "the scatter axis is too long for UB");
+}
+
+std::string DescribeWork(const SortedTiling& tiling) {
+  return DescribeGrid(tiling.grid, tiling.layouts);
 }
 
 }  // namespace ascend_scatter

@@ -5,11 +5,12 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import atb, scatter_elements_v2, tf
-from support.stand_in import last_strategy, launch_count
+from support.stand_in import last_kernel, launch_count
 from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
     INDEX_DTYPES,
+    LAST_KERNEL,
     assert_same,
     assert_within_rounding,
     expand_rows,
@@ -24,7 +25,7 @@ def check(input, indices, updates, axis=-1, reduction="none", **options):
     on_npu = updates.npu() if isinstance(updates, torch.Tensor) else updates
     arguments = (axis, reduction)
     result = scatter_elements_v2(input.npu(), indices.npu(), on_npu, *arguments, **options).cpu()
-    if reorders(last_strategy(), input.dtype, reduction):
+    if reorders(last_kernel(), input.dtype, reduction):
         assert_within_rounding(result, input, indices, updates, *arguments, **options)
     else:
         assert_same(result, expected(input, indices, updates, *arguments, **options))
@@ -57,7 +58,7 @@ def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy
     indices = indices_for(index_shape, axis, shape[axis])
     operands = (values(shape, torch.bfloat16), indices, values(index_shape, torch.bfloat16))
     check(*operands, axis, "add", include_self=include_self)
-    assert last_strategy() == strategy
+    assert last_kernel() == LAST_KERNEL.get(strategy, strategy)
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
@@ -91,13 +92,13 @@ def test_deterministic_mode_reaches_the_plan(monkeypatch):
     monkeypatch.setattr(torch.utils.deterministic, "fill_uninitialized_memory", False)
     operands = (torch.randn(256), torch.randint(256, (60000,)), torch.randn(60000))
     check(*operands, 0, "add")
-    assert last_strategy() == "private"
+    assert last_kernel() == "private_merge"
     torch.use_deterministic_algorithms(True)
     try:
         check(*operands, 0, "add")
     finally:
         torch.use_deterministic_algorithms(False)
-    assert last_strategy() not in ("private", "sorted")
+    assert last_kernel() not in ("private_merge", "sorted")
 
 
 @pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
@@ -107,7 +108,7 @@ def test_an_expanded_index_moves_rows(dtype, reduction):
     result = scatter_elements_v2(
         input.npu(), expand_rows(index.npu(), updates, 0), updates.npu(), 0, reduction
     )
-    assert last_strategy() == "rows"
+    assert last_kernel() == "rows"
     assert_same(
         result.cpu(), expected(input, expand_rows(index, updates, 0), updates, 0, reduction)
     )

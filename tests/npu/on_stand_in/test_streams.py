@@ -5,7 +5,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import scatter_elements_v2, tf
-from support.stand_in import expect_host_waits, last_strategy
+from support.stand_in import expect_host_waits, last_kernel
 
 
 def operands(device="npu:0"):
@@ -60,7 +60,7 @@ def test_a_workspace_costs_no_wait_and_outlives_its_launches():
         for _ in range(3):
             scatter_elements_v2(counts, tokens, 1, 0, "add")
             torch.zeros(192, dtype=torch.int32, device="npu")
-    assert last_strategy() == "private"
+    assert last_kernel() == "private_merge"
     assert counts.cpu().tolist() == [60000] * 4
 
 

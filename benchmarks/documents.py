@@ -1,0 +1,26 @@
+"""Rewrites the modelled figures in the README and the docs. Each lies between two comments."""
+
+import re
+import textwrap
+from pathlib import Path
+
+import calibration
+import speedups
+
+ROOT = Path(__file__).parents[1]
+PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md")
+CHART = ROOT / "docs" / "speedups.svg"
+
+_SECTION = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def sections(results: list[speedups.Speedup]) -> dict[str, str]:
+    return {
+        "headline": textwrap.fill(str(speedups.headline(results)), 100),
+        "workloads": speedups.table(results),
+        "calibration": calibration.table(calibration.modelled_us()),
+    }
+
+
+def with_sections(page: str, figures: dict[str, str]) -> str:
+    return _SECTION.sub(lambda found: f"{found[1]}{figures[found[2]]}\n{found[3]}", page)

@@ -1,0 +1,222 @@
+#include "op_host/core/call/check.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "op_host/core/call/scalar.h"
+#include "op_kernel/contract/task.h"
+
+namespace ascend_scatter {
+namespace {
+
+enum class Raises : uint8_t { kAlways, kNever, kWhereCheap };
+
+struct BadIndexPolicy {
+  std::string_view name;
+  Raises raises;
+  bool wraps;
+};
+
+constexpr std::array kBadIndexPolicies = {BadIndexPolicy{"auto", Raises::kWhereCheap, false},
+                                          BadIndexPolicy{"raise", Raises::kAlways, false},
+                                          BadIndexPolicy{"skip", Raises::kNever, false},
+                                          BadIndexPolicy{"wrap", Raises::kWhereCheap, true}};
+
+// A 0-d tensor counts as having length 1.
+Extents ShapeOf(const TensorInfo& tensor) {
+  return tensor.shape.empty() ? Extents{1} : tensor.shape;
+}
+
+bool BothKnown(int64_t a, int64_t b) { return a != kUnknownExtent && b != kUnknownExtent; }
+
+bool RaisesOnBadIndex(Raises raises, const TensorInfo& indices) {
+  if (raises != Raises::kWhereCheap) return raises == Raises::kAlways;
+  if (indices.device == "cpu") return true;
+  const char* check = std::getenv("ASCEND_SCATTER_CHECK_INDICES");
+  return check != nullptr && std::string_view(check) == "1";
+}
+
+// The number of rows in these axes, which the kernel counts in an int32.
+int64_t CheckRowCount(const Extents& extents, std::string_view subject) {
+  if (std::count(extents.begin(), extents.end(), 0) != 0) return 0;
+  if (std::count(extents.begin(), extents.end(), kUnknownExtent) != 0) return kUnknownExtent;
+  int64_t count = 1;
+  for (const int64_t extent : extents) {
+    if (extent > INT32_MAX / count) {
+      Refuse(ErrorKind::kValue, "the scatter axis of ", subject, " has extent ",
+             FormatShape(extents), ", but must be shorter than 2^31");
+    }
+    count *= extent;
+  }
+  return count;
+}
+
+void CheckDeviceAndRank(const Call& call, const TensorInfo& tensor, const std::string& name) {
+  if (tensor.device != call.input.device) {
+    Refuse(ErrorKind::kValue, name, " is on device ", tensor.device, ", but ", call.names.input,
+           " is on ", call.input.device);
+  }
+  if (tensor.shape.size() > kMaxRank) {
+    Refuse(ErrorKind::kValue, name, " has rank ", tensor.shape.size(), ", but the limit is ",
+           kMaxRank);
+  }
+}
+
+DTypeInfo CheckDataDType(const Call& call) {
+  const DTypeInfo dtype =
+      FindByName(kDTypes, call.input.dtype, ErrorKind::kType, "the dtype of ", call.names.input);
+  if (call.updates && call.updates->dtype != call.input.dtype) {
+    Refuse(ErrorKind::kType, call.names.updates, " has dtype ", call.updates->dtype, ", but ",
+           call.names.input, " has ", call.input.dtype);
+  }
+  return dtype;
+}
+
+Reduction CheckReduction(const Call& call, DType dtype) {
+  const ReductionInfo& reduction =
+      FindByName(kReductions, call.reduction, ErrorKind::kValue, "reduction");
+  if (reduction.needs_count && dtype == DType::kBool) {
+    Refuse(ErrorKind::kType, call.names.input, " has dtype bool, which has no '", reduction.name,
+           "'");
+  }
+  if (call.alpha && !(reduction.takes_alpha && call.include_self && call.row_axes != 0)) {
+    Refuse(ErrorKind::kValue, "alpha is only for adding whole rows to their old values");
+  }
+  return reduction.id;
+}
+
+size_t CheckAxis(const Call& call, int64_t rank) {
+  if (call.axis < -rank || call.axis >= rank) {
+    Refuse(ErrorKind::kIndex, call.names.axis, " is ", call.axis, ", but ", call.names.input,
+           " of shape ", FormatShape(call.input.shape), " has axes ", -rank, " to ", rank - 1);
+  }
+  const int64_t axis = call.axis < 0 ? call.axis + rank : call.axis;
+  if (call.row_axes < 0 || call.row_axes > rank - axis) {
+    Refuse(ErrorKind::kValue, call.names.indices, " addresses ", call.row_axes, " axes, but ",
+           call.names.input, " has shape ", FormatShape(call.input.shape));
+  }
+  return static_cast<size_t>(axis);
+}
+
+void CheckIndicesFit(const Call& call, const TensorInfo& other, const std::string& name,
+                     std::optional<size_t> free_axis) {
+  const Extents indices = ShapeOf(call.indices);
+  const Extents shape = ShapeOf(other);
+  const auto refuse = [&](const auto&... rule) {
+    Refuse(ErrorKind::kValue, call.names.indices, " has shape ", FormatShape(call.indices.shape),
+           " and ", name, " has shape ", FormatShape(other.shape), ", but ", rule...);
+  };
+  if (indices.size() != shape.size()) refuse("they must have the same rank");
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (axis != free_axis && BothKnown(indices[axis], shape[axis]) && indices[axis] > shape[axis]) {
+      refuse(call.names.indices, " must be no larger on axis ", axis);
+    }
+  }
+}
+
+void CheckElementShapes(const Call& call, size_t axis) {
+  if (IsEmpty(call.indices)) return;
+  CheckIndicesFit(call, call.input, call.names.input, axis);
+  if (call.updates) CheckIndicesFit(call, *call.updates, call.names.updates, std::nullopt);
+  CheckRowCount({ShapeOf(call.indices)[axis]}, call.names.indices);
+}
+
+void CheckRowShapes(const Call& call, size_t axis) {
+  const int64_t index_count = CheckRowCount(call.indices.shape, call.names.indices);
+  if (!call.updates) return;
+  Extents expected = ShapeOf(call.input);
+  const auto first = expected.begin() + static_cast<int64_t>(axis);
+  *first = index_count;
+  expected.erase(first + 1, first + call.row_axes);
+  const Extents actual = ShapeOf(*call.updates);
+  if (!std::equal(expected.begin(), expected.end(), actual.begin(), actual.end(),
+                  [](int64_t a, int64_t b) { return a == b || !BothKnown(a, b); })) {
+    Refuse(ErrorKind::kValue, call.names.updates, " has shape ", FormatShape(call.updates->shape),
+           ", but one row of ", call.names.input, " for each entry of ", call.names.indices,
+           " makes ", FormatShape(expected));
+  }
+}
+
+// Everything but shapes.
+CheckedCall CheckOperands(const Call& call) {
+  CheckedCall checked{};
+  checked.dtype = CheckDataDType(call);
+  checked.index_bytes = FindByName(kIndexDTypes, call.indices.dtype, ErrorKind::kType,
+                                   "the dtype of ", call.names.indices)
+                            .bytes;
+  checked.reduction = CheckReduction(call, checked.dtype.id);
+  const BadIndexPolicy& policy =
+      FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices");
+  checked.wraps = policy.wraps;
+  checked.raises_on_bad_index = RaisesOnBadIndex(policy.raises, call.indices);
+  CheckDeviceAndRank(call, call.input, call.names.input);
+  CheckDeviceAndRank(call, call.indices, call.names.indices);
+  if (call.updates) CheckDeviceAndRank(call, *call.updates, call.names.updates);
+  return checked;
+}
+
+}  // namespace
+
+CheckedCall Check(const Call& call) {
+  CheckedCall checked = CheckOperands(call);
+  const Extents shape = ShapeOf(call.input);
+  checked.axis = CheckAxis(call, static_cast<int64_t>(shape.size()));
+  const auto first = shape.begin() + static_cast<int64_t>(checked.axis);
+  checked.target_length =
+      CheckRowCount({first, first + std::max<int64_t>(call.row_axes, 1)}, call.names.input);
+  if (call.row_axes == 0) {
+    CheckElementShapes(call, checked.axis);
+  } else {
+    CheckRowShapes(call, checked.axis);
+  }
+  if (call.value) checked.scalar_bits = BitsOf(*call.value, checked.dtype, call.names.updates);
+  if (call.alpha) {
+    checked.alpha_bits = BitsOf(
+        *call.alpha, checked.dtype.is_float ? InfoOf(DType::kFloat32) : checked.dtype, "alpha");
+  }
+  return checked;
+}
+
+CheckedCall CheckCoordinates(const Call& call) {
+  CheckedCall checked = CheckOperands(call);
+  const Extents& shape = call.input.shape;
+  const int64_t depth = call.indices.shape.empty() ? 0 : call.indices.shape.back();
+  if (depth == kUnknownExtent) return checked;
+  if (depth < 1 || depth > static_cast<int64_t>(shape.size())) {
+    Refuse(ErrorKind::kValue, call.names.indices, " has shape ", FormatShape(call.indices.shape),
+           ", but its last axis must hold 1 to ", shape.size(), " coordinates for ",
+           call.names.input, " of shape ", FormatShape(shape));
+  }
+  checked.target_length = CheckRowCount({shape.begin(), shape.begin() + depth}, call.names.input);
+  return checked;
+}
+
+Call AssumeRanks(Call call) {
+  std::vector<TensorInfo*> operands = {&call.input, &call.indices};
+  if (call.updates) operands.push_back(&*call.updates);
+  const auto has_rank = [](const TensorInfo* tensor) {
+    return tensor->shape != Extents{kUnknownRank};
+  };
+  // Empty indices fit operands of any rank, so they say nothing about the others. If no rank is
+  // known, the highest is assumed, since it allows every axis.
+  const auto known = std::find_if(operands.begin(), operands.end(), [&](const TensorInfo* tensor) {
+    return has_rank(tensor) && (tensor == &call.input || !IsEmpty(call.indices));
+  });
+  const size_t rank = known == operands.end() ? kMaxRank : (*known)->shape.size();
+  for (TensorInfo* tensor : operands) {
+    if (!has_rank(tensor)) tensor->shape.assign(rank, kUnknownExtent);
+  }
+  return call;
+}
+
+std::string FormatShape(const Extents& shape) {
+  std::string text;
+  for (const int64_t extent : shape) {
+    if (!text.empty()) text += ", ";
+    text += extent == kUnknownExtent ? "?" : std::to_string(extent);
+  }
+  return "[" + text + "]";
+}
+
+}  // namespace ascend_scatter

@@ -1,0 +1,39 @@
+// The rules on types, devices, shapes and options, for every way of launching.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "op_host/core/call/call.h"
+#include "op_host/core/registry.h"
+
+namespace ascend_scatter {
+
+struct CheckedCall {
+  DTypeInfo dtype;
+  uint32_t index_bytes;
+  Reduction reduction;
+  size_t axis;
+  int64_t target_length;  // kUnknownExtent while tracing with a symbolic one.
+  uint64_t scalar_bits;
+  std::optional<uint64_t> alpha_bits;  // A float32 for floating-point data, else the data's type.
+  bool wraps;
+  bool raises_on_bad_index;
+};
+
+// Throws ArgumentError. Needs no strides or addresses.
+CheckedCall Check(const Call& call);
+
+// The same for a call whose `indices` holds coordinate tuples, before they are flattened.
+CheckedCall CheckCoordinates(const Call& call);
+
+// Gives each operand of unknown rank the rank that Check would require of it, with unknown extents.
+Call AssumeRanks(Call call);
+
+// The operator works in place, so its output is its first input, unknown extents included.
+inline const TensorInfo& InferOutput(const Call& call) { return call.input; }
+
+std::string FormatShape(const Extents& shape);
+
+}  // namespace ascend_scatter

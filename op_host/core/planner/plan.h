@@ -1,0 +1,59 @@
+// A plan is the launches that serve a call.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "op_host/core/integers.h"
+#include "op_host/core/primitives/buffers.h"
+#include "op_kernel/contract/launch.h"
+
+namespace ascend_scatter {
+
+// An eighth of the smallest chip's memory.
+inline constexpr int64_t kMostWorkspaceBytes = int64_t{1} << 32U;
+
+struct Plan {
+  std::vector<ScatterLaunch> launches;
+  int64_t workspace_bytes;
+  double estimated_us;
+  std::string_view strategy = {};  // The planner fills this in.
+};
+
+// For each kernel: a launch of it, and its work in words. The second is defined beside its
+// strategy.
+#define ASCEND_SCATTER_ROW(id, name, Tiling, ...)                                                \
+  inline ScatterLaunch LaunchOf(const Tiling& tiling, DType dtype, uint32_t cores) {             \
+    ScatterLaunch launch = {Kernel::id, dtype, cores, ToUint32(TotalBytes(tiling.buffers)), {}}; \
+    launch.tiling.name = tiling;                                                                 \
+    return launch;                                                                               \
+  }                                                                                              \
+  std::string DescribeWork(const Tiling& tiling);
+ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)
+#undef ASCEND_SCATTER_ROW
+
+inline constexpr std::string_view kNoSingleStride =
+    "the indexed axes of the target have no single stride";
+inline constexpr std::string_view kDoesNotFitUb = "its buffers do not fit UB";
+
+// A strategy's answer: its cheapest plan, or why it has none.
+struct Offer {
+  std::optional<Plan> plan;
+  std::string_view refusal = kDoesNotFitUb;
+
+  static Offer Decline(std::string_view reason) { return {std::nullopt, reason}; }
+};
+
+// Keeps whichever has the lower estimate. Returns whether there was a candidate.
+template <typename Candidate>
+bool KeepCheaper(std::optional<Candidate>& best, std::optional<Candidate> candidate) {
+  if (!candidate) return false;
+  if (!best || candidate->estimated_us < best->estimated_us) best = std::move(candidate);
+  return true;
+}
+
+}  // namespace ascend_scatter

@@ -1,0 +1,177 @@
+#include "op_host/core/planner/problem.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ascend_scatter {
+namespace {
+
+struct Axis {
+  int64_t extent;
+  int64_t stride;
+};
+
+int64_t StrideOf(const TensorInfo& tensor, size_t axis) {
+  return tensor.strides.empty() ? 1 : tensor.strides[axis];
+}
+
+int64_t ExtentOf(const TensorInfo& tensor, size_t axis) {
+  return tensor.shape.empty() ? 1 : tensor.shape[axis];
+}
+
+int64_t UpdateStride(const Call& call, size_t axis) {
+  return call.updates ? StrideOf(*call.updates, axis) : 0;
+}
+
+// Axes `first` to `last` in row-major order, with those that one stride can describe merged.
+std::vector<Axis> MergeAxes(const TensorInfo& tensor, size_t first, size_t last) {
+  std::vector<Axis> parts;
+  for (size_t axis = first; axis < last; ++axis) {
+    const Axis part = {ExtentOf(tensor, axis), StrideOf(tensor, axis)};
+    if (part.extent == 1) continue;
+    if (!parts.empty() && parts.back().stride == part.stride * part.extent) {
+      parts.back() = {parts.back().extent * part.extent, part.stride};
+    } else {
+      parts.push_back(part);
+    }
+  }
+  if (parts.empty()) parts.push_back({1, 1});
+  return parts;
+}
+
+std::vector<ScatterDim> ElementAxes(const Call& call) {
+  std::vector<ScatterDim> axes;
+  for (size_t axis = 0; axis < std::max<size_t>(call.indices.shape.size(), 1); ++axis) {
+    axes.push_back(
+        {ExtentOf(call.indices, axis),
+         {StrideOf(call.input, axis), StrideOf(call.indices, axis), UpdateStride(call, axis)}});
+  }
+  return axes;
+}
+
+// A call with one index per row is the same as a call with one index per element, whose `indices`
+// has stride 0 on every axis except the scatter axis.
+std::vector<ScatterDim> RowAxes(const Call& call, size_t scatter_axis) {
+  const auto index_parts = MergeAxes(call.indices, 0, call.indices.shape.size());
+  if (index_parts.size() > 1) {
+    Refuse(ErrorKind::kValue, call.names.indices, " has strides ",
+           FormatShape(call.indices.strides), ", which do not flatten to one");
+  }
+  const auto merged = static_cast<size_t>(call.row_axes) - 1;
+  std::vector<ScatterDim> axes;
+  for (size_t axis = 0; axis + merged < std::max<size_t>(call.input.shape.size(), 1); ++axis) {
+    const size_t input_axis = axis > scatter_axis ? axis + merged : axis;
+    const Axis index =
+        axis == scatter_axis ? index_parts.front() : Axis{ExtentOf(call.input, input_axis), 0};
+    axes.push_back(
+        {index.extent, {StrideOf(call.input, input_axis), index.stride, UpdateStride(call, axis)}});
+  }
+  return axes;
+}
+
+bool Continues(const ScatterDim& outer, const ScatterDim& inner) {
+  return outer.strides.input == inner.strides.input * inner.extent &&
+         outer.strides.indices == inner.strides.indices * inner.extent &&
+         outer.strides.updates == inner.strides.updates * inner.extent;
+}
+
+// Lanes are independent, so their axes may go in the order of `input`'s memory.
+std::vector<ScatterDim> MergeLaneAxes(std::vector<ScatterDim> axes) {
+  std::sort(axes.begin(), axes.end(), [](const ScatterDim& a, const ScatterDim& b) {
+    return a.strides.input > b.strides.input;
+  });
+  std::vector<ScatterDim> merged;
+  for (const ScatterDim& axis : axes) {
+    if (axis.extent == 1) continue;
+    if (!merged.empty() && Continues(merged.back(), axis)) {
+      merged.back() = {merged.back().extent * axis.extent, axis.strides};
+    } else {
+      merged.push_back(axis);
+    }
+  }
+  return merged;
+}
+
+Problem Arithmetic(const Call& call, const CheckedCall& checked) {
+  const bool is_bool = checked.dtype.id == DType::kBool;
+  Problem problem{};
+  ScatterTask& task = problem.task;
+  task.reduction = is_bool ? InfoOf(checked.reduction).on_bool : checked.reduction;
+  const bool combines = problem.reduction().combines();
+  problem.dtype = !combines ? IntegerOfSameWidth(checked.dtype.id)
+                  : is_bool ? DType::kUInt8
+                            : checked.dtype.id;
+  problem.deterministic = call.deterministic;
+  task.include_self = call.include_self || !combines;
+  task.index_bytes = static_cast<uint8_t>(checked.index_bytes);
+  task.wraps = checked.wraps;
+  task.scalar_updates = !call.updates;
+  task.scalar_bits = checked.scalar_bits;
+  task.scaled = checked.alpha_bits && !is_bool;
+  const uint64_t alpha_bits = checked.alpha_bits.value_or(0);
+  std::memcpy(&task.alpha, &alpha_bits, sizeof(task.alpha));
+  return problem;
+}
+
+// Both lists have their outermost axis first, and the task has its innermost first.
+void SetAxes(ScatterTask& task, const std::vector<ScatterDim>& lane_axes,
+             const std::vector<Axis>& indexed_axes) {
+  task.dims[0].extent = 1;
+  task.lane_rank = static_cast<uint8_t>(lane_axes.size());
+  std::reverse_copy(lane_axes.begin(), lane_axes.end(), task.dims);
+  task.axis.input = indexed_axes.front().stride;
+  for (size_t axis = indexed_axes.size() - 1; axis > 0; --axis) {
+    task.dims[task.lane_rank + task.split_rank++] = {indexed_axes[axis].extent,
+                                                     {indexed_axes[axis].stride, 0, 0}};
+  }
+}
+
+}  // namespace
+
+int64_t Problem::lane_count() const {
+  int64_t count = 1;
+  for (uint32_t axis = 0; axis < task.lane_rank; ++axis) count *= task.dims[axis].extent;
+  return count;
+}
+
+bool Problem::may_reorder() const {
+  if (reduction().reordering == Reordering::kRoundsFloats) return !(deterministic && is_float());
+  return reduction().reordering == Reordering::kSameResult;
+}
+
+std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked) {
+  const bool adds_false = checked.dtype.id == DType::kBool && checked.alpha_bits == 0U;
+  if (IsEmpty(call.input) || IsEmpty(call.indices) || adds_false) return std::nullopt;
+  std::vector<ScatterDim> axes =
+      call.row_axes == 0 ? ElementAxes(call) : RowAxes(call, checked.axis);
+  Problem problem = Arithmetic(call, checked);
+  ScatterTask& task = problem.task;
+  task.target_length = static_cast<int32_t>(checked.target_length);
+  task.update_count = static_cast<int32_t>(axes[checked.axis].extent);
+  task.axis = axes[checked.axis].strides;
+  axes.erase(axes.begin() + static_cast<int64_t>(checked.axis));
+  const auto indexed_rank = static_cast<size_t>(std::max<int64_t>(call.row_axes, 1));
+  SetAxes(task, MergeLaneAxes(std::move(axes)),
+          MergeAxes(call.input, checked.axis, checked.axis + indexed_rank));
+  return problem;
+}
+
+std::vector<Problem> WithEachInnerAxis(const Problem& problem) {
+  std::vector<Problem> problems(std::max<size_t>(problem.task.lane_rank, 1), problem);
+  for (size_t choice = 0; choice < problems.size(); ++choice) {
+    ScatterDim* dims = problems[choice].task.dims;
+    ScatterDim* inner = dims + (problems.size() - 1 - choice);
+    std::rotate(dims, inner, inner + 1);
+  }
+  return problems;
+}
+
+DType IntegerOfSameWidth(DType dtype) {
+  return std::find_if(kDTypes.begin(), kDTypes.end(),
+                      [&](const DTypeInfo& other) {
+                        return !other.is_float && other.bytes == InfoOf(dtype).bytes;
+                      })
+      ->id;
+}
+
+}  // namespace ascend_scatter

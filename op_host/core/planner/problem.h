@@ -1,0 +1,50 @@
+// A checked call reduced to what planning needs: the scatter axis, and the fewest other axes that
+// describe the same elements.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "op_host/core/call/call.h"
+#include "op_host/core/call/check.h"
+#include "op_kernel/contract/task.h"
+#include "op_kernel/contract/ub.h"
+
+namespace ascend_scatter {
+
+struct Problem {
+  // Lane axes are in the order of `input`'s memory. Without any, the inner axis has extent 1.
+  ScatterTask task;
+  DType dtype;  // As which the kernel sees the data.
+  bool deterministic;
+
+  int64_t element_bytes() const { return InfoOf(dtype).bytes; }
+  int64_t index_bytes() const { return task.index_bytes; }
+  bool is_float() const { return InfoOf(dtype).is_float; }
+  bool is_narrow_float() const { return is_float() && element_bytes() < kWordBytes; }
+  const ReductionInfo& reduction() const { return InfoOf(task.reduction); }
+
+  int64_t target_length() const { return task.target_length; }
+  int64_t update_count() const { return task.update_count; }
+  ScatterDim inner() const { return task.lane_rank == 0 ? ScatterDim{1, {}} : task.dims[0]; }
+  int64_t lane_count() const;
+  int64_t outer_count() const { return lane_count() / inner().extent; }
+
+  // Whether the kernel must know how many updates an element has had so far.
+  bool counts_updates() const { return reduction().needs_count || !task.include_self; }
+  // Whether the kernel needs a buffer to turn the loaded indices into int32 positions.
+  bool decodes_indices() const { return task.index_bytes != kWordBytes || task.wraps; }
+  // Whether the updates of one element may be combined in any order.
+  bool may_reorder() const;
+};
+
+// Nothing if the call cannot change `input`.
+std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked);
+
+// The problem once for each lane axis, with that axis as the inner one.
+std::vector<Problem> WithEachInnerAxis(const Problem& problem);
+
+DType IntegerOfSameWidth(DType dtype);
+
+}  // namespace ascend_scatter

@@ -1,0 +1,84 @@
+// The registry's rows as host tables, and look-ups by name.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "op_host/core/errors.h"
+#include "op_kernel/contract/registry.h"
+
+namespace ascend_scatter {
+
+struct DTypeInfo {
+  DType id;
+  std::string_view name;
+  uint32_t bytes;
+  bool is_float;
+};
+
+// The registry says what each trait means.
+struct ReductionInfo {
+  Reduction id;
+  std::string_view name;
+  Identity identity;
+  bool needs_count;
+  Reordering reordering;
+  bool takes_alpha;
+  Reduction on_bool;
+
+  // False if an update simply replaces the old value.
+  constexpr bool combines() const { return identity != Identity::kNone; }
+};
+
+struct KernelInfo {
+  Kernel id;
+  std::string_view name;
+  uint32_t types;
+  bool in_package;
+
+  constexpr bool Takes(DType dtype) const {
+    return ((types >> static_cast<uint32_t>(dtype)) & 1U) != 0;
+  }
+};
+
+#define ASCEND_SCATTER_ROW(id, name, T, bytes, is_float) \
+  DTypeInfo{DType::id, name, bytes, is_float},
+inline constexpr std::array kDTypes = {ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_ROW)};
+#undef ASCEND_SCATTER_ROW
+
+#define ASCEND_SCATTER_ROW(id, name, Reducer, identity, needs_count, reordering, takes_alpha, \
+                           on_bool)                                                           \
+  ReductionInfo{Reduction::id,          name,        Identity::identity, needs_count,         \
+                Reordering::reordering, takes_alpha, Reduction::on_bool},
+inline constexpr std::array kReductions = {ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_ROW)};
+#undef ASCEND_SCATTER_ROW
+
+#define ASCEND_SCATTER_ROW(id, name, Tiling, types, in_package, number) \
+  KernelInfo{Kernel::id, #name, types, (in_package) != 0},
+inline constexpr std::array kKernels = {ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)};
+#undef ASCEND_SCATTER_ROW
+
+constexpr const DTypeInfo& InfoOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)]; }
+constexpr const ReductionInfo& InfoOf(Reduction reduction) {
+  return kReductions[static_cast<size_t>(reduction)];
+}
+constexpr const KernelInfo& InfoOf(Kernel kernel) { return kKernels[static_cast<size_t>(kernel)]; }
+
+inline constexpr std::array kIndexDTypes = {InfoOf(DType::kInt32), InfoOf(DType::kInt64)};
+
+// `subject` says whose value `name` is, in the parts of a message.
+template <typename Table, typename... Subject>
+const typename Table::value_type& FindByName(const Table& table, std::string_view name,
+                                             ErrorKind kind, const Subject&... subject) {
+  for (const auto& row : table) {
+    if (row.name == name) return row;
+  }
+  std::string choices;
+  for (const auto& row : table) choices.append(choices.empty() ? "" : ", ").append(row.name);
+  Refuse(kind, subject..., " is '", name, "', but must be one of: ", choices);
+}
+
+}  // namespace ascend_scatter

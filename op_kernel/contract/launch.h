@@ -1,0 +1,32 @@
+// One launch of any kernel.
+#pragma once
+
+#include <cstdint>
+
+#include "addresses.h"
+#include "registry.h"
+#include "strategies/bucketed.h"
+#include "strategies/direct.h"
+#include "strategies/flatten_coordinates.h"
+#include "strategies/private.h"
+#include "strategies/rows.h"
+#include "strategies/scalar_tiles.h"
+#include "strategies/select.h"
+#include "strategies/sorted.h"
+
+#define ASCEND_SCATTER_MEMBER(id, name, Tiling, ...) Tiling name;
+union ScatterTiling {
+  ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_MEMBER)
+};
+#undef ASCEND_SCATTER_MEMBER
+
+struct ScatterLaunch {
+  ascend_scatter::Kernel kernel;
+  ascend_scatter::DType dtype;
+  uint32_t cores;
+  uint32_t ub_bytes;     // The total of the kernel's buffers. The simulator holds the kernel to it.
+  ScatterTiling tiling;  // Only the member that is named after the kernel is passed to the device.
+};
+
+static_assert(sizeof(ScatterAddresses) + sizeof(ScatterTiling) < 400,
+              "a device copies a launch's arguments, which takes time; keep every tiling small");

@@ -1,0 +1,43 @@
+// Tiling data and buffers of the parts in rows/.
+#pragma once
+
+#include <cstdint>
+
+#include "ub.h"
+
+namespace ascend_scatter {
+
+// The rows of a window become sort keys, so the first window has no more than this.
+constexpr int32_t kMaxWindowRows = 1 << 30;
+// The kernel notes a few facts about each row of a batch on the stack, which lives in GM.
+constexpr uint32_t kMaxBatchRows = 16;
+
+}  // namespace ascend_scatter
+
+// The rows that are in UB together.
+struct RowBatchLayout {
+  uint16_t pitch;  // In elements.
+  uint8_t rows;
+  bool uniform_updates;  // Every element of every update has the same value.
+};
+
+struct HitListBuffers {
+  SortBuffers sort;
+  UbBuffer slot_offsets;
+  UbBuffer owned_rows;
+  UbBuffer first_scratch;
+  UbBuffer second_scratch;
+  UbBuffer mask;
+};
+
+struct RowReducerBuffers {
+  UbBuffer wide_batch;
+  UbBuffer half_batch;
+  UbBuffer carry;
+};
+
+struct RowWriterBuffers {
+  UbDoubleBuffer batches;
+  UbBuffer uniform_row;
+  RowReducerBuffers reducer;
+};

@@ -1,0 +1,57 @@
+// How the host describes UB to a kernel: the size of a buffer, and where data lies inside one.
+#pragma once
+
+#include <cstdint>
+
+namespace ascend_scatter {
+
+constexpr uint32_t kBlockBytes = 32;
+constexpr uint32_t kWordBytes = 4;
+constexpr uint32_t kBlockWords = kBlockBytes / kWordBytes;
+constexpr uint32_t kRepeatWords = 64;
+
+// The sort unit takes this many records at a time. A record is a key and a payload.
+constexpr uint32_t kSortGroup = 32;
+constexpr uint32_t kRecordWords = 2;
+constexpr uint32_t kMergeWays = 4;
+// The sort unit compares floats, and positive normal floats order as their bits do. So a key is an
+// integer plus this bias. Key 0 is padding, which sorts last.
+constexpr int32_t kKeyBias = 1 << 24;
+constexpr int32_t kMaxKey = 0x7F000000;
+
+}  // namespace ascend_scatter
+
+// Each kernel lists its buffers once, in a struct that holds nothing but these. The host sizes
+// them and adds them up, and the kernel allocates each one. A buffer of 0 blocks is not needed.
+struct UbBuffer {
+  uint16_t blocks;
+};
+
+// DMA fills or empties one buffer while the other is worked on. Without a second, they take turns.
+struct UbDoubleBuffer {
+  UbBuffer first;
+  UbBuffer second;
+};
+
+// Sorting moves records back and forth between two buffers of equal size.
+struct SortBuffers {
+  UbBuffer input;
+  UbBuffer spare;
+};
+
+// Where a piece of an operand, some lanes by some positions, lies in its buffer. DMA bursts run
+// along the side that is contiguous in GM.
+struct UbLayout {
+  uint32_t burst_pitch;  // In elements, from the start of one burst to the start of the next.
+  bool bursts_along_axis;
+  bool one_burst;
+  // A side with stride 0 in GM is held once.
+  bool same_for_all_lanes;
+  bool same_for_all_positions;
+};
+
+struct IndexChunk {
+  UbLayout layout;
+  uint16_t length;  // Positions per lane.
+  uint16_t slots;   // Indices and padding, in whole repeats.
+};

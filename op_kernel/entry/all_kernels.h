@@ -1,0 +1,11 @@
+// Every kernel in the registry.
+#pragma once
+
+#include "../strategies/bucketed.h"
+#include "../strategies/direct.h"
+#include "../strategies/flatten_coordinates.h"
+#include "../strategies/private.h"
+#include "../strategies/rows.h"
+#include "../strategies/scalar_tiles.h"
+#include "../strategies/select.h"
+#include "../strategies/sorted.h"

@@ -1,0 +1,45 @@
+// Working with a UbLayout: the distances between slots, and the bursts that fill them.
+#pragma once
+
+#include "../contract/ub.h"
+#include "inlining.h"
+#include "kernel_operator.h"
+#include "transfer.h"
+
+namespace ascend_scatter {
+
+// The size of a piece of an operand. At the operand's edge it is smaller than its layout allows.
+struct Piece {
+  uint32_t lanes;
+  uint32_t positions;
+};
+
+// In slots, from one lane to the next.
+SCATTER_INLINE uint32_t LanePitch(const UbLayout& layout) {
+  if (layout.same_for_all_lanes) return 0;
+  return layout.bursts_along_axis ? layout.burst_pitch : 1;
+}
+
+// In slots, from one position to the next.
+SCATTER_INLINE uint32_t AxisPitch(const UbLayout& layout) {
+  if (layout.same_for_all_positions) return 0;
+  return layout.bursts_along_axis ? 1 : layout.burst_pitch;
+}
+
+// The strides are the operand's in GM, in elements.
+SCATTER_INLINE Bursts BurstsOf(const UbLayout& layout, const Piece& piece, int64_t lane_stride,
+                               int64_t axis_stride, uint32_t element_bytes) {
+  const uint32_t lanes = layout.same_for_all_lanes ? 1 : piece.lanes;
+  const uint32_t positions = layout.same_for_all_positions ? 1 : piece.positions;
+  const uint32_t ub_pitch = layout.burst_pitch * element_bytes;
+  const Bursts bursts =
+      layout.bursts_along_axis
+          ? Bursts{lanes, positions * element_bytes, lane_stride * element_bytes, ub_pitch}
+          : Bursts{positions, lanes * element_bytes, axis_stride * element_bytes, ub_pitch};
+  const bool adjoin = bursts.gm_pitch == bursts.bytes && ub_pitch == bursts.bytes;
+  if (!adjoin && bursts.count != 1) return bursts;
+  const uint32_t bytes = bursts.count * bursts.bytes;
+  return {1, bytes, bytes, bytes};
+}
+
+}  // namespace ascend_scatter

@@ -1,0 +1,104 @@
+// Transfers between GM and UB. They move bytes, so one copy of the code serves every type.
+#pragma once
+
+#include "buffers.h"
+#include "integers.h"
+#include "kernel_operator.h"
+
+namespace ascend_scatter {
+
+// Pitches run from the start of one burst to the start of the next, in bytes.
+struct Bursts {
+  uint32_t count;
+  uint32_t bytes;
+  int64_t gm_pitch;
+  uint32_t ub_pitch;
+};
+
+// From the first byte in UB to the last, with the padding between bursts.
+SCATTER_INLINE uint32_t UbSpanBytes(const Bursts& bursts) {
+  return (bursts.count - 1) * bursts.ub_pitch + bursts.bytes;
+}
+
+// The bursts that one instruction can take, and the gaps between them.
+struct BurstGroup {
+  uint16_t count;
+  uint32_t gm_gap_bytes;
+  uint32_t ub_gap_blocks;
+};
+
+// The GM gap is a uint32, so bursts that repeat, overlap or lie 4 GiB apart go one at a time.
+SCATTER_INLINE BurstGroup NextGroup(const Bursts& bursts, uint32_t done) {
+  constexpr uint32_t kMaxBursts = 4095;
+  const int64_t gm_gap = bursts.gm_pitch - bursts.bytes;
+  if (gm_gap < 0 || gm_gap > int64_t{UINT32_MAX}) return {1, 0, 0};
+  return {static_cast<uint16_t>(Smaller(bursts.count - done, uint32_t{kMaxBursts})),
+          static_cast<uint32_t>(gm_gap), (bursts.ub_pitch - bursts.bytes) / kBlockBytes};
+}
+
+template <typename T>
+SCATTER_INLINE AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+  return tensor;
+}
+
+// DMA always writes whole blocks of UB. The rest of each burst's last block gets `padding`.
+template <typename T>
+SCATTER_INLINE void LoadGroup(const Bytes& destination, GM_ADDR source, uint32_t bytes,
+                              const BurstGroup& group, T padding) {
+  const auto padding_count =
+      static_cast<uint8_t>((RoundUpTo(bytes, kBlockBytes) - bytes) / sizeof(T));
+  AscendC::DataCopyPad(
+      destination.ReinterpretCast<T>(), GlobalAt<T>(source),
+      AscendC::DataCopyExtParams(group.count, bytes, group.gm_gap_bytes, group.ub_gap_blocks, 0),
+      AscendC::DataCopyPadExtParams<T>(true, 0, padding_count, padding));
+}
+
+template <typename T>
+SCATTER_NOINLINE void LoadPadded(const Bytes& destination, GM_ADDR source, const Bursts& bursts,
+                                 T padding) {
+  for (uint32_t done = 0; done < bursts.count;) {
+    const BurstGroup group = NextGroup(bursts, done);
+    LoadGroup(destination[done * bursts.ub_pitch], source + done * bursts.gm_pitch, bursts.bytes,
+              group, padding);
+    done += group.count;
+  }
+}
+
+// Read as an index that does not wrap, padding made of these is -1, and so never lands.
+constexpr uint8_t kPaddingByte = 0xFF;
+
+SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, const Bursts& bursts) {
+  LoadPadded(destination, source, bursts, kPaddingByte);
+}
+
+SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, uint32_t bytes) {
+  LoadGroup(destination, source, bytes, {1, 0, 0}, kPaddingByte);
+}
+
+SCATTER_INLINE void StoreGroup(GM_ADDR destination, const Bytes& source, uint32_t bytes,
+                               const BurstGroup& group) {
+  AscendC::DataCopyPad(
+      GlobalAt<uint8_t>(destination), source,
+      AscendC::DataCopyExtParams(group.count, bytes, group.ub_gap_blocks, group.gm_gap_bytes, 0));
+}
+
+SCATTER_INLINE void Store(GM_ADDR destination, const Bytes& source, const Bursts& bursts) {
+  for (uint32_t done = 0; done < bursts.count;) {
+    const BurstGroup group = NextGroup(bursts, done);
+    StoreGroup(destination + done * bursts.gm_pitch, source[done * bursts.ub_pitch], bursts.bytes,
+               group);
+    done += group.count;
+  }
+}
+
+SCATTER_INLINE void Store(GM_ADDR destination, const Bytes& source, uint32_t bytes) {
+  StoreGroup(destination, source, bytes, {1, 0, 0});
+}
+
+SCATTER_INLINE void StoreWords(GM_ADDR destination, const Words& words, uint32_t count) {
+  Store(destination, words.ReinterpretCast<uint8_t>(), count * kWordBytes);
+}
+
+}  // namespace ascend_scatter

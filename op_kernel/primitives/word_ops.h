@@ -1,0 +1,138 @@
+// Vector steps on 32-bit words. Each ends in a barrier, since the next nearly always depends on it.
+#pragma once
+
+#include "buffers.h"
+#include "integers.h"
+#include "kernel_operator.h"
+#include "sync.h"
+
+namespace ascend_scatter {
+
+// Buffers that a step may overwrite.
+struct Scratch {
+  Words first;
+  Words second;
+  Bytes mask;
+};
+
+SCATTER_INLINE LocalTensor<float> AsFloats(const Words& words) {
+  return words.ReinterpretCast<float>();
+}
+
+SCATTER_INLINE LocalTensor<uint32_t> AsUnsigned(const Words& words) {
+  return words.ReinterpretCast<uint32_t>();
+}
+
+SCATTER_INLINE void Fill(const Words& words, int32_t value, uint32_t count) {
+  AscendC::Duplicate(words, value, Signed(count));
+  VectorBarrier();
+}
+
+SCATTER_INLINE void Offset(const Words& result, const Words& words, int32_t by, uint32_t count) {
+  AscendC::Adds(result, words, by, Signed(count));
+  VectorBarrier();
+}
+
+SCATTER_INLINE void Scale(const Words& result, const Words& words, uint32_t by, uint32_t count) {
+  AscendC::Muls(result, words, Signed(by), Signed(count));
+  VectorBarrier();
+}
+
+SCATTER_INLINE void AddWords(const Words& result, const Words& a, const Words& b, uint32_t count) {
+  AscendC::Add(result, a, b, Signed(count));
+  VectorBarrier();
+}
+
+SCATTER_INLINE void AtMost(const Words& words, int32_t limit, uint32_t count) {
+  AscendC::Mins(words, words, limit, Signed(count));
+  VectorBarrier();
+}
+
+SCATTER_INLINE void ShiftUp(const Words& result, const Words& words, uint32_t bits,
+                            uint32_t count) {
+  AscendC::ShiftLeft(AsUnsigned(result), AsUnsigned(words), bits, Signed(count));
+  VectorBarrier();
+}
+
+// Fills with zeros.
+SCATTER_INLINE void ShiftDown(const Words& result, const Words& words, uint32_t bits,
+                              uint32_t count) {
+  AscendC::ShiftRight(AsUnsigned(result), AsUnsigned(words), bits, Signed(count));
+  VectorBarrier();
+}
+
+// Compare sets no vector mask of its own, and Gather and GatherMask leave a partial one. It works
+// on whole repeats, so result bits past `count` are arbitrary.
+template <typename T>
+SCATTER_INLINE void Mark(const Bytes& mask, const LocalTensor<T>& a, AscendC::CMPMODE mode,
+                         const LocalTensor<T>& b, uint32_t count) {
+  AscendC::ResetMask();
+  AscendC::Compare(mask, a, b, mode, RoundUpTo(count, kRepeatWords));
+  VectorBarrier();
+}
+
+// The same against one value. The caller adds the barrier.
+template <typename T>
+SCATTER_INLINE void MarkAgainst(const Bytes& mask, const LocalTensor<T>& a, AscendC::CMPMODE mode,
+                                T b, uint32_t count) {
+  AscendC::ResetMask();
+  AscendC::CompareScalar(mask, a, b, mode, RoundUpTo(count, kRepeatWords));
+}
+
+SCATTER_INLINE void MarkEqual(const Bytes& mask, const Words& a, const Words& b, uint32_t count) {
+  Mark(mask, a, AscendC::CMPMODE::EQ, b, count);
+}
+
+// A2/A3 can only test int32 for equality, but sort keys order in the same way when read as floats.
+SCATTER_INLINE void MarkKeys(const Bytes& mask, const Words& a, AscendC::CMPMODE mode,
+                             const Words& b, uint32_t count) {
+  Mark(mask, AsFloats(a), mode, AsFloats(b), count);
+}
+
+// Select takes no integers, but it only moves bits.
+SCATTER_INLINE void ReplaceMarked(const Words& words, const Bytes& mask, const Words& replacements,
+                                  uint32_t count) {
+  AscendC::Select(AsFloats(words), mask, AsFloats(replacements), AsFloats(words),
+                  AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, count);
+  VectorBarrier();
+}
+
+// Packs the marked words in order, and returns how many there are. The manual allows reading
+// that count only after V_S. GatherMask reads it before, so it is read again here.
+SCATTER_INLINE uint32_t Compact(const Words& packed, const Words& words, const Bytes& mask,
+                                uint32_t count) {
+  uint64_t read_early = 0;
+  AscendC::GatherMask(packed, words, mask.ReinterpretCast<uint32_t>(), true, count,
+                      AscendC::GatherMaskParams(1, 1, 8, 8), read_early);
+  Order<HardEvent::V_S>();
+  VectorBarrier();
+  return static_cast<uint32_t>(get_rsvd_cnt());
+}
+
+SCATTER_INLINE void GatherWords(const Words& result, const Words& source, const Words& byte_offsets,
+                                uint32_t base_bytes, uint32_t count) {
+  AscendC::Gather(result, source, AsUnsigned(byte_offsets), base_bytes, count);
+  VectorBarrier();
+}
+
+template <typename To, typename From>
+SCATTER_INLINE void Convert(const LocalTensor<To>& destination, const LocalTensor<From>& source,
+                            AscendC::RoundMode mode, uint32_t count) {
+  AscendC::Cast(destination, source, mode, count);
+  VectorBarrier();
+}
+
+template <typename To, typename From>
+SCATTER_INLINE void ConvertExactly(const LocalTensor<To>& destination,
+                                   const LocalTensor<From>& source, uint32_t count) {
+  Convert(destination, source, AscendC::RoundMode::CAST_NONE, count);
+}
+
+// CAST_NONE would do for half, but float to bfloat16 emits no instruction in that mode.
+template <typename To, typename From>
+SCATTER_INLINE void ConvertToNearest(const LocalTensor<To>& destination,
+                                     const LocalTensor<From>& source, uint32_t count) {
+  Convert(destination, source, AscendC::RoundMode::CAST_RINT, count);
+}
+
+}  // namespace ascend_scatter
