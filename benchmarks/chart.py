@@ -4,7 +4,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from ascend_scatter._workloads import WORKLOADS
+from ascend_scatter._tools.workloads import WORKLOADS
 from speedups import Speedup
 
 

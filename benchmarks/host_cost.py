@@ -7,7 +7,7 @@ from collections.abc import Callable
 import torch
 
 import ascend_scatter
-from ascend_scatter._npu import available_npu
+from ascend_scatter._ops.npu import available_npu
 
 CALLS = 300
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import torch
 
-from ascend_scatter._call import dtype_name
-from ascend_scatter._workloads import Operands, Workload
+from ascend_scatter._ops.call import dtype_name
+from ascend_scatter._tools.workloads import Operands, Workload
 
 DTYPES = ("float16", "float32", "bfloat16", "int8", "uint8", "int32")
 

@@ -15,7 +15,7 @@ import scaling
 import simulator_speed
 import speedups
 import sweep
-from ascend_scatter._workloads import WORKLOADS
+from ascend_scatter._tools.workloads import WORKLOADS
 from chart import write_chart
 
 

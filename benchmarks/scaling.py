@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from ascend_scatter._workloads import Workload, modelled_us
+from ascend_scatter._tools.workloads import Workload, modelled_us
 
 GROWTH_LIMIT = 13
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from ascend_scatter._workloads import WORKLOADS, Operands, Workload, modelled_us
+from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload, modelled_us
 from huawei import STATED_US, has_baseline, run_baseline, serial_result
 
 TARGETS = {

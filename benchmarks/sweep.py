@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass
 
 from ascend_scatter import _native
-from ascend_scatter._plans import bids_for
-from ascend_scatter._workloads import Workload, modelled_us
+from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.workloads import Workload, modelled_us
 from huawei import DTYPES, has_baseline, run_baseline
 
 REGRET_LIMIT = 1.3

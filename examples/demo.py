@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 import ascend_scatter
-from ascend_scatter._call import OPERATOR_NAMES, Call
-from ascend_scatter._npu import available_npu, chip_to_simulate
-from ascend_scatter._plans import bids_for
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call
+from ascend_scatter._ops.npu import available_npu, chip_to_simulate
+from ascend_scatter._tools.plans import bids_for
 
 BATCH, VOCABULARY, PROMPT_TOKENS = 8, 151936, 4096
 SIMULATED_CHIP = "Ascend910B2"

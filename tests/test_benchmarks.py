@@ -9,7 +9,7 @@ import huawei
 import scaling
 import speedups
 import sweep
-from ascend_scatter._workloads import WORKLOADS, Workload
+from ascend_scatter._tools.workloads import WORKLOADS, Workload
 from support.native_build import import_built
 from support.tensors import assert_same, expected, values
 

@@ -32,17 +32,22 @@ def included_by(path):
     return {place for place in places if place.is_file()}
 
 
+def file_of(module):
+    files = (module.with_suffix(".py"), module.with_suffix(".pyi"), module / "__init__.py")
+    return next((file for file in files if file.is_file()), None)
+
+
 def imported_by(path):
     modules = set()
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
             modules |= {ROOT / "python" / name.name.replace(".", "/") for name in node.names}
         elif isinstance(node, ast.ImportFrom):
-            start = path.parent if node.level else ROOT / "python"
+            start = path.parents[node.level - 1] if node.level else ROOT / "python"
             module = start / (node.module or "").replace(".", "/")
-            modules |= {module, *(module / name.name for name in node.names)}
-    files = {module.with_suffix(suffix) for module in modules for suffix in (".py", ".pyi")}
-    return {file for file in files if file.is_file()}
+            for name in node.names:
+                modules.add(module / name.name if file_of(module / name.name) else module)
+    return set(filter(None, map(file_of, modules)))
 
 
 def sources(directory):
@@ -87,7 +92,7 @@ def test_no_strategy_includes_another():
 
 def test_the_package_stands_without_the_command_and_the_reference_without_the_kernel():
     package = ROOT / "python/ascend_scatter"
-    assert not any("_ascend_scatter_cli" in path.read_text() for path in package.glob("*.py"))
+    assert not any("_ascend_scatter_cli" in path.read_text() for path in package.rglob("*.py"))
     assert imported_by(package / "reference.py") == {package / "_reference_checks.py"}
     assert not imported_by(package / "_reference_checks.py")
 

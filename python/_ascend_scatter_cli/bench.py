@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from ascend_scatter._npu import available_npu, chip_to_simulate
-from ascend_scatter._operators import scatter
-from ascend_scatter._workloads import WORKLOADS, Operands, Workload, modelled_us
+from ascend_scatter._ops.npu import available_npu, chip_to_simulate
+from ascend_scatter._ops.operators import scatter
+from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload, modelled_us
 
 _WARM_UP_CALLS = 3
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ascend_scatter import _native
 from ascend_scatter._simulate import DEFAULT_CHIP
-from ascend_scatter._workloads import DISTRIBUTIONS, WORKLOADS, Workload
+from ascend_scatter._tools.workloads import DISTRIBUTIONS, WORKLOADS, Workload
 
 from .bench import bench
 from .explain import explain

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ascend_scatter import _native
-from ascend_scatter._operators import scatter
-from ascend_scatter._plans import bids_for
+from ascend_scatter._ops.operators import scatter
 from ascend_scatter._simulate import simulate
-from ascend_scatter._workloads import Operands, Workload
+from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.workloads import Operands, Workload
 
 # The simulator would need several minutes at least for more.
 _MOST_UPDATES = 2**30

@@ -3,8 +3,8 @@
 import sys
 from importlib import util
 
-from ascend_scatter._npu import available_npu, chip_obstacle
-from ascend_scatter._operators import NPU_OBSTACLE
+from ascend_scatter._ops.npu import available_npu, chip_obstacle
+from ascend_scatter._ops.operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
 
 from .installation import diagnose, print_facts, versions

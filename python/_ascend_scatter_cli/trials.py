@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascend_scatter import reference
-from ascend_scatter._plans import dtypes_and_reductions
+from ascend_scatter._tools.plans import dtypes_and_reductions
 
 Array = NDArray[Any]
 

@@ -1,7 +1,7 @@
 import torch
 
-from ._call import OPERATOR_NAMES, Number
-from ._front_end import scatter_in_place
+from ._forms.front_end import scatter_in_place
+from ._ops.call import OPERATOR_NAMES, Number
 
 
 def scatter_elements_v2(

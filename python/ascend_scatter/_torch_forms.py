@@ -5,8 +5,14 @@
 
 from torch import Tensor
 
-from ._call import Number
-from ._front_end import as_number, checked_before_copying, copy_of, require_tensor, scatter_in_place
+from ._forms.front_end import (
+    as_number,
+    checked_before_copying,
+    copy_of,
+    require_tensor,
+    scatter_in_place,
+)
+from ._ops.call import Number
 
 _SCATTER_NAMES = "input dim index src"
 _SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import torch
 
-from ._front_end import scatter_in_place
+from ._forms.front_end import scatter_in_place
 
 __all__ = ["AtbError", "ScatterElementsV2Operation", "ScatterElementsV2Param"]
 

@@ -10,16 +10,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._conversion import leaves_of
-from ._front_end import (
+from ._forms.conversion import leaves_of
+from ._forms.front_end import (
     checked_before_copying,
     copy_of,
     require_option,
     require_tensor,
     scatter_in_place,
 )
-from ._operators import flatten_coordinates
-from ._tf_arguments import as_indices, as_shape, as_tuples, as_updates, one_per_row
+from ._forms.tf_arguments import as_indices, as_shape, as_tuples, as_updates, one_per_row
+from ._ops.operators import flatten_coordinates
 
 __all__ = [
     "scatter_add",

@@ -6,7 +6,8 @@ from torch import tensor
 from torch.autograd import forward_ad
 
 import ascend_scatter as ours
-from ascend_scatter import _pieces, atb, scatter_elements_v2, tf
+from ascend_scatter import atb, scatter_elements_v2, tf
+from ascend_scatter._ops.gradients import pieces
 from support.tensors import FLOAT_DTYPES, REDUCTIONS
 
 REDUCES = ["sum", "prod", "mean", "amax", "amin"]
@@ -194,7 +195,7 @@ LENGTHS = [3, 40]
 @pytest.mark.parametrize("length", LENGTHS)
 @pytest.mark.parametrize("reduce", REDUCES)
 def test_in_pieces(monkeypatch, reduce, length, index_shape, include_self, bad_indices):
-    monkeypatch.setattr(_pieces, "_LEAST_PIECE_ELEMENTS", 2)
+    monkeypatch.setattr(pieces, "_LEAST_PIECE_ELEMENTS", 2)
     shape = (7, 9) if index_shape == (7, 1) else index_shape
     x = torch.randint(-1, 3, (length + 1, 9)) + (0.0 if include_self else 0.5)
     u, weights = torch.randint(-1, 3, shape).float(), torch.randn(length + 1, 9)

@@ -7,7 +7,8 @@ import pytest
 import torch
 from torch._inductor.utils import run_and_get_code
 
-from ascend_scatter import _cpu, index_copy_, scatter_, scatter_add_, tf
+from ascend_scatter import index_copy_, scatter_, scatter_add_, tf
+from ascend_scatter._ops import cpu
 from support import programs
 from support.inductor import inductor_passes, without_caches  # noqa: F401
 
@@ -113,8 +114,8 @@ def check_written_in_place(run, kv, wanted_kv, wanted):
     """The kernel must get the cache's own memory, which it would not if the cache were copied."""
     targets = []
     with pytest.MonkeyPatch.context() as patch:
-        scatter = _cpu.scatter
-        patch.setattr(_cpu, "scatter", lambda call: (targets.append(call.input), scatter(call)))
+        scatter = cpu.scatter
+        patch.setattr(cpu, "scatter", lambda call: (targets.append(call.input), scatter(call)))
         torch.testing.assert_close((run(), kv), (wanted, wanted_kv))
     assert {one.untyped_storage().data_ptr() for one in targets} == {kv.data_ptr()}
 

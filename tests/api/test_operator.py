@@ -5,7 +5,7 @@ import torch
 from torch._subclasses import FakeTensorMode
 
 from ascend_scatter import scatter_elements_v2
-from ascend_scatter._call import OPERATOR_NAMES
+from ascend_scatter._ops.call import OPERATOR_NAMES
 from support.tensors import REDUCTIONS, values
 
 operators = torch.ops.ascend_scatter

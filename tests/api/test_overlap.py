@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from ascend_scatter import _native, reference, scatter_add, scatter_elements_v2, scatter_reduce_, tf
-from ascend_scatter._call import OPERATOR_NAMES, describe_memory
+from ascend_scatter._ops.call import OPERATOR_NAMES, describe_memory
 from support.tensors import assert_same, expected
 
 

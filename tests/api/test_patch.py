@@ -7,7 +7,8 @@ import torch
 from torch import scatter_add as imported_before
 from torch import tensor
 
-from ascend_scatter import _aten, patch, simulate
+from ascend_scatter import patch, simulate
+from ascend_scatter._patch import aten
 from support.aten_calls import CALLS, STYLES, call, operands
 from support.tensors import DTYPES, assert_same
 
@@ -28,7 +29,7 @@ def test_no_overload_is_left_out():
         if name.removeprefix("aten::").split(".")[0].removesuffix("_") in names
         and "dimname" not in name  # Older releases have these, which call the others.
     }
-    assert {overload.operator.name() for overload in _aten.OVERLOADS} == in_torch
+    assert {overload.operator.name() for overload in aten.OVERLOADS} == in_torch
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from ascend_scatter import _aten, patch, simulate
+from ascend_scatter import patch, simulate
+from ascend_scatter._patch import aten
 from support.native_build import succeed
 
 
@@ -26,7 +27,7 @@ def policy_in_force():
 @pytest.fixture(autouse=True)
 def _the_dispatcher_ends_as_it_began():
     def tables():
-        return [torch._C._dispatch_dump(one.operator.name()) for one in _aten.OVERLOADS]
+        return [torch._C._dispatch_dump(one.operator.name()) for one in aten.OVERLOADS]
 
     before = tables()
     yield

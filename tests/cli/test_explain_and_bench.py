@@ -7,7 +7,7 @@ import pytest
 from _ascend_scatter_cli import main
 from _ascend_scatter_cli.bench import built_in
 from ascend_scatter import STRATEGIES
-from ascend_scatter._workloads import Workload
+from ascend_scatter._tools.workloads import Workload
 from support.tensors import assert_same
 
 HISTOGRAM = "explain --input 256 --indices 65536 --dtype int32 --reduction add --chip Ascend910B3"

@@ -7,8 +7,8 @@ from _ascend_scatter_cli import main, selftest
 from _ascend_scatter_cli.probes import PROBES
 from _ascend_scatter_cli.trials import common_trials, own_trials
 from ascend_scatter import STRATEGIES, scatter_elements_v2
-from ascend_scatter._plans import bids_for
-from ascend_scatter._workloads import Workload
+from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.workloads import Workload
 from support.kernel import CHIPS, should_serve
 from support.native_build import ROOT
 from support.tensors import DTYPES_AND_REDUCTIONS

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from ascend_scatter import _native
-from ascend_scatter._call import OPERATOR_NAMES, describe_memory
-from ascend_scatter._plans import bids_for
-from ascend_scatter._workloads import Workload
+from ascend_scatter._ops.call import OPERATOR_NAMES, describe_memory
+from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.workloads import Workload
 from support.kernel import check, guarded, small_chip
 from support.tensors import values
 

@@ -8,7 +8,8 @@ import pytest
 import torch
 
 import ascend_scatter as ours
-from ascend_scatter import _pieces, tf
+from ascend_scatter import tf
+from ascend_scatter._ops.gradients import pieces
 from support.memory import peak_tensor_bytes
 
 REDUCES = ["sum", "mean", "amax", "amin", "prod"]
@@ -29,7 +30,7 @@ SCALAR_BYTES = 16  # Our formulas hold a zero or two as tensors.
 @pytest.fixture
 def _small_pieces(monkeypatch):
     """These small tensors are then cut into as many pieces as those of 2^23 elements or more."""
-    monkeypatch.setattr(_pieces, "_LEAST_PIECE_ELEMENTS", 2**10)
+    monkeypatch.setattr(pieces, "_LEAST_PIECE_ELEMENTS", 2**10)
 
 
 def backward_peak(module, shape, dtype, reduce, include_self, input_grad=True, **options):

@@ -3,7 +3,8 @@
 import pytest
 import torch
 
-from ascend_scatter import _operators, scatter_elements_v2
+from ascend_scatter import scatter_elements_v2
+from ascend_scatter._ops import operators
 from support.stand_in import expect_host_waits, last_cores
 
 
@@ -17,7 +18,7 @@ def scatter_cores(device="npu:0"):
 
 def flatten_cores(device="npu:0"):
     input, tuples = torch.zeros(8, 8), torch.randint(8, (100000, 2))
-    rows = _operators.flatten_coordinates(
+    rows = operators.flatten_coordinates(
         input.to(device), tuples.to(device), "skip", "input axis indices updates"
     )
     assert torch.equal(rows.cpu().long(), tuples[:, 0] * 8 + tuples[:, 1])

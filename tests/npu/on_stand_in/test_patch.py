@@ -4,7 +4,8 @@ import pytest
 import torch
 from torch_geometric.utils import scatter as aggregate
 
-from ascend_scatter import _aten, patch, simulate
+from ascend_scatter import patch, simulate
+from ascend_scatter._patch import aten
 from support.aten_calls import CALLS, STYLES, call, operands
 from support.stand_in import expect_host_waits, launch_count
 from support.tensors import assert_same
@@ -140,7 +141,7 @@ def test_float64_and_any_call_after_undo_go_to_torch_npu(case):
 
 def test_torch_npus_kernels_are_restored():
     def tables():
-        return [torch._C._dispatch_dump(one.operator.name()) for one in _aten.OVERLOADS]
+        return [torch._C._dispatch_dump(one.operator.name()) for one in aten.OVERLOADS]
 
     before = tables()
     with patch(bad_indices="skip"):

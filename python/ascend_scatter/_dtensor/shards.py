@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import DTensor, Placement, Replicate, Shard
 
-from ._call import Call
+from ascend_scatter._ops.call import Call
 
 
 def local_part(tensor: Tensor, placements: Sequence[Placement]) -> Tensor:

@@ -14,7 +14,7 @@ from typing import Any, cast
 import torch
 from torch.fx import Graph, Node, map_arg
 
-from ._graph_memory import (
+from .graph_memory import (
     WRITE_ARGUMENTS,
     Read,
     base_of,

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ._call import Call
-from ._compile import copy_for_tracing
-from ._pieces import elementwise
-from ._sites import Sites, sites_of
+from ascend_scatter._ops.call import Call
+from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
+
+from .pieces import elementwise
+from .sites import Sites, sites_of
 
 NEEDS_OPERANDS = ("mul", "max", "min")
 

@@ -9,10 +9,10 @@ from typing import Any, ParamSpec
 import numpy as np
 import torch
 
-from . import _operators
-from ._call import OPERATOR_NAMES, Number
-from ._compile import copy_for_tracing
-from ._refusals import refuse_transform, require_unquantized
+from ascend_scatter._ops import operators
+from ascend_scatter._ops.call import OPERATOR_NAMES, Number
+from ascend_scatter._ops.refusals import refuse_transform, require_unquantized
+from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 _INT64 = range(-(2**63), 2**63)
 _VAST_ELEMENTS = 2**31
@@ -126,7 +126,7 @@ def scatter_in_place(
         value = as_number(updates, updates_name, "a torch.Tensor or a real number")
 
     if names == OPERATOR_NAMES and tensor is not None:
-        _operators.scatter_elements_v2(
+        operators.scatter_elements_v2(
             input,
             indices,
             tensor,
@@ -139,5 +139,5 @@ def scatter_in_place(
         alpha = as_number(alpha, "alpha", "a real number")
         scale = None if alpha == 1 else alpha
         options = (axis, row_axes, reduction, include_self, scale, bad_indices, names)
-        _operators.scatter(input, indices, tensor, value, *options)
+        operators.scatter(input, indices, tensor, value, *options)
     return input

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from . import _native, _torch_forms
+from ascend_scatter import _native, _torch_forms
 
 _DTYPES = frozenset(getattr(torch, name) for name in _native.DTYPES)
 _PLAIN = frozenset((Tensor, torch.nn.Parameter, bool, int, float))

@@ -5,8 +5,10 @@ from typing import Any, NoReturn
 
 import torch
 
-from . import _autograd, _compile, _cpu, _native, _npu, _refusals, _subclasses
-from ._call import (
+from ascend_scatter import _native
+
+from . import cpu, npu, refusals, subclasses
+from .call import (
     CALL_SCHEMA,
     Call,
     describe_shape,
@@ -14,6 +16,8 @@ from ._call import (
     native_coordinates,
     public_call,
 )
+from .gradients import autograd
+from .tracing import functionalize
 
 # torch.library.custom_op would cost several times more a call than a plain Library does.
 _library = torch.library.Library("ascend_scatter", "DEF")
@@ -42,7 +46,7 @@ def _register_scatter(
     operator: torch._ops.OpOverload[..., None], to_call: Callable[..., Call]
 ) -> None:
     def on_cpu(*args: Any, **kwargs: Any) -> None:
-        _cpu.scatter(to_call(*args, **kwargs))
+        cpu.scatter(to_call(*args, **kwargs))
 
     def fake(*args: Any, **kwargs: Any) -> None:
         _native.check(native_call(to_call(*args, **kwargs), describe_shape))
@@ -53,7 +57,7 @@ def _register_scatter(
             with torch._C._AutoDispatchBelowAutograd():
                 operator(*args, **kwargs)
 
-        _autograd.run_and_record(run, to_call(*args, **kwargs))
+        autograd.run_and_record(run, to_call(*args, **kwargs))
 
     # torch's own fallback for lazily negated views expects the operator to return its target.
     def on_negated_view(input: torch.Tensor, *args: Any, **kwargs: Any) -> None:
@@ -67,7 +71,7 @@ def _register_scatter(
     _library.impl(operator, on_negated_view, "Negative")
     _library.impl(operator, with_autograd, "Autograd")
     torch.library.register_fake(operator, fake, lib=_library)
-    _compile.register_functionalization(operator, to_call)
+    functionalize.register_functionalization(operator, to_call)
 
 
 def _fake_flatten(
@@ -89,14 +93,14 @@ def _refuse_npu_tensors(obstacle: str) -> None:
 
 _register_scatter(scatter_elements_v2, public_call)
 _register_scatter(scatter, Call)
-_library.impl(flatten_coordinates, _cpu.flatten_coordinates, "CPU")
+_library.impl(flatten_coordinates, cpu.flatten_coordinates, "CPU")
 torch.library.register_fake(flatten_coordinates, _fake_flatten, lib=_library)
-_compile.keep_coordinates_apart(flatten_coordinates)
-for _operator in (scatter_elements_v2, scatter, flatten_coordinates, _compile.opaque_copy):
-    _subclasses.load_rules_on_demand(_operator)
+functionalize.keep_coordinates_apart(flatten_coordinates)
+for _operator in (scatter_elements_v2, scatter, flatten_coordinates, functionalize.opaque_copy):
+    subclasses.load_rules_on_demand(_operator)
 for _operator in (scatter_elements_v2, scatter, flatten_coordinates):
-    _refusals.register(_operator)
+    refusals.register(_operator)
 
-NPU_OBSTACLE = _npu.load_binding()
+NPU_OBSTACLE = npu.load_binding()
 if NPU_OBSTACLE is not None:
     _refuse_npu_tensors(NPU_OBSTACLE)

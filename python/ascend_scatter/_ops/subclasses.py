@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 
-from ._call import Call
-from ._gradients import Formula, gradients
+from .call import Call
+from .gradients.formulas import Formula, gradients
 
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
 
@@ -23,9 +23,9 @@ def _is_dtensor(value: object) -> bool:
 def gradient_formula(call: Call) -> Formula:
     if not _is_dtensor(call.input):
         return gradients
-    from . import _dtensor
+    from ascend_scatter._dtensor import rules
 
-    return _dtensor.gradient_formula(call)
+    return rules.gradient_formula(call)
 
 
 def load_rules_on_demand(operator: torch._ops.OpOverload[..., Any]) -> None:
@@ -34,7 +34,7 @@ def load_rules_on_demand(operator: torch._ops.OpOverload[..., Any]) -> None:
 
     def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         if any(map(_is_dtensor, args)):
-            from . import _dtensor  # noqa: F401
+            from ascend_scatter._dtensor import rules  # noqa: F401
         return to_subclass.call_boxed(keys, *args, **kwargs)
 
     _library.impl(operator, kernel, "Python", with_keyset=True)

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from . import _native
-from ._call import dtype_name
-from ._conversion import leaves_of, number_types, to_tensor
-from ._front_end import require_tensor
-from ._refusals import require_unquantized
+from ascend_scatter import _native
+from ascend_scatter._ops.call import dtype_name
+from ascend_scatter._ops.refusals import require_unquantized
+
+from .conversion import leaves_of, number_types, to_tensor
+from .front_end import require_tensor
 
 
 def as_indices(indices: Any, device: torch.device) -> Tensor:

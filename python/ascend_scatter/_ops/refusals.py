@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import torch
 
-from ._call import dtype_name
+from .call import dtype_name
 
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
 

@@ -11,10 +11,18 @@ import torch
 from torch import Tensor
 from torch.distributed.tensor import DTensor, Replicate, Shard
 
-from . import _native
-from ._call import Call, describe_shape, native_call, native_coordinates, public_call, version_of
-from ._gradients import Formula, gradients
-from ._shards import Division, join, local_part
+from ascend_scatter import _native
+from ascend_scatter._ops.call import (
+    Call,
+    describe_shape,
+    native_call,
+    native_coordinates,
+    public_call,
+    version_of,
+)
+from ascend_scatter._ops.gradients.formulas import Formula, gradients
+
+from .shards import Division, join, local_part
 
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
 _operators = torch.ops.ascend_scatter

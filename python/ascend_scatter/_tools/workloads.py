@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import torch
 
-from ._call import OPERATOR_NAMES, Call
-from ._operators import scatter
-from ._simulate import DEFAULT_CHIP, Launch, simulate
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call
+from ascend_scatter._ops.operators import scatter
+from ascend_scatter._simulate import DEFAULT_CHIP, Launch, simulate
 
 DISTRIBUTIONS = ("uniform", "distinct", "skewed", "same")
 

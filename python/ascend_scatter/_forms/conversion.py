@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ._call import dtype_name
-from ._front_end import require_tensor
+from ascend_scatter._ops.call import dtype_name
+
+from .front_end import require_tensor
 
 _CHUNK_ELEMENTS = 2**15
 

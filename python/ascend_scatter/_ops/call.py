@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 
-from . import _native
+from ascend_scatter import _native
 
 Number = bool | int | float
 Describe = Callable[[torch.Tensor], _native.TensorInfo]

@@ -12,8 +12,9 @@ import torch
 from torch._subclasses.functional_tensor import FunctionalTensorMode, PythonFunctionalizeAPI
 from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
-from . import _reinplace
-from ._call import CALL_SCHEMA, Call
+from ascend_scatter._ops.call import CALL_SCHEMA, Call
+
+from . import reinplace
 
 # A view of `input`. Its offset counts from the first element of `input`, not from the storage's.
 _VIEW_SCHEMA = "SymInt[] size, SymInt[] stride, SymInt offset"
@@ -67,7 +68,7 @@ def _run_in_copy_with_autograd(*args: Any) -> Any:
 
 def _fake_in_copy(copy_stride: list[int], *args: Any) -> torch.Tensor:
     # Every compiler that meets the operator comes through here before it runs its passes.
-    _reinplace.register_with_loaded_compilers()
+    reinplace.register_with_loaded_compilers()
     base: torch.Tensor = args[3]
     return base.new_empty_strided(base.shape, copy_stride)
 

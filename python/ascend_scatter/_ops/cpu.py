@@ -2,9 +2,10 @@
 
 import torch
 
-from . import _native
-from ._call import Call, describe_memory, native_call, native_coordinates
-from ._simulate import current_simulator, record
+from ascend_scatter import _native
+from ascend_scatter._simulate import current_simulator, record
+
+from .call import Call, describe_memory, native_call, native_coordinates
 
 
 def scatter(call: Call) -> None:

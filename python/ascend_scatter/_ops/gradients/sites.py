@@ -7,9 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ._call import OPERATOR_NAMES, Call, Number
-from ._compile import copy_for_tracing
-from ._pieces import Piece, assemble, cut
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call, Number
+from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
+
+from .pieces import Piece, assemble, cut
 
 
 class Sites(NamedTuple):

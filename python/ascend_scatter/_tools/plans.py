@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import torch
 
-from . import _native
-from ._call import Call, dtype_name, native_call
+from ascend_scatter import _native
+from ascend_scatter._ops.call import Call, dtype_name, native_call
 
 
 def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:

@@ -6,11 +6,12 @@ from typing import Any
 import torch
 from torch.autograd import forward_ad
 
-from ._call import Call, version_of
-from ._compile import copy_for_tracing
-from ._gradients import NEEDS_OPERANDS
-from ._refusals import refuse_transform
-from ._subclasses import gradient_formula
+from ascend_scatter._ops.call import Call, version_of
+from ascend_scatter._ops.refusals import refuse_transform
+from ascend_scatter._ops.subclasses import gradient_formula
+from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
+
+from .formulas import NEEDS_OPERANDS
 
 
 class _Scatter(torch.autograd.Function):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch.fx import Graph, Node
 
-from ._call import Call
+from ascend_scatter._ops.call import Call
 
 aten = torch.ops.aten
 

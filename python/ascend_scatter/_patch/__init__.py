@@ -15,12 +15,15 @@ from typing import Any, cast
 import torch
 from torch._compile import _disable_dynamo
 
-from . import _aten, _native, _npu, _operators
-from ._front_end import require_option
+from ascend_scatter import _native
+from ascend_scatter._forms.front_end import require_option
+from ascend_scatter._ops import npu, operators
+
+from . import aten
 
 _DISPATCH_KEYS = {"cpu": "CPU", "npu": "PrivateUse1"}
 
-_Serve = Callable[[_aten.Overload, str, tuple[Any, ...], dict[str, Any]], torch.Tensor | None]
+_Serve = Callable[[aten.Overload, str, tuple[Any, ...], dict[str, Any]], torch.Tensor | None]
 
 _lock = threading.RLock()
 _patches: list["Patch"] = []
@@ -66,8 +69,8 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
     """
     keys = _dispatch_keys(devices)
     _check_bad_indices(bad_indices)
-    if _operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
-        _warn_that_npu_is_left(_operators.NPU_OBSTACLE)
+    if operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
+        _warn_that_npu_is_left(operators.NPU_OBSTACLE)
         keys = [key for key in keys if key != _DISPATCH_KEYS["npu"]]
     if _DISPATCH_KEYS["npu"] in keys and _torch_npu().is_initialized():
         _npu_is_served()
@@ -88,7 +91,7 @@ def _npu_is_served() -> bool:
     Asking for the chip starts CANN's runtime, and a program may still want to fork or to choose
     its devices after `patch()`. So this is called only when the NPU is already in use.
     """
-    obstacle = _npu.chip_obstacle(_torch_npu())
+    obstacle = npu.chip_obstacle(_torch_npu())
     if obstacle:
         _warn_that_npu_is_left(obstacle)
     return obstacle is None
@@ -136,17 +139,17 @@ def _put_in_force(patches: list[Patch]) -> None:
     for key in _libraries.keys() - wanted.keys():
         _libraries.pop(key)._destroy()
     # Tracing remembers which keys have kernels, and would lose the gradient at a vacated one.
-    for overload in _aten.OVERLOADS:
+    for overload in aten.OVERLOADS:
         overload.operator._dispatch_cache.clear()
 
 
 def _take_over(key: str) -> torch.library.Library:
     library = torch.library.Library("aten", "IMPL")
     in_autograd = key.startswith("Autograd")
-    serve = _aten.serve_with_gradient if in_autograd else _aten.serve
+    serve = aten.serve_with_gradient if in_autograd else aten.serve
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-        for overload in _aten.OVERLOADS:
+        for overload in aten.OVERLOADS:
             if overload.differentiable or not in_autograd:
                 kernel = _kernel(overload, key, serve)
                 library.impl(overload.operator, kernel, key, with_keyset=True, allow_override=True)
@@ -154,10 +157,10 @@ def _take_over(key: str) -> torch.library.Library:
     return library
 
 
-def _kernel(overload: _aten.Overload, key: str, serve: _Serve) -> Callable[..., Any]:
+def _kernel(overload: aten.Overload, key: str, serve: _Serve) -> Callable[..., Any]:
     original = torch.library.get_kernel(overload.operator, key)
     on_npu = key.endswith(_DISPATCH_KEYS["npu"])
-    default = "wrap" if on_npu and overload.name in _aten.WRAPPED_ON_NPU else "auto"
+    default = "wrap" if on_npu and overload.name in aten.WRAPPED_ON_NPU else "auto"
 
     def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         bad_indices = _bad_indices.get(key)

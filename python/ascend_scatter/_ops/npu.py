@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from . import _native
+from ascend_scatter import _native
 
 _HOW_TO_BUILD = (
     "With CANN's set_env.sh sourced and torch_npu installed, run scripts/install_npu.sh in the "
@@ -42,7 +42,8 @@ def load_binding() -> str | None:
     """Returns why NPU tensors cannot be served, or None if they now can."""
     prefix = "_npu_binding-torch"
     built = {
-        path.stem.removeprefix(prefix): path for path in Path(__file__).parent.glob(f"{prefix}*")
+        path.stem.removeprefix(prefix): path
+        for path in Path(__file__).parents[1].glob(f"{prefix}*")
     }
     release = ".".join(torch.__version__.split(".")[:2])
     if not built:

@@ -1,0 +1,1 @@
+"""How torch.compile and torch.export see the operators."""

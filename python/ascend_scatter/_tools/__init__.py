@@ -1,0 +1,1 @@
+"""What the command and the benchmarks use. No public function needs it."""
