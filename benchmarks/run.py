@@ -52,7 +52,7 @@ def rewrite_documents(options: argparse.Namespace) -> bool:
 def run_sweep(options: argparse.Namespace) -> bool:
     seeds = tqdm(range(options.problems), unit="problem", leave=False)
     outcomes = [sweep.try_strategies(sweep.random_workload(seed, 2**20)) for seed in seeds]
-    return sweep.print_summary(outcomes)
+    return all([sweep.print_summary(outcomes), sweep.print_estimates(outcomes)])
 
 
 def run_scaling(options: argparse.Namespace) -> bool:

@@ -1,7 +1,8 @@
-"""How well the planner chooses, on seeded random problems."""
+"""How well the planner chooses and estimates, on seeded random problems."""
 
 import math
 import random
+import statistics
 from dataclasses import dataclass
 
 from ascend_scatter import _native
@@ -11,6 +12,7 @@ from huawei import DTYPES, has_baseline, run_baseline
 
 REGRET_LIMIT = 1.3
 BASELINE_LIMIT = 1.1
+ESTIMATE_ERROR, LEAST_NEAR_ESTIMATES, MEDIAN_ESTIMATE_ERROR = 0.25, 0.9, 0.05
 # A strategy estimated at this many times the winner's cost would take minutes to simulate.
 _HOPELESS = 30
 
@@ -22,6 +24,7 @@ class Outcome:
     best: str
     regret: float  # Our modelled time over the best forced strategy's.
     over_baseline: float | None
+    estimate_ratios: dict[str, float]  # For each strategy, its estimate over its modelled time.
 
 
 def random_workload(seed: int, most_elements: int) -> Workload:
@@ -70,7 +73,28 @@ def try_strategies(workload: Workload) -> Outcome:
     chosen, best = bids[0].strategy, min(times, key=times.__getitem__)
     baseline = run_baseline(workload, operands) if has_baseline(workload) else None
     over_baseline = None if baseline is None else times[chosen] / baseline
-    return Outcome(workload, chosen, best, times[chosen] / times[best], over_baseline)
+    ratios = {
+        bid.strategy: (bid.estimated_us or 0) / times[bid.strategy]
+        for bid in bids
+        if bid.strategy in times
+    }
+    return Outcome(workload, chosen, best, times[chosen] / times[best], over_baseline, ratios)
+
+
+def print_estimates(outcomes: list[Outcome]) -> bool:
+    """Estimates assume even indices, so only those are compared."""
+    even = [one.estimate_ratios for one in outcomes if one.workload.distribution != "skewed"]
+    print(f"| Strategy | Problems | Median of estimate / time | Within {ESTIMATE_ERROR:.0%} |")
+    print("|---|--:|--:|--:|")
+    held = []
+    for strategy in _native.STRATEGIES:
+        ratios = [found[strategy] for found in even if strategy in found]
+        if ratios:
+            median = statistics.median(ratios)
+            near = statistics.mean(abs(ratio - 1) <= ESTIMATE_ERROR for ratio in ratios)
+            print(f"| {strategy} | {len(ratios)} | {median:.2f} | {near:.0%} |")
+            held.append(abs(median - 1) <= MEDIAN_ESTIMATE_ERROR and near >= LEAST_NEAR_ESTIMATES)
+    return len(held) == len(_native.STRATEGIES) and all(held)
 
 
 def print_summary(outcomes: list[Outcome]) -> bool:

@@ -51,9 +51,17 @@ def test_the_docs_hold_the_current_figures():
     assert all(figure in text for figure in figures.values())
 
 
-def test_the_planner_chooses_well():
-    workloads = [sweep.random_workload(seed, 2**17) for seed in range(300)]
-    assert sweep.print_summary([sweep.try_strategies(workload) for workload in workloads])
+@pytest.fixture(scope="module")
+def outcomes():
+    return [sweep.try_strategies(sweep.random_workload(seed, 2**17)) for seed in range(300)]
+
+
+def test_the_planner_chooses_well(outcomes):
+    assert sweep.print_summary(outcomes)
+
+
+def test_each_strategys_estimate_is_near_its_modelled_time(outcomes):
+    assert sweep.print_estimates(outcomes)
 
 
 def test_time_grows_no_faster_than_the_problem():
