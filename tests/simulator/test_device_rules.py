@@ -5,20 +5,18 @@ import shutil
 
 import pytest
 
-from support.device_compiler import STACK_LIMIT_BYTES, check_language, deepest_stack, errors_by_line
+from support.device_compiler import (
+    CALL_DEPTH_LIMIT,
+    STACK_LIMIT_BYTES,
+    CallGraph,
+    check_language,
+    errors_by_line,
+    with_plain_launches,
+)
 from support.native_build import ROOT
 
-# What launch.asc instantiates: every strategy for every type.
-DIRECT_LAUNCH = """
-#include "op_kernel/entry_points.h"
-struct Launcher {
-  template <int32_t kStrategy, int32_t kDType>
-  void Launch() const {
-    ascend_scatter_elements_v2<kStrategy, kDType>(nullptr, nullptr, nullptr, nullptr, {});
-  }
-};
-void Launch(const ScatterTiling& tiling) { ascend_scatter::LaunchKernelFor(tiling, Launcher()); }
-"""
+KERNEL = ROOT / "op_kernel"
+DIRECT_LAUNCH = with_plain_launches((KERNEL / "entry" / "launch.asc").read_text())
 
 # The package build compiles its entry point once for each type, and reads the tiling for it.
 PACKAGE_MACROS = """
@@ -33,11 +31,20 @@ PACKAGE_BINARY = """
 #undef scatter_elements_v2_custom
 #undef DTYPE_VAR
 """
-REGISTRY = (ROOT / "op_kernel" / "contract" / "registry.h").read_text()
+REGISTRY = (KERNEL / "contract" / "registry.h").read_text()
 TYPES = sorted({"bool", *re.findall(r'", (\w+), \d, (?:true|false)', REGISTRY)})
 ENTRY_POINTS = {
     "direct launch": DIRECT_LAUNCH,
     "operator package": PACKAGE_MACROS + "".join(map(PACKAGE_BINARY.format, TYPES)),
+}
+# Each source, and the file that defines its entry points. Call graphs are slow to compile and the
+# package runs the same kernels, so one binary stands for it. That of half uses every tiling key.
+CALL_GRAPHS = {
+    "direct launch": (DIRECT_LAUNCH, "direct_kernels.h"),
+    "operator package": (
+        PACKAGE_MACROS + PACKAGE_BINARY.format("half"),
+        "scatter_elements_v2_custom.cpp",
+    ),
 }
 
 PRELUDE = """
@@ -121,29 +128,68 @@ def kernels(statements):
     return PRELUDE + "".join(bodies)
 
 
+def finds_entry_headers(kernel=KERNEL):
+    return f"-iquote{kernel}/entry"
+
+
 @pytest.mark.parametrize("name", ENTRY_POINTS)
 def test_the_kernel_is_device_cpp(tmp_path, name):
-    result = check_language(write(tmp_path, ENTRY_POINTS[name]))
+    result = check_language(write(tmp_path, ENTRY_POINTS[name]), finds_entry_headers())
     assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("name", ENTRY_POINTS)
-def test_the_kernel_fits_the_stack(tmp_path, name):
-    size, chain = deepest_stack(write(tmp_path, ENTRY_POINTS[name]))
-    assert "dispatch.h" in " ".join(chain), "the calls into the strategies were not followed"
+@pytest.mark.parametrize("name", CALL_GRAPHS)
+def test_the_kernel_fits_the_stack_and_calls_at_most_two_deep(tmp_path, name):
+    text, entry_file = CALL_GRAPHS[name]
+    graph = CallGraph(write(tmp_path, text), finds_entry_headers())
+    depth, chain = graph.deepest_calls(entry_file)
+    assert depth > 0, "the calls from the entry points were not followed"
+    assert depth <= CALL_DEPTH_LIMIT, chain
+    size, chain = graph.deepest_stack(entry_file)
     assert size <= STACK_LIMIT_BYTES, chain
+
+
+@pytest.mark.parametrize(("marker", "depth"), [("SCATTER_INLINE", 2), ("SCATTER_NOINLINE", 3)])
+def test_only_functions_that_are_out_of_line_add_depth(tmp_path, marker, depth):
+    text = f"""#include "op_kernel/primitives/inlining.h"
+        #define __aicore__
+        void Work();
+        SCATTER_NOINLINE void Third() {{ Work(); }}
+        {marker} void Second() {{ Third(); }}
+        SCATTER_NOINLINE void First() {{ Second(); }}
+        void Entry() {{ First(); }}
+    """
+    assert CallGraph(write(tmp_path, text)).deepest_calls("kernel.cpp")[0] == depth
+
+
+def lines_with_a_bare_marker(text):
+    lines = enumerate(re.sub("//.*", "", text).splitlines(), 1)
+    allowed = re.compile("__global__|#define SCATTER_(NO)?INLINE ")
+    return [number for number, line in lines if "__aicore__" in line and not allowed.search(line)]
+
+
+def test_every_device_function_says_whether_it_is_inlined():
+    """Device code may call only functions marked __aicore__, and only the macros may mark one."""
+    assert lines_with_a_bare_marker("SCATTER_INLINE void F();\n__aicore__ inline void G();") == [2]
+    for path in KERNEL.rglob("*.*"):
+        assert not lines_with_a_bare_marker(path.read_text()), path
 
 
 @pytest.mark.parametrize("name", ENTRY_POINTS)
 def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path, name):
-    shutil.copytree(ROOT / "op_kernel", tmp_path / "op_kernel")
-    header = tmp_path / "op_kernel" / "dispatch.h"
-    before, after = header.read_text().split("#define ASCEND_SCATTER_CASE", 1)
-    fault = "if constexpr (kStrategy == Strategy::kRows && sizeof(T) == 8) (void)float(sizeof(T));"
-    header.write_text(f"{before}{fault}\n#define ASCEND_SCATTER_CASE{after}")
-    result = check_language(write(tmp_path, ENTRY_POINTS[name]))
+    kernel = shutil.copytree(KERNEL, tmp_path / "op_kernel")
+    header = kernel / "entry" / "run.h"
+    before, call, after = header.read_text().partition("Run<T>(operands, tiling);")
+    is_chosen = "std::is_same_v<Tiling, RowsTiling> && sizeof(T) == 8"
+    header.write_text(f"{before}if constexpr ({is_chosen}) (void)float(sizeof(T));\n{call}{after}")
+    result = check_language(write(tmp_path, ENTRY_POINTS[name]), finds_entry_headers(kernel))
     assert result.returncode != 0
-    assert UNSIGNED in errors_by_line(result.stdout, "dispatch.h")[before.count("\n") + 1]
+    assert UNSIGNED in errors_by_line(result.stdout, "run.h")[before.count("\n") + 1]
+
+
+def test_a_launch_with_another_kernels_tiling_is_refused(tmp_path):
+    source = write(tmp_path, DIRECT_LAUNCH.replace("launch.tiling.name", "launch.tiling.rows"))
+    assert "invalid operands" in check_language(source, finds_entry_headers()).stdout
 
 
 def test_the_sound_statements_pass(tmp_path):
@@ -162,27 +208,34 @@ def test_refused_by_clang(errors, number):
     assert re.search(ROWS[number][3], errors[FIRST_LINE + number])
 
 
+def deepest_stack(directory, text, *flags):
+    source = write(directory, f"void Use(char*); {text}")
+    return CallGraph(source, *flags).deepest_stack(source.name)
+
+
 @pytest.mark.parametrize(
     ("text", "frames"),
     [
-        ("void K() { char a[20000]; char b[BYTES]; }", 1),
-        ("void F() { char b[BYTES]; }\nvoid K() { char a[20000]; F(); }", 2),
-        ("struct S { S() { char b[BYTES]; } };\nvoid K() { char a[20000]; S s; }", 2),
+        ("void K() { char a[20000]; char b[BYTES]; Use(a); Use(b); }", 1),
+        ("void F() { char b[BYTES]; Use(b); }\nvoid K() { char a[20000]; F(); Use(a); }", 2),
+        (
+            "struct S { S() { char b[BYTES]; Use(b); } };\nvoid K() { char a[20000]; S s; Use(a); }",
+            2,
+        ),
     ],
     ids=["one frame", "two frames", "a constructor"],
 )
 def test_trap09_a_stack_over_the_limit(tmp_path, text, frames):
-    source = write(tmp_path, text)
-    assert deepest_stack(source, "-DBYTES=8000")[0] <= STACK_LIMIT_BYTES
-    size, chain = deepest_stack(source, "-DBYTES=9000")
+    assert deepest_stack(tmp_path, text, "-DBYTES=8000")[0] <= STACK_LIMIT_BYTES
+    size, chain = deepest_stack(tmp_path, text, "-DBYTES=9000")
     assert size > STACK_LIMIT_BYTES
     assert chain == [f"kernel.cpp:{line}" for line in range(frames, 0, -1)]
 
 
 @pytest.mark.parametrize(
     "text",
-    ["int K(int n) { return n == 0 ? 0 : K(n - 1); }", "void K(int n) { char a[n]; }"],
+    ["int K(int n) { return n == 0 ? 0 : K(n - 1) + 1; }", "void K(int n) { char a[n]; Use(a); }"],
     ids=["recursion", "variable length"],
 )
 def test_trap09_a_stack_without_bound(tmp_path, text):
-    assert deepest_stack(write(tmp_path, text))[0] == float("inf")
+    assert deepest_stack(tmp_path, text)[0] == float("inf")

@@ -10,6 +10,8 @@ from support.native_build import ROOT, run, succeed
 FLAGS = ("-std=c++17", f"-I{ROOT}", f"-I{ROOT}/sim/include")
 # A core has 32 KiB. The rest is left to the AscendC library, whose TPipe alone takes over 1 KiB.
 STACK_LIMIT_BYTES = 28 * 1024
+# Huawei's manual advises four. The rest is left to CANN's wrapper and the AscendC library.
+CALL_DEPTH_LIMIT = 2
 
 _KEYWORDS = (
     '-D__aicore__=__attribute__((annotate("aicore")))',
@@ -27,6 +29,12 @@ def check_language(source, *flags):
     return run("clang-tidy", *options, source, "--", "-ferror-limit=0", *flags, *FLAGS, *_KEYWORDS)
 
 
+def with_plain_launches(text):
+    """Rewrites `<<<...>>>`, which only Huawei's compiler reads, and nothing else."""
+    rewritten = re.sub(r"<<<(.*?)>>>", r" * Configuration(\1)", text)
+    return f'#include "tests/support/direct_launch.h"\n{rewritten}'
+
+
 def errors_by_line(output, file_name):
     """An error inside a template belongs to the line of the file that instantiated it."""
     errors = defaultdict(str)
@@ -39,40 +47,53 @@ def errors_by_line(output, file_name):
     return dict(errors)
 
 
-def _call_graph(source, flags):
-    output = source.with_suffix(".s")
-    succeed("g++", "-S", "-O0", "-fcallgraph-info=su", *flags, *FLAGS, source, "-o", output)
-    # Constructors and destructors are called by one mangled name, and defined under its alias.
-    graph = re.sub(r"([CD])1([EI])", r"\g<1>2\2", source.with_suffix(".ci").read_text())
-    frames = {
-        name: (f"{Path(path).name}:{line}", int(size) if kind != "dynamic" else float("inf"))
-        for name, path, line, size, kind in _FRAME.findall(graph)
-        if not _NOT_DEVICE_CODE.search(path)
-    }
-    callees = defaultdict(set)
-    for caller, callee in _CALL.findall(graph):
-        if callee in frames:
-            callees[caller].add(callee)
-    return frames, callees
+class CallGraph:
+    """The calls between device functions that are left after forced inlining.
 
-
-def deepest_stack(source, *flags):
-    """The bytes of the deepest chain of calls, and where its functions are.
-
-    clang-tidy lays out no frames, so these are g++'s, unoptimised. Recursion and arrays of
-    variable length count as infinite.
+    clang-tidy lays out no frames, so these are g++'s. At -Og, variables of inlined functions share
+    stack slots, as they do in a real build. -fno-inline keeps g++ from inlining anything else.
     """
-    frames, callees = _call_graph(source, flags)
-    open_calls = set()
 
-    @functools.cache
-    def deepest_from(name):
-        place, size = frames[name]
-        if name in open_calls:
-            return float("inf"), [place]
-        open_calls.add(name)
-        below, chain = max(map(deepest_from, callees[name]), default=(0, []))
-        open_calls.remove(name)
-        return size + below, [place, *chain]
+    def __init__(self, source, *flags):
+        options = ("-S", "-Og", "-fno-inline", "-fcallgraph-info=su")
+        succeed("g++", *options, *flags, *FLAGS, source, "-o", source.with_suffix(".s"))
+        # Constructors and destructors are called by one mangled name, and defined under its alias.
+        graph = re.sub(r"([CD])1([EI])", r"\g<1>2\2", source.with_suffix(".ci").read_text())
+        self._places, self._frame_bytes = {}, {}
+        for name, path, line, size, kind in _FRAME.findall(graph):
+            if not _NOT_DEVICE_CODE.search(path):
+                self._places[name] = f"{Path(path).name}:{line}"
+                self._frame_bytes[name] = int(size) if kind != "dynamic" else float("inf")
+        self._callees = defaultdict(set)
+        for caller, callee in _CALL.findall(graph):
+            if callee in self._places:
+                self._callees[caller].add(callee)
 
-    return max(map(deepest_from, frames))
+    def functions_in(self, file_name):
+        return [name for name, place in self._places.items() if place.startswith(f"{file_name}:")]
+
+    def deepest_stack(self, file_name):
+        """The most bytes of stack that a function of this file needs, and the chain that does.
+
+        Recursion and arrays of variable length count as infinite.
+        """
+        return self._heaviest_chain(file_name, self._frame_bytes.get)
+
+    def deepest_calls(self, file_name):
+        """How many calls deep a function of this file goes at most, and the chain that does."""
+        functions, chain = self._heaviest_chain(file_name, lambda name: 1)
+        return functions - 1, chain
+
+    def _heaviest_chain(self, file_name, weight_of):
+        open_calls = set()
+
+        @functools.cache
+        def heaviest_from(name):
+            if name in open_calls:
+                return float("inf"), [self._places[name]]
+            open_calls.add(name)
+            below, chain = max(map(heaviest_from, self._callees[name]), default=(0, []))
+            open_calls.remove(name)
+            return weight_of(name) + below, [self._places[name], *chain]
+
+        return max(map(heaviest_from, self.functions_in(file_name)))
