@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Breaks the kernel in one place at a time, and fails if the kernel's tests miss a break that no
-# comment explains. `--mutants PATTERN` picks some by their printed names.
+# entry of tests/mutation/survivors.py explains. `--mutants PATTERN` picks some by their names.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
 
 enter_test_venv
 switched=$PWD/build/mutants/source
-python tests/mutation/mutants.py "$switched"
+PYTHONPATH=tests python -m mutation.mutants "$switched"
 use_variant mutants "-O2 -iquote $switched -include $PWD/tests/mutation/switches.h"
 PYTHONPATH+=:tests python -m pytest -p mutation.run -q --tb=no --hypothesis-profile no-shrinking \
   tests/kernel "$@"

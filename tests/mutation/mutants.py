@@ -5,13 +5,26 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from mutation.survivors import SURVIVORS
+
 KERNEL = Path(__file__).parents[2] / "op_kernel"
 
 _STEPS = {"-1": -1, "+1": 1}
 _ORDERED = re.compile(r" [<>]=? ")
-_EMPTY_OR_FULL = re.compile(r"\b(count|found|slots|used|blanks)(\(\))? [!=]= (0|\S+_rows)$")
-# Covers the next statement: "// Survives (name, name): reason".
-_EXCUSE = re.compile(r"// Survives \((?P<names>[^:]+)\):.*\n(?: *//.*\n)*(?P<code>[^;]*?[;{]\n)")
+_EMPTY_OR_FULL = re.compile(r"\b(count|found|slots|used|padding)(\(\))? [!=]= (0|\S+\.rows)$")
+_DEFINITION = re.compile("SCATTER_(NO)?INLINE")
+# A field whose name ends like this is a length wherever it is read, but for UbLayout's booleans.
+_LENGTH_FIELD = r"[\w.]+\.(?!same_for_)(\w+_(?:length|lanes))\b(?!\()"
+# Lengths with other names.
+OTHER_LENGTHS = {
+    "buckets/bucket_loader.h": ["slots_"],
+    "strategies/direct.h": ["lanes_per_job", "indices.length"],
+    "strategies/private.h": ["updates_per_copy"],
+    "strategies/rows.h": ["indices.length", "strip_length"],
+    "tiles/chunk_loader.h": ["index_chunk_.length"],
+}
+# Booleans that hold the result of comparing two lengths.
+_STORED_COMPARISON = re.compile("^spills_$")
 
 
 @dataclass(frozen=True)
@@ -52,7 +65,7 @@ def _parts(code, opening, separators):
 def _calls(code, function):
     """Each call's name, span and arguments. A definition has its return type in front."""
     for call in re.finditer(rf"(?<![\w:.])({function})(?:<[\w:]+>)?\(", code):
-        if "__aicore__" not in code[code.rfind("\n", 0, call.start()) : call.start()]:
+        if not _DEFINITION.search(code, code.rfind("\n", 0, call.start()), call.start()):
             arguments = _parts(code, call.end() - 1, ",")
             yield call[0][:-1], (call.start(), arguments[-1][1] + 1), arguments
 
@@ -66,6 +79,8 @@ def _synchronisation(code):
         yield _removed("flag pair", re.search(r"(\w+)>", name)[1], span)
     for _, span, _ in _calls(code, "VectorBarrier"):
         yield _removed("barrier", "barrier", span)
+    for _, span, _ in _calls(code, "AscendC::ResetMask"):
+        yield _removed("mask reset", "ResetMask", span)
 
 
 def _conditions(code):
@@ -75,7 +90,7 @@ def _conditions(code):
         body = body[: body.index("}\n" if body.startswith("{") else ";")]
         for start, end in clauses:
             clause = code[start:end]
-            if not _ORDERED.search(clause) and not _EMPTY_OR_FULL.search(clause):
+            if not any(p.search(clause) for p in (_ORDERED, _EMPTY_OR_FULL, _STORED_COMPARISON)):
                 continue
             if "&&" in condition or "||" in condition:
                 holds = "&&" in condition
@@ -107,38 +122,50 @@ def _bounds(code):
                 yield Change("range check", f"{end} {sign}", *arguments[-2], opening)
 
 
-def _lengths(code):
-    fields = re.finditer(r"[\w.]+\.(\w+_(?:length|lanes))\b(?!\()", code)
-    places = [(field[1], field.span()) for field in fields]
+def _lengths(code, other_names):
+    places = [(field[1], field.span()) for field in re.finditer(_LENGTH_FIELD, code)]
+    for name in other_names:
+        # Neither its declaration, nor where a constructor sets it.
+        reads = re.finditer(rf"(?<!_t )\b(\w+\.)*{re.escape(name)}\b(?!\()", code)
+        places += [(name, read.span()) for read in reads]
     places += [(name, span) for name, span, _ in _calls(code, "PieceLength")]
     for name, span in places:
         for sign, step in _STEPS.items():
             yield Change("length", f"{name} {sign}", *span, f"mutation::Plus(#, {step}, ")
 
 
-def mutants_in(path, text):
+def _excused(code, changes, survivors):
+    if code.count(survivors.fragment) != 1:
+        raise ValueError(f"'{survivors.fragment}' must occur once in {survivors.file}")
+    start = code.rfind("\n", 0, code.index(survivors.fragment)) + 1
+    end = re.compile(r"[;{] *\n").search(code, start).end()
+    covered = [one for one in changes if start <= one.start < end]
+    for name in survivors.names:
+        if not any(one.name == name for one in covered):
+            raise ValueError(f"'{name}' is no mutant of '{survivors.fragment}' in {survivors.file}")
+    return [one for one in covered if one.name in survivors.names]
+
+
+def mutants_in(file, text, survivors):
     code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
-    finders = (_synchronisation, _conditions, _bounds, _lengths)
-    changes = sorted((one for find in finders for one in find(code)), key=lambda one: one.start)
-    excused = set()
-    for excuse in _EXCUSE.finditer(text):
-        covered = [one for one in changes if one.start in range(*excuse.span("code"))]
-        for name in re.split(r",\s+", re.sub(r"\n *//", "", excuse["names"])):
-            named = {one for one in covered if one.name == name}
-            if not named:
-                raise ValueError(
-                    f"{path.name} excuses '{name}', which is no mutant of what follows"
-                )
-            excused |= named
+    changes = [*_synchronisation(code), *_conditions(code), *_bounds(code)]
+    changes += _lengths(code, OTHER_LENGTHS.get(file, ()))
+    changes.sort(key=lambda one: one.start)
+    excused = [one for row in survivors if row.file == file for one in _excused(code, changes, row)]
     return [
-        Mutant(path, text.count("\n", 0, one.start) + 1, one, one in excused) for one in changes
+        Mutant(KERNEL / file, text.count("\n", 0, one.start) + 1, one, one in excused)
+        for one in changes
     ]
 
 
-def all_mutants():
+def all_mutants(survivors=SURVIVORS):
     """A mutant's switch is its place in this list."""
-    paths = sorted(KERNEL.rglob("*.h"))
-    return [mutant for path in paths for mutant in mutants_in(path, path.read_text())]
+    files = sorted(str(path.relative_to(KERNEL)) for path in KERNEL.rglob("*.h"))
+    if unknown := {row.file for row in survivors} - set(files):
+        raise ValueError(f"survivors are listed for {sorted(unknown)}, which the kernel lacks")
+    return [
+        one for file in files for one in mutants_in(file, (KERNEL / file).read_text(), survivors)
+    ]
 
 
 def with_switches(text, changes):

@@ -1,0 +1,81 @@
+"""The mutants that no test catches, and why none of them changes a result."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Survivors:
+    file: str  # Under op_kernel/.
+    fragment: str  # From the first line of the statement. It occurs once in the file.
+    names: tuple[str, ...]
+    reason: str
+
+
+SURVIVORS = (
+    Survivors(
+        "buckets/bucket_loader.h",
+        "if (spills_) Order",
+        ("spills_ true",),
+        "The flag pair also runs when nothing was spilled, which only takes time.",
+    ),
+    Survivors(
+        "buckets/bucket_loader.h",
+        "while (used < slots_",
+        ("slots_ -1",),
+        "`used` and `slots_` are both multiples of 8, so the comparison gives the same answer.",
+    ),
+    Survivors(
+        "buckets/bucket_loader.h",
+        "Smaller(end_ - first_",
+        ("slots_ -1",),
+        "The update that no longer fits is loaded with the next chunk.",
+    ),
+    Survivors(
+        "buckets/bucket_loader.h",
+        "PieceLength(spilled_, replayed_",
+        ("slots_ -1",),
+        "The update that no longer fits is loaded with the next chunk.",
+    ),
+    Survivors(
+        "buckets/chunk_sorter.h",
+        "Clamp(records.keys",
+        ("first -1", "last +1", "target_length +1"),
+        "A bad index is moved one place further from the axis, and is still in no bucket.",
+    ),
+    Survivors(
+        "primitives/indices.h",
+        "if (bursts.ub_pitch >=",
+        ("bursts.ub_pitch >= bursts.bytes + kBlockBytes true",),
+        "The buffer is filled when it need not be, and the load then overwrites the fill.",
+    ),
+    Survivors(
+        "primitives/sort.h",
+        "while (step < Smaller(",
+        ("no first bound", "no second bound"),
+        "The search starts with longer steps. It takes more rounds, and finds the same key.",
+    ),
+    Survivors(
+        "rows/hit_list.h",
+        "if (used_ > limit",
+        ("count_ + capacity_ / 8 <= limit true",),
+        "Padding is dropped even when that frees little room, which only takes time.",
+    ),
+    Survivors(
+        "rows/hit_list.h",
+        "if (found == 0)",
+        ("found == 0 false",),
+        "A second compaction runs, and finds nothing either.",
+    ),
+    Survivors(
+        "strategies/rows.h",
+        "if (hits_.count() <",
+        ("hits_.count() < hits_.capacity() / 4 true",),
+        "The window always doubles. If its hits then overflow the list, it is halved again.",
+    ),
+    Survivors(
+        "tiles/scalar_loops.h",
+        "if (chunk.lanes < kHitsAtOnce",
+        ("chunk.lanes < kHitsAtOnce false",),
+        "The hits are applied one lane at a time, which is only slower.",
+    ),
+)
