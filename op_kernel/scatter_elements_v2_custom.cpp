@@ -31,8 +31,10 @@ extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM
                                                                  GM_ADDR workspace,
                                                                  GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
-  REGISTER_TILING_DEFAULT(ScatterTiling);
-  GET_TILING_DATA(any_tiling, tiling);
+  REGISTER_TILING_DEFAULT(ScatterTilingWords);
+  GET_TILING_DATA(tiling_words, tiling);
+  ScatterTiling any_tiling;
+  __builtin_memcpy(&any_tiling, &tiling_words, sizeof(any_tiling));
   const ascend_scatter::Operands operands = {var, indices, updates, workspace};
   if (TILING_KEY_IS(ASCEND_SCATTER_IDLE_KEY)) {
     return;

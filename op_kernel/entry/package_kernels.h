@@ -3,11 +3,19 @@
 
 #include <type_traits>
 
+#include "../contract/launch.h"
 #include "../contract/registry.h"
 #include "../numerics/element.h"
 #include "all_kernels.h"
 #include "kernel_operator.h"
 #include "run.h"
+
+// The bytes of a ScatterTiling. For static shapes, CANN turns a tiling's bytes into a constexpr
+// object, and C++ cannot do that for a type that holds a union.
+struct ScatterTilingWords {
+  uint64_t words[sizeof(ScatterTiling) / sizeof(uint64_t)];
+};
+static_assert(sizeof(ScatterTilingWords) == sizeof(ScatterTiling));
 
 namespace ascend_scatter {
 

@@ -18,11 +18,14 @@ from support.native_build import ROOT
 KERNEL = ROOT / "op_kernel"
 DIRECT_LAUNCH = with_plain_launches((KERNEL / "entry" / "launch.asc").read_text())
 
-# The package build compiles its entry point once for each type, and reads the tiling for it.
+# The package build compiles its entry point once for each type, and reads the tiling for it. For
+# static shapes it makes the tiling from its bytes at compile time, which fails for a union.
 PACKAGE_MACROS = """
 #include "tests/cann/kernel_macros.h"
 #undef GET_TILING_DATA
-#define GET_TILING_DATA(name, address) RegisteredTiling name = {}
+template <typename T> struct BytesOf { uint8_t bytes[sizeof(T)]; };
+template <typename T> constexpr T kFromBytes = __builtin_bit_cast(T, BytesOf<T>{});
+#define GET_TILING_DATA(name, address) const RegisteredTiling name = kFromBytes<RegisteredTiling>
 """
 PACKAGE_BINARY = """
 #define DTYPE_VAR {0}
@@ -187,6 +190,11 @@ def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path, name):
     assert UNSIGNED in errors_by_line(result.stdout, "run.h")[before.count("\n") + 1]
 
 
+def test_a_union_as_the_packages_tiling_is_refused(tmp_path):
+    text = PACKAGE_MACROS + "union Tiling { int i; };\nTiling tiling = kFromBytes<Tiling>;"
+    assert "bit_cast to a union" in check_language(write(tmp_path, text)).stdout
+
+
 def test_a_launch_with_another_kernels_tiling_is_refused(tmp_path):
     source = write(tmp_path, DIRECT_LAUNCH.replace("launch.tiling.name", "launch.tiling.rows"))
     assert "invalid operands" in check_language(source, finds_entry_headers()).stdout
@@ -219,7 +227,8 @@ def deepest_stack(directory, text, *flags):
         ("void K() { char a[20000]; char b[BYTES]; Use(a); Use(b); }", 1),
         ("void F() { char b[BYTES]; Use(b); }\nvoid K() { char a[20000]; F(); Use(a); }", 2),
         (
-            "struct S { S() { char b[BYTES]; Use(b); } };\nvoid K() { char a[20000]; S s; Use(a); }",
+            "struct S { S() { char b[BYTES]; Use(b); } };\n"
+            "void K() { char a[20000]; S s; Use(a); }",
             2,
         ),
     ],
