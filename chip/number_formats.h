@@ -82,7 +82,8 @@ struct FloatFormat {
     if (number.magnitude == 0) return sign;
     const int last_place = std::max(
         kSubnormalExponent, number.exponent + BitWidth(number.magnitude) - kFractionBits - 1);
-    // The leading one, and any carry out of the rounding, add themselves to the exponent field.
+    // The leading 1 bit, and any carry from rounding, overflow into the exponent field. That gives
+    // the right exponent.
     const uint64_t bits =
         (static_cast<uint64_t>(last_place - kSubnormalExponent) << kFractionBits) +
         ShiftRightRounded(number, last_place - number.exponent, rounding);

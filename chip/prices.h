@@ -11,7 +11,7 @@
 
 namespace chip::price {
 
-// The prices that no source measures well, and so have an expected and a pessimistic value.
+// Prices with no good published measurement. Each has an expected and a pessimistic value.
 struct Uncertain {
   std::string_view name;
   double scalar_factor;  // Multiplies each scalar load and store.
@@ -27,8 +27,8 @@ inline constexpr Uncertain kExpected = {"expected", 1, 7, 31, 1, 0, 3, 1.0 / 16}
 inline constexpr Uncertain kPessimistic = {"pessimistic", 1.3, 23, 75, 2, 360, 4, 1.0 / 8};
 inline constexpr std::array kSets = {kExpected, kPessimistic};
 
-// A store also pays for some of the loads just before it. An update is a store to an address that
-// was just loaded.
+// The price of a scalar store includes some of the loads just before it, which are then free. An
+// update is a store to an address that was just loaded.
 inline constexpr int kScalarStore = 26;
 inline constexpr int kLoadsPaidByStore = 2;
 inline constexpr int kScalarUpdate = 51;
@@ -38,7 +38,8 @@ inline constexpr int kScalarLoad = 32;
 inline constexpr double kIssue = 3;
 
 inline constexpr double kLeastVector = 3;
-// For a call with two inputs that is given a count, or runs under a partial mask.
+// Extra cycles for a vector call with two inputs that is given an element count, or runs under a
+// partial mask.
 inline constexpr double kCountForm = 16;
 
 struct Vector {
@@ -65,10 +66,10 @@ inline constexpr Vector kCompareScalar = {1, 0, 7};
 inline constexpr Vector kGather32 = {12, 3};
 inline constexpr Vector kGather16 = {24, 3};
 inline constexpr Vector kGatherMask = {14};
-// A repeat writes 32 records.
+// One repeat sorts 32 records.
 inline constexpr Vector kSort32 = {16, 20};
 // Before a Select, the library writes the mask's address to UB and then loads it. Each of those
-// instructions costs the least price, and has a barrier after it.
+// instructions costs kLeastVector, and has a barrier after it.
 inline constexpr int kStepsBeforeSelect = 2;
 
 inline constexpr double kMergePerRecord = 1.24;
@@ -90,7 +91,7 @@ constexpr double Store(const Uncertain& prices, double bursts, double bytes) {
 inline constexpr double kLeastBurstBytes = 64;
 inline constexpr double kMisalignedFactor = 1.3;
 
-// What one burst counts for against the chip's bandwidth.
+// How many bytes of the chip's bandwidth one burst uses up.
 constexpr double BurstBytes(double bytes, bool starts_on_block) {
   return std::max(bytes, kLeastBurstBytes) * (starts_on_block ? 1 : kMisalignedFactor);
 }

@@ -25,7 +25,7 @@ struct KeptCount {
   int64_t value = 0;
 };
 
-// One vector core running one block. While it lives it is this thread's current core.
+// One vector core that runs one block. While the object exists, it is this thread's current core.
 class Core {
  public:
   Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm);
@@ -34,7 +34,7 @@ class Core {
   Core& operator=(const Core&) = delete;
 
   static Core& Current();
-  // The current core, for a call that its watchdog counts.
+  // Returns the current core, and counts one call on its watchdog.
   static Core& Enter(Site site);
 
   uint32_t id() const { return id_; }

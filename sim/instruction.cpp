@@ -89,7 +89,7 @@ void SpreadPoison(const Span& destination, const Span& first, const Span& second
 void CheckScalarLoad(const View& view, uint64_t offset, uint32_t bytes, Site site) {
   const Instruction load("GetValue", Pipe::S, site);
   load.RequireAligned(view, bytes);
-  // A C++ scalar cannot carry poison, so the load is the last place to stop it.
+  // Poison cannot be tracked in a C++ variable, so loading a poisoned value is already a fault.
   load.RequireDefined(load.Read(view, bytes, offset), "into a scalar that may become an address");
 }
 

@@ -13,8 +13,9 @@ struct GmView {
   uint64_t bytes = UINT64_MAX;
 };
 
-// One AscendC call on the current core, and its only way to memory. Claim the destination before
-// the sources: an in-place call's own read would otherwise hide an earlier read on its pipe.
+// One AscendC call on the current core. The call reaches memory only through this class. Ask for
+// the destination before the sources. Otherwise, a call that works in place would replace the
+// record of an earlier read on its pipe with its own read, and a hazard would be missed.
 class Instruction {
  public:
   Instruction(const char* call, Pipe pipe, Site site)
@@ -31,7 +32,7 @@ class Instruction {
   void Charge(double cycles, double latency = 0) const {
     core_->timing().Run(access_.pipe, access_.call, cycles, latency);
   }
-  // For a call that the library runs in counter mode, which ends by setting a full mask.
+  // For a call that the library runs with the mask in counter mode. It leaves the mask full.
   void ChargeCountForm(const price::Vector& price, uint64_t bytes) const {
     Charge(price.ForBytes(bytes));
     core_->mask().Reset();

@@ -12,7 +12,7 @@ namespace sim {
 
 struct LaunchConfig {
   uint32_t cores;
-  // If given, every core must allocate exactly this much.
+  // If given, every core must allocate exactly this many bytes of UB.
   std::optional<uint32_t> planned_ub_bytes;
   uint32_t clock_mhz;
   // Tracks poison, ordering and races. Bounds, limits, flag pairing and queue state are always
@@ -26,16 +26,16 @@ struct LaunchConfig {
 };
 
 struct LaunchStats {
-  // As the cost model counts them, with short and misaligned bursts weighing more.
+  // Bytes as the cost model counts them: short and misaligned bursts count as more than their size.
   double gm_bytes;
   double modelled_us;
   uint32_t slowest_core;
   CoreTime slowest;
 };
 
-// What `kernel<<<cores, nullptr, stream>>>(...)` does, on the calling thread. Throws Fault.
-// Launches share no state, so any number of threads may call this at once. Time is modelled with a
-// core for each block.
+// Does what `kernel<<<cores, nullptr, stream>>>(...)` does, on the calling thread. Throws Fault.
+// Launches share no state, so any number of threads may call this at once. The modelled time
+// assumes that each block has a core of its own.
 LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel);
 
 }  // namespace sim

@@ -10,7 +10,7 @@
 
 namespace sim {
 
-// Integers wrap, and half is worked out in float and rounded once.
+// Integers wrap. half is computed in float, and rounded once.
 template <typename Operation>
 struct Wrapping {
   template <typename T>
@@ -20,7 +20,7 @@ struct Wrapping {
   }
 };
 
-// NaN spreads, and -0 ranks below +0.
+// A NaN operand gives NaN, and -0 is less than +0.
 template <bool kLargest>
 struct Extreme {
   template <typename T>
@@ -71,7 +71,8 @@ inline BinaryOperands ClaimBinary(const Instruction& instruction, const View& de
   return operands;
 }
 
-// Takes bare pointers: a store of bytes may alias a Span, which would stop the loop vectorising.
+// Takes plain pointers and not Spans. The host compiler must assume that a store of bytes may
+// change a Span, and would then not vectorise the loop.
 template <typename To, typename From, typename Operation>
 void Transform(uint8_t* out, const uint8_t* a, const uint8_t* b, size_t count,
                Operation operation) {

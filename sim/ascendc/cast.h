@@ -25,8 +25,8 @@ enum class RoundMode : uint8_t {
 
 namespace sim {
 
-// The modes that A2/A3 have for a conversion, one bit each in RoundMode's order. int32 to half is
-// left out, because it is scaled by a register that is not modelled.
+// The rounding modes that A2/A3 allow for a conversion, as one bit per RoundMode, lowest first.
+// int32 to half is left out, because it is scaled by a register that is not modelled.
 template <typename To, typename From>
 constexpr unsigned CastModes() {
   constexpr unsigned kNone = 0b0000001;

@@ -54,7 +54,7 @@ void CompareInto(const Instruction& compare, const price::Vector& price, const V
                    "; hardware skips what is not a whole ", kRepeatBytes);
   }
   if (std::is_same_v<T, half>) RequireUnsaturated<T>(compare);
-  // No manual says that the rest of the mask's last block survives.
+  // No manual promises that the rest of the mask's last block keeps its value.
   const Span blocks = compare.WriteVector(destination, RoundUpToBlock(count / 8));
   const Span out = blocks.Part(0, count / 8);
   const Span a = compare.ReadVector(first, bytes);
@@ -137,7 +137,8 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   select.RequireSameOrDisjoint(out, a);
   select.RequireSameOrDisjoint(out, b);
   sim::RequireDefinedBits(select, bits, count);
-  // The library's own barriers are charged, but not relied on for order.
+  // The library's Select has barriers inside. They cost time here, but they order nothing, so that
+  // a kernel cannot rely on them.
   for (int step = 0; step < sim::price::kStepsBeforeSelect; ++step) {
     select.Charge(sim::price::kLeastVector);
     select.core().timing().Barrier(sim::Pipe::V);

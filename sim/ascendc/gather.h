@@ -42,7 +42,7 @@ size_t Pack(uint8_t* out, const uint8_t* in, const uint8_t* mask, size_t count) 
   return kept;
 }
 
-// `in` starts at offset `lowest`.
+// Copies the element at each byte offset to `out`. `in` points at the source's byte `lowest`.
 template <typename Bits>
 void Pick(uint8_t* out, const uint8_t* in, const uint8_t* offsets, uint32_t lowest, size_t count) {
   for (size_t i = 0; i < count; ++i) {
@@ -57,7 +57,8 @@ struct OffsetSummary {
 };
 
 inline OffsetSummary Summarise(const uint8_t* offsets, size_t count) {
-  // Baseline x86-64 has vector compares for signed integers only.
+  // Offsets are read as signed so that the loop vectorises: plain x86-64 has no unsigned vector
+  // comparison.
   int32_t lowest = INT32_MAX;
   int32_t highest = 0;
   uint32_t any_bits = 0;
@@ -88,7 +89,7 @@ void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
     gather.Refuse(sim::kNotModelled, "is modelled for one contiguous repeat in counter mode");
   }
   const size_t count = sim::CheckedCount(gather, mask);
-  // What hardware leaves past the kept elements is undefined, so all of it counts as written.
+  // Hardware may write anything after the kept elements, so room for all `count` counts as written.
   const sim::Span out =
       gather.WriteVector(sim::ViewOf(dstLocal), sim::RoundUpToBlock(count * sizeof(T)));
   const sim::Span in = gather.ReadVector(sim::ViewOf(src0Local), count * sizeof(T));
@@ -97,15 +98,17 @@ void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
   gather.RequireDisjoint(out, bits);
   sim::RequireDefinedBits(gather, bits, count);
   gather.Charge(sim::price::kGatherMask.ForBytes(in.bytes));
-  // The count stays in the mask register, where it then reads as a pattern of bits.
+  // The library leaves the element count in the mask register. A later call would read that number
+  // as a pattern of bits, so no element is sure to take part.
   gather.core().mask().LeavePartial(0, gather.access());
   const size_t kept = sim::Pack<U>(out.data, in.data, bits.data, count);
   out.MarkDefined();
   if (in.HasPoison()) sim::Pack<U>(out.poison, in.poison, bits.data, count);
   out.Part(kept * sizeof(T), out.bytes - kept * sizeof(T)).Poison();
   gather.core().kept_count() = {gather.access(), static_cast<int64_t>(kept)};
-  // The library reads the register without the flag that its manual asks for, and with auto-sync
-  // off nothing is known to supply one. So only get_rsvd_cnt gives the count here.
+  // The library reads the count without the V_S flag that its manual asks for. With auto-sync off,
+  // nothing is known to add that flag. So `rsvdCnt` is junk here, and only get_rsvd_cnt gives the
+  // count.
   rsvdCnt = sim::kStaleCount;
 }
 
@@ -132,12 +135,12 @@ void Gather(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
     gather.Refuse(sim::kMisaligned, "reads ", sim::UbAddress(in.address),
                   " onwards by a base or offset that is not a multiple of ", sizeof(T));
   }
-  // The two may not share memory, even where no offset points.
+  // Source and destination must not overlap, even in a part of the source that no offset names.
   gather.RequireDisjoint(
       out, gather.core().ub().SpanAt(source.address, in.address + in.bytes - source.address));
   const sim::price::Vector& price = sizeof(T) == 2 ? sim::price::kGather16 : sim::price::kGather32;
   gather.Charge(price.ForBytes(out.bytes) * gather.core().timing().prices().gather_factor);
-  // The mask of the last repeat stays.
+  // The library does not restore the mask that it set for the last repeat.
   gather.core().mask().LeavePartial((count - 1) % uint32_t{sim::kRepeatBytes / sizeof(T)} + 1,
                                     gather.access());
   sim::Pick<sim::BitsOf<T>>(out.data, in.data, offsets.data, lowest, count);

@@ -17,7 +17,8 @@ namespace AscendC {
 
 using TEventID = int8_t;
 
-// The hexadecimal digits are the two pipes.
+// The first hexadecimal digit is the pipe that sets the flag, and the second is the pipe that
+// waits.
 enum class HardEvent : uint8_t {
   S_V = 0x01,
   S_MTE2 = 0x02,

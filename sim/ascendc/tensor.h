@@ -9,7 +9,8 @@
 
 namespace sim {
 
-// The simulator's way into a tensor; a kernel has none, as GetPhyAddr is not modelled.
+// Gives the simulator a tensor's memory. A kernel cannot get that, since GetPhyAddr is not
+// modelled.
 struct TensorAccess {
   template <typename Tensor>
   static const auto& ViewOf(const Tensor& tensor) {

@@ -123,7 +123,7 @@ class TPipe {
 
 }  // namespace AscendC
 
-// Global, as in Huawei's headers.
+// Outside namespace AscendC, as in Huawei's headers.
 inline AscendC::TPipe* GetTPipePtr(sim::Site site = sim::Site::Here()) {
   AscendC::TPipe* pipe = sim::Core::Current().tpipe();
   if (pipe == nullptr) sim::Fail(site, sim::kBadParameter, "GetTPipePtr finds no TPipe alive");

@@ -8,7 +8,7 @@
 
 #define __global__
 #define __vector__
-// The check of the device's C++ rules gives these two a meaning.
+// tests/support/device_compiler.py defines these two itself, to check the rules of device C++.
 #ifndef __aicore__
 #define __aicore__
 #define __gm__
@@ -36,7 +36,7 @@ class half {
   uint16_t bits_;
 };
 
-// Even a cast to or from float aborts the device compiler.
+// Has no scalar operations, since even a cast to or from float aborts the device compiler.
 class bfloat16_t {
   [[maybe_unused]] uint16_t bits_;
 };

@@ -15,7 +15,8 @@ class ControlRegister {
   bool integers_wrap() const { return (bits_ & kIntegersSaturate) == 0; }
   bool integer_casts_saturate() const { return (bits_ & kIntegerCastsTruncate) == 0; }
 
-  // Kernels put the register back in a destructor, so a fault here waits for the audit.
+  // Kernels restore the register in a destructor, which cannot throw. So a fault is only noted
+  // here, and AuditAtExit reports it.
   void Write(uint64_t bits, Site site) noexcept {
     if (((bits ^ kInherited) & ~kModes) != 0 && !stray_write_) stray_write_ = site;
     bits_ = bits;
@@ -38,8 +39,8 @@ class ControlRegister {
   static constexpr uint64_t kIntegerCastsTruncate = uint64_t{1} << 59U;
   static constexpr uint64_t kModes =
       kFloatsKeepSpecials | kIntegersSaturate | kIntegerCastsTruncate;
-  // An earlier kernel may have left any mode, so a core starts in the one that loses most. Bit 60
-  // stands for the bits that belong to the system.
+  // An earlier kernel may have left any mode. So a core starts with the opposite of the modes that
+  // the methods above test for. Bit 60 stands for the bits that a kernel must not change.
   static constexpr uint64_t kInherited =
       kIntegersSaturate | kIntegerCastsTruncate | uint64_t{1} << 60U;
 

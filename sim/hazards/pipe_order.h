@@ -17,7 +17,7 @@ struct Event {
   Pipe to;
 };
 
-// One issued instruction. Serials rise in program order; 0 stands for "none yet".
+// One issued instruction. Serial numbers rise in program order, and 0 means "none yet".
 struct Access {
   const char* call = "";
   Site site = kNowhere;
@@ -25,8 +25,8 @@ struct Access {
   Pipe pipe = Pipe::S;
 };
 
-// Who last touched a piece of memory on this core. A pipe's latest read covers its earlier ones,
-// because a flag or a barrier waits for all of that pipe's earlier work.
+// The last accesses to a piece of memory on this core. Only each pipe's latest read is kept,
+// because a flag or a barrier that waits for it also waits for all of that pipe's earlier work.
 struct History {
   Access write;
   std::array<Access, kPipeCount> reads;
@@ -39,8 +39,9 @@ std::ostream& operator<<(std::ostream& out, Event event);
 std::ostream& operator<<(std::ostream& out, const Access& access);
 std::ostream& operator<<(std::ostream& out, Mode mode);
 
-// What one core's flags and barriers guarantee. Instructions execute in program order here, so a
-// hazard is found from what is guaranteed, never from the values that happened to be seen.
+// The order that one core's flags and barriers guarantee. The simulator runs instructions in
+// program order, so the values are right even if a flag is missing. Hazards are therefore found
+// from this record, and never from the values.
 class PipeOrder {
  public:
   static constexpr int kEventIds = 8;

@@ -6,8 +6,9 @@
 
 namespace sim {
 
-// Each call takes one as a last, defaulted parameter. A kernel cannot fill that by accident, not
-// even with `{}`, so it accepts no call that Huawei's signature would refuse.
+// Every simulated AscendC call takes a Site as its last parameter, with a default. A kernel cannot
+// pass one by accident, not even as `{}`. So the extra parameter allows no call that Huawei's
+// signature would refuse.
 class Site {
  public:
   static constexpr Site Here(const char* path = __builtin_FILE(), int line = __builtin_LINE()) {

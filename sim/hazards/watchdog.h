@@ -6,7 +6,7 @@
 
 namespace sim {
 
-// Ends a loop that never would, as a device's timeout does. It counts one core's AscendC calls.
+// Stops an endless loop, as a device's timeout does. It counts one core's AscendC calls.
 class Watchdog {
  public:
   explicit Watchdog(uint64_t max_calls) : max_calls_(max_calls), calls_left_(max_calls) {}

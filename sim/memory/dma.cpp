@@ -8,7 +8,7 @@ namespace {
 constexpr int64_t kMaxBursts = 4095;
 constexpr int64_t kMaxBurstBytes = 2097151;
 
-// Zero counts do nothing from CANN 9.1 on, but older toolkits may refuse them.
+// From CANN 9.1 on, a count of 0 does nothing. Older toolkits may refuse it.
 void RequireValid(const Instruction& copy, const View& ub, const Bursts& bursts) {
   copy.RequireAligned(ub);
   copy.RequireRange("blockCount", bursts.count, 1, kMaxBursts);

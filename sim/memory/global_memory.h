@@ -14,14 +14,15 @@ struct Region {
   uintptr_t begin;
   uint64_t bytes;
   bool writable;
-  // For a workspace: which of its bits are poisoned, from one launch to the next. The caller owns
-  // these bytes, one for each of the region's. Elsewhere all is defined, and poison may not go.
+  // Only for a workspace: which of its bits are poisoned, kept from one launch to the next. The
+  // caller owns this array, which is as long as the region. All other GM counts as defined, and
+  // storing poison there is a fault.
   uint8_t* poison = nullptr;
 };
 
 inline std::vector<uint8_t> AllPoisoned(size_t bytes) { return std::vector<uint8_t>(bytes, 0xFF); }
 
-// Bytes of GM that an instruction has been cleared to use.
+// Bytes of GM that an instruction may use, now that its access has been checked.
 struct GmSpan {
   uint8_t* data;
   uint8_t* poison;  // Null outside a workspace, and with checks off.
@@ -35,8 +36,8 @@ struct GmAccess {
   uint64_t bytes;
 };
 
-// GM for one launch. Nothing orders two cores within a launch, so any two that touch one byte, one
-// of them writing, race; the records show that whichever core ran first.
+// GM for one launch. Nothing orders two cores within a launch. So if two cores touch one byte and
+// either writes it, that is a race. It is found whichever core the simulator runs first.
 class GlobalMemory {
  public:
   GlobalMemory(std::vector<Region> regions, bool checks);
@@ -45,12 +46,12 @@ class GlobalMemory {
   double priced_bytes() const { return priced_bytes_; }
 
  private:
-  // A run of bytes that have all been touched alike.
+  // A range of bytes that all have the same history of accesses.
   struct Segment {
     uintptr_t end;
-    uint32_t core;  // The latest to touch it, whose accesses `history` holds.
+    uint32_t core;  // The last core that touched it. `history` holds that core's accesses.
     History history;
-    uint32_t other_core = 0;  // An earlier core that read it, if `other_read` has a serial.
+    uint32_t other_core = 0;  // An earlier core that read it. Valid only if `other_read` is set.
     Access other_read;
   };
 

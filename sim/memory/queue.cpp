@@ -56,7 +56,8 @@ void Queue::Close() {
   }
 }
 
-// The view can go stale, so its scalar accesses take the slow path even with checks off.
+// The view becomes invalid when the buffer is passed on. To catch a later use, its scalar accesses
+// are checked even with checks off.
 View Queue::Hold(Slot& slot, Event event, Site site) {
   AwaitFlag(slot, event, site);
   slot.state = State::kHeld;

@@ -11,7 +11,8 @@
 
 namespace sim {
 
-// A TQue: buffers handed out round robin, and nothing but one flag pair in each direction.
+// A TQue. It hands out its buffers in turn. Its only synchronisation is one flag pair from producer
+// to consumer, and one back.
 class Queue {
  public:
   Queue(UnifiedBuffer& ub, PipeOrder& order, Event filled, size_t depth, size_t buffer_count,
@@ -22,7 +23,7 @@ class Queue {
   View DeQue(Site site);
   void Free(const View& view, Site site);
 
-  // What ~TPipe does, after checking that every buffer came back.
+  // Checks that every buffer was freed, and then does what ~TPipe does for a queue.
   void Close();
 
   Event filled() const { return filled_; }

@@ -6,7 +6,8 @@ namespace sim {
 namespace {
 
 constexpr size_t kMaxBuffers = 64;
-// A large positive number in every type, so that stale bytes show even with checks off.
+// New UB is filled with this byte. It gives a large positive number in every type, so reading
+// unwritten memory spoils the result even with checks off.
 constexpr int kJunkByte = 0x5B;
 
 }  // namespace

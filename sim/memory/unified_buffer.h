@@ -23,8 +23,8 @@ constexpr uint64_t RoundUpToBlock(uint64_t bytes) {
   return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
 }
 
-// One InitBuffer allocation. A queue bumps `lease` whenever the buffer changes hands, which makes
-// every tensor that still refers to it stale.
+// One InitBuffer allocation. A queue increases `lease` whenever it passes the buffer on. Tensors
+// that hold an older value are then invalid.
 struct Buffer {
   uint32_t address;
   uint32_t bytes;
@@ -55,10 +55,10 @@ void StoreAt(uint8_t* bytes, size_t index, T value) {
   std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
 }
 
-// Bytes of UB that an instruction has been cleared to use.
+// Bytes of UB that an instruction may use, now that its access has been checked.
 struct Span {
   uint8_t* data;
-  uint8_t* poison;  // Bit for bit with `data`, since masks are bit arrays. Null with checks off.
+  uint8_t* poison;  // One bit per bit of `data`, as masks need. Null with checks off.
   uint32_t address;
   uint32_t bytes;
 
@@ -77,7 +77,7 @@ struct Span {
             static_cast<uint32_t>(address + offset), static_cast<uint32_t>(length)};
   }
 
-  // `source` is the same size. Its poison comes along.
+  // `source` has the same size. Its poison is copied too.
   void CopyFrom(const Span& source) const {
     std::memcpy(data, source.data, bytes);
     if (poison != nullptr) std::memcpy(poison, source.poison, bytes);

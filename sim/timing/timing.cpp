@@ -50,7 +50,8 @@ double Timing::Issue(double cycles) {
   return free_[kS];
 }
 
-// A refund cannot take the clock back past a wait, which the refunded load overlapped anyway.
+// A store may refund the cost of earlier loads; see ScalarAccesses. That never moves the clock to
+// before the end of the last wait, since a load before the wait overlapped with it anyway.
 void Timing::SpendOnScalar(double cycles) {
   const double start = free_[kS];
   const double accesses = static_cast<double>(scalar_.TakeCycles()) * prices_.scalar_factor;
@@ -69,7 +70,7 @@ void Timing::Note(Pipe pipe, const char* call, double start, double cycles) {
   time_.busy_cycles[IndexOf(pipe)] += cycles;
   if (!traces_ || time_.timeline.size() == kMaxActivities) return;
   if (pipe == Pipe::S) {
-    // Scalar work with no wait in between makes one activity.
+    // Scalar steps with no wait between them are joined into one activity.
     if (last_scalar_ < time_.timeline.size()) {
       Activity& last = time_.timeline[last_scalar_];
       if (std::abs(last.start_cycle + last.cycles - start) < 1e-3) {

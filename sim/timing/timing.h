@@ -21,7 +21,8 @@ struct Activity {
   double cycles;
 };
 
-// Prices scalar accesses to UB. A load is charged at once, and refunded if a store pays for it.
+// Adds up the cost of scalar accesses to UB. The price of a store includes a few of the loads just
+// before it. So a load is charged at once, and refunded if such a store follows.
 class ScalarAccesses {
  public:
   ScalarAccesses() { loaded_.fill(kNoLoad); }
@@ -36,7 +37,7 @@ class ScalarAccesses {
     uint32_t matches = 0;
     for (const uint32_t loaded : loaded_) matches += loaded == address ? 1 : 0;
     cycles_ += matches != 0 ? price::kScalarUpdate : price::kScalarStore;
-    // The oldest go first, as they are about to leave the window.
+    // Refunds the oldest loads first, since only the last 32 accesses are remembered.
     for (int left = matches != 0 ? price::kLoadsPaidByUpdate : price::kLoadsPaidByStore;
          left > 0 && unpaid_ != 0; --left) {
       unpaid_ ^= 0x80000000U >> __builtin_clz(unpaid_);
@@ -45,7 +46,7 @@ class ScalarAccesses {
     Push(kNoLoad);
   }
 
-  // Negative if refunds for earlier loads outweigh what came since.
+  // The cycles since the last call. Negative if more was refunded than charged in that time.
   int64_t TakeCycles() {
     const int64_t cycles = cycles_;
     cycles_ = 0;
@@ -62,7 +63,7 @@ class ScalarAccesses {
 
   std::array<uint32_t, 32> loaded_{};
   uint64_t next_ = 0;
-  uint32_t unpaid_ = 0;  // A bit for each of the last 32 accesses, the latest lowest.
+  uint32_t unpaid_ = 0;  // Bit k is set if the load k accesses ago has not been refunded.
   int64_t cycles_ = 0;
 };
 
@@ -79,13 +80,13 @@ class Timing {
   const price::Uncertain& prices() const { return prices_; }
   ScalarAccesses& scalar() { return scalar_; }
 
-  // The pipe is occupied for `cycles`, and the result is there `latency` later.
+  // The pipe is busy for `cycles`, and the result is ready `latency` cycles after that.
   void Run(Pipe pipe, const char* call, double cycles, double latency = 0);
 
-  // Spends pipe S's time on issuing an instruction, and returns when that ends.
+  // Charges pipe S for issuing an instruction, and returns the cycle at which that ends.
   double Issue(double cycles = price::kIssue);
 
-  // Returns when the flag fires.
+  // Returns the cycle at which the flag becomes set.
   double SetFlag(Pipe pipe);
   void WaitFlag(Pipe pipe, double fires);
   void Barrier(Pipe pipe);
@@ -102,10 +103,10 @@ class Timing {
   bool traces_;
   ScalarAccesses scalar_;
   std::array<double, kPipeCount> free_{};  // When each pipe can start more work.
-  std::array<double, kPipeCount> done_{};  // When all its work so far has landed.
+  std::array<double, kPipeCount> done_{};  // When all its work so far has finished.
   double scalar_held_until_ = 0;
   bool vector_has_waited_ = false;
-  size_t last_scalar_ = SIZE_MAX;  // In the timeline.
+  size_t last_scalar_ = SIZE_MAX;  // Where the latest scalar activity is in the timeline.
   CoreTime time_;
 };
 

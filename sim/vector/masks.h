@@ -1,5 +1,5 @@
-// Masks hold a bit an element, lowest first. Both loops go by way of a byte an element, which the
-// host compiler can vectorise.
+// A mask holds one bit per element, lowest first. Both loops here use a temporary array with one
+// byte per element, so that the host compiler can vectorise them.
 #pragma once
 
 #include <algorithm>
@@ -38,7 +38,7 @@ void ForEachBit(const uint8_t* bits, size_t count, Visit visit) {
     const size_t length = std::min(kMaskGroup, count - first);
     std::array<uint8_t, kMaskGroup> flags{};
     for (size_t byte = 0; byte * 8 < length; ++byte) {
-      // Leaves bit k alone in byte k.
+      // Copies the mask's byte into all eight bytes, and then keeps only bit k of byte k.
       StoreAt(flags.data(), byte, (bits[first / 8 + byte] * kEachByte) & 0x8040201008040201);
     }
     for (size_t i = 0; i < length; ++i) visit(first + i, flags[i] != 0);

@@ -29,7 +29,8 @@ void RequireOrdinaryScores(const Instruction& sort, const Span& span, size_t str
   }
 }
 
-// Random keys defeat branch prediction, so neither of these two branches on a key.
+// This function and the merge below never branch on a key, since the host CPU could not predict
+// such branches.
 void SortGroup(uint8_t* out, const uint8_t* scores, const uint8_t* payloads) {
   std::array<float, kGroupRecords> keys{};
   std::array<int32_t, kGroupRecords> ranks{};
