@@ -6,7 +6,7 @@ import statistics
 from dataclasses import dataclass
 
 from ascend_scatter import _native
-from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Workload, modelled_us
 from huawei import DTYPES, has_baseline, run_baseline
 
@@ -63,20 +63,20 @@ def random_workload(seed: int, most_elements: int) -> Workload:
 
 def try_strategies(workload: Workload) -> Outcome:
     operands = workload.make_operands()
-    bids = bids_for(workload.call(operands), workload.chip)
-    limit = _HOPELESS * (bids[0].estimated_us or 0)
+    offers = offers_for(workload.call(operands), workload.chip)
+    limit = _HOPELESS * (offers[0].estimated_us or 0)
     times = {
-        bid.strategy: modelled_us(workload.simulate(operands, bid.strategy))
-        for bid in bids
-        if bid.estimated_us is not None and bid.estimated_us <= limit
+        offer.strategy: modelled_us(workload.simulate(operands, offer.strategy))
+        for offer in offers
+        if offer.estimated_us is not None and offer.estimated_us <= limit
     }
-    chosen, best = bids[0].strategy, min(times, key=times.__getitem__)
+    chosen, best = offers[0].strategy, min(times, key=times.__getitem__)
     baseline = run_baseline(workload, operands) if has_baseline(workload) else None
     over_baseline = None if baseline is None else times[chosen] / baseline
     ratios = {
-        bid.strategy: (bid.estimated_us or 0) / times[bid.strategy]
-        for bid in bids
-        if bid.strategy in times
+        offer.strategy: (offer.estimated_us or 0) / times[offer.strategy]
+        for offer in offers
+        if offer.strategy in times
     }
     return Outcome(workload, chosen, best, times[chosen] / times[best], over_baseline, ratios)
 

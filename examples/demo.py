@@ -6,9 +6,6 @@ import numpy as np
 import torch
 
 import ascend_scatter
-from ascend_scatter._ops.call import OPERATOR_NAMES, Call
-from ascend_scatter._ops.npu import available_npu, chip_to_simulate
-from ascend_scatter._tools.plans import bids_for
 
 BATCH, VOCABULARY, PROMPT_TOKENS = 8, 151936, 4096
 SIMULATED_CHIP = "Ascend910B2"
@@ -30,7 +27,7 @@ def token_count() -> Problem:
     return counts, tokens, torch.ones_like(tokens, dtype=torch.int32), "add"
 
 
-def run(title: str, problem: Problem, device: str, chip: str) -> bool:
+def run(title: str, problem: Problem, device: str) -> bool:
     input, indices, updates, reduction = problem
     wanted = ascend_scatter.reference.scatter_elements_v2(
         input.numpy().copy(), indices.numpy(), updates.numpy(), reduction=reduction
@@ -38,11 +35,15 @@ def run(title: str, problem: Problem, device: str, chip: str) -> bool:
     duplicates = indices.numel() - sum(len(row.unique()) for row in indices)
     print(f"\n{title}: {input.dtype} {list(input.shape)}, reduction {reduction!r}")
     print(f"  indices    {list(indices.shape)}, {duplicates} of them duplicates")
-    call = Call(input, indices, updates, None, -1, 0, reduction, True, None, "auto", OPERATOR_NAMES)
-    print(f"  plan       {bids_for(call, chip)[0].text}")
-    with ascend_scatter.simulate(chip, checks=True):
+    # `simulate` affects only CPU tensors. On an NPU it records no launch.
+    with ascend_scatter.simulate(SIMULATED_CHIP, checks=True) as simulation:
         result = ascend_scatter.scatter_elements_v2(
             input.to(device), indices.to(device), updates.to(device), reduction=reduction
+        )
+    for launch in simulation.launches:
+        print(
+            f"  launch     {launch.strategy} on {launch.cores} cores, "
+            f"{launch.modelled_us:.1f} us modelled"
         )
     differing = np.count_nonzero(result.cpu().numpy() != wanted)
     print(f"  reference  {wanted.size} elements compared, {differing} differ")
@@ -51,15 +52,15 @@ def run(title: str, problem: Problem, device: str, chip: str) -> bool:
 
 def main() -> int:
     torch.manual_seed(0)
-    npu = available_npu()
-    if npu is not None:
-        device, chip = "npu", chip_to_simulate(npu)
+    npu = getattr(torch, "npu", None)  # torch has this module if torch_npu is installed.
+    if npu is not None and npu.is_available():
+        device = "npu"
         print(f"Running the kernel on the NPU ({npu.get_device_name()}).")
     else:
-        device, chip = "cpu", SIMULATED_CHIP
-        print(f"No NPU found. Running the kernel in the simulator ({chip}), hazard checks on.")
+        device = "cpu"
+        print(f"No NPU found. Running the kernel in the simulator ({SIMULATED_CHIP}), checks on.")
     problems = {"Top-p unsort": top_p_unsort(), "Token count": token_count()}
-    matches = [run(title, problem, device, chip) for title, problem in problems.items()]
+    matches = [run(title, problem, device) for title, problem in problems.items()]
     return 0 if all(matches) else 1
 
 

@@ -6,7 +6,9 @@ import re
 
 import pytest
 
+from ascend_scatter import _native
 from support.native_build import ROOT
+from support.private_names import foreign_private_names
 
 MAY_INCLUDE = {
     "chip": ["chip"],
@@ -95,6 +97,33 @@ def test_the_package_stands_without_the_command_and_the_reference_without_the_ke
     assert not any("_ascend_scatter_cli" in path.read_text() for path in package.rglob("*.py"))
     assert imported_by(package / "reference.py") == {package / "_reference_checks.py"}
     assert not imported_by(package / "_reference_checks.py")
+
+
+def python_sources():
+    return [*(ROOT / "python").rglob("*.py"), *(ROOT / "examples").glob("*.py")]
+
+
+def test_one_module_has_all_private_names_of_torch():
+    found = {
+        path.name: names
+        for path in python_sources()
+        if (names := foreign_private_names(path.read_text()))
+    }
+    assert {"_C", "_version", "_subclasses", "_inductor"} < found.pop("_torch_compat.py")
+    assert not found
+
+
+def test_examples_import_nothing_private():
+    for path in (ROOT / "examples").glob("*.py"):
+        assert imported_by(path) == {ROOT / "python/ascend_scatter/__init__.py"}, path
+
+
+def test_no_python_code_compares_with_the_name_of_a_reduction():
+    for path in python_sources():
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Compare):
+                constants = {one.value for one in ast.walk(node) if isinstance(one, ast.Constant)}
+                assert not constants & set(_native.REDUCTIONS), f"{path}:{node.lineno}"
 
 
 def test_there_is_no_cycle():

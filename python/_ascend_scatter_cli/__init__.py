@@ -1,5 +1,8 @@
-"""The `ascend-scatter` command. It stands outside the library so that it can say why that, or
-torch, fails to import."""
+"""The `ascend-scatter` command.
+
+It is a separate package, so that it still runs and can explain the cause when `ascend_scatter` or
+torch fails to import.
+"""
 
 from collections.abc import Sequence
 

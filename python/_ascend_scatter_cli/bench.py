@@ -1,4 +1,4 @@
-"""`ascend-scatter bench`: the benchmark set on an NPU, beside torch_npu's own operators."""
+"""`ascend-scatter bench`: the benchmark set on an NPU, compared with torch_npu's operators."""
 
 import dataclasses
 import functools
@@ -12,15 +12,14 @@ from ascend_scatter._ops.operators import scatter
 from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload, modelled_us
 
 _WARM_UP_CALLS = 3
+# For each reduction in the benchmark set: torch's method for elements, and its method for rows.
+_TORCH_METHODS = {"none": ("scatter_", "index_copy_"), "add": ("scatter_add_", "index_add_")}
 
 
 def built_in(workload: Workload, operands: Operands) -> Callable[[], object]:
     input, indices, updates = operands
-    adds = workload.reduction == "add"
-    if workload.rows:
-        method: Callable[..., object] = input.index_add_ if adds else input.index_copy_
-    else:
-        method = input.scatter_add_ if adds else input.scatter_
+    for_elements, for_rows = _TORCH_METHODS[workload.reduction]
+    method = getattr(input, for_rows if workload.rows else for_elements)
     return functools.partial(method, workload.axis, indices, updates)
 
 

@@ -43,14 +43,25 @@ def _name(text: str) -> str:
 def _add_explain_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--input", type=_shape, required=True, metavar="SHAPE", help="such as 8x32000")
-    add("--indices", type=_shape, required=True, metavar="SHAPE", help="and so of the updates")
-    add("--rows", action="store_true", help="one index a row, as in index_add")
+    add(
+        "--indices",
+        type=_shape,
+        required=True,
+        metavar="SHAPE",
+        help="the updates get the same shape, or with --rows one row per index",
+    )
+    add("--rows", action="store_true", help="one index per row, as in index_add")
     add("--axis", type=_axis, default=-1, help="default: -1")
     add("--dtype", choices=_native.DTYPES, default="float32", help="default: float32")
     add("--index-dtype", choices=("int32", "int64"), default="int64", help="default: int64")
     add("--reduction", choices=_native.REDUCTIONS, default="none", help="default: none")
-    add("--exclude-self", action="store_true", help="include_self=False")
-    add("--distribution", choices=DISTRIBUTIONS, default="uniform", help="default: uniform")
+    add("--exclude-self", action="store_true", help="as include_self=False: ignore old values")
+    add(
+        "--distribution",
+        choices=DISTRIBUTIONS,
+        default="uniform",
+        help="of the index values; default: uniform",
+    )
     add("--chip", type=_name, default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
     add("--strategy", type=_name, help=f"force one of: {', '.join(_native.STRATEGIES)}")
     add("--trace", type=Path, metavar="FILE", help="write a timeline that Perfetto opens")
@@ -77,7 +88,7 @@ def _explain(options: argparse.Namespace) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ascend-scatter", allow_abbrev=False)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    # An abbreviation that works today could clash with a later flag.
+    # An abbreviation that works today could become ambiguous when a flag is added.
     add_command = functools.partial(commands.add_parser, allow_abbrev=False)
     informing = add_command("info", help="show the versions, the chip and what is missing")
     informing.set_defaults(run=lambda _: info())

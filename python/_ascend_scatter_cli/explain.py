@@ -1,4 +1,4 @@
-"""`ascend-scatter explain`: the plan for a call, its rivals, and where its modelled time goes."""
+"""`ascend-scatter explain`: a call's plan, the other strategies' offers, and its modelled time."""
 
 import json
 import math
@@ -10,10 +10,10 @@ from typing import Any
 from ascend_scatter import _native
 from ascend_scatter._ops.operators import scatter
 from ascend_scatter._simulate import simulate
-from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Operands, Workload
 
-# The simulator would need several minutes at least for more.
+# With more updates, the simulator would run for several minutes or longer.
 _MOST_UPDATES = 2**30
 
 
@@ -21,13 +21,15 @@ def _total_us(launches: list[_native.LaunchRecord]) -> float:
     return sum(launch.stats.modelled_us for launch in launches)
 
 
-def _print_rivals(rivals: list[_native.Bid], chosen_us: float) -> None:
+def _print_other_offers(offers: list[_native.Offer], chosen_us: float) -> None:
     print("\nOther strategies, by the planner's estimate:")
-    for bid in rivals:
-        if bid.estimated_us is None:
-            print(f"  {bid.strategy:9} declines: {bid.text}")
+    for offer in offers:
+        if offer.estimated_us is None:
+            print(f"  {offer.strategy:9} declines: {offer.text}")
         else:
-            print(f"  {bid.strategy:9} {bid.estimated_us / chosen_us:.2f}x the cost: {bid.text}")
+            print(
+                f"  {offer.strategy:9} {offer.estimated_us / chosen_us:.2f}x the cost: {offer.text}"
+            )
 
 
 def _print_launch(number: int, launch: _native.LaunchRecord, clock_mhz: int) -> None:
@@ -42,7 +44,7 @@ def _print_launch(number: int, launch: _native.LaunchRecord, clock_mhz: int) -> 
 
 
 def _trace_events(launches: list[_native.LaunchRecord], clock_mhz: int) -> list[dict[str, Any]]:
-    """In Chrome's trace format: a process for each launch, and a thread for each pipe."""
+    """In Chrome's trace format: one process per launch, and one thread per pipe."""
     events: list[dict[str, Any]] = []
     for number, launch in enumerate(launches, 1):
         title = f"launch {number}, {launch.strategy}, core {launch.stats.slowest_core} (modelled)"
@@ -71,7 +73,7 @@ def _allocated(make: Callable[[], Operands]) -> Operands:
 
 
 def _bytes_needed(workload: Workload, operands: Operands) -> int:
-    """For the operands, and for the temporaries from which `make_operands` draws them."""
+    """For the operands, and for the temporaries that `make_operands` needs to generate them."""
     input, indices, updates = operands
     length = workload.input[workload.axis]
     lanes = 1 if workload.rows else indices.numel() // workload.indices[workload.axis]
@@ -82,8 +84,8 @@ def _bytes_needed(workload: Workload, operands: Operands) -> int:
     return updates.numel() + indices.nbytes + max(drawing, input.nbytes + updates.nbytes)
 
 
-def _refuse_if_hopeless(workload: Workload, operands: Operands) -> None:
-    """From shapes alone, since making the operands can itself take minutes."""
+def _refuse_if_too_large(workload: Workload, operands: Operands) -> None:
+    """Decides from shapes alone, since making the operands can itself take minutes."""
     count, length = workload.updates[workload.axis], workload.input[workload.axis]
     if workload.distribution == "distinct" and count > length:
         raise ValueError(f"{count} indices cannot be distinct on an axis of {length}")
@@ -105,15 +107,15 @@ def _refuse_if_hopeless(workload: Workload, operands: Operands) -> None:
 def explain(workload: Workload, strategy: str | None, trace: Path | None) -> None:
     simulation = simulate(workload.chip, checks=False, strategy=strategy)
     simulation._simulator.traces = trace is not None
-    outlines = _allocated(workload.without_data)
-    bids = bids_for(workload.call(outlines), workload.chip)
-    if not bids:
+    shapes_only = _allocated(workload.without_data)
+    offers = offers_for(workload.call(shapes_only), workload.chip)
+    if not offers:
         print("This call is empty, so it launches nothing.")
         return
-    chosen = next(bid for bid in bids if strategy in (None, bid.strategy))
+    chosen = next(offer for offer in offers if strategy in (None, offer.strategy))
     if chosen.estimated_us is None:
         raise ValueError(f"strategy {chosen.strategy!r} cannot serve this call: {chosen.text}")
-    _refuse_if_hopeless(workload, outlines)
+    _refuse_if_too_large(workload, shapes_only)
     if trace is not None:
         trace.open("a").close()  # A path that cannot be written is refused before the long run.
     print(f"Plan for {workload.chip}: {chosen.text}")
@@ -121,7 +123,7 @@ def explain(workload: Workload, strategy: str | None, trace: Path | None) -> Non
         scatter(*workload.call(_allocated(workload.make_operands)))
     launches, clock_mhz = simulation._records, simulation._simulator.platform.clock_mhz
     print(f"{_total_us(launches):.2f} us modelled, with {workload.distribution} indices")
-    _print_rivals([bid for bid in bids if bid is not chosen], chosen.estimated_us)
+    _print_other_offers([offer for offer in offers if offer is not chosen], chosen.estimated_us)
     for number, launch in enumerate(launches, 1):
         _print_launch(number, launch, clock_mhz)
     if trace is not None:

@@ -1,4 +1,4 @@
-"""What is installed, and what to do about what is missing. None of it is imported to find out."""
+"""Finds what is installed without importing it, and says what to do about anything missing."""
 
 import os
 import platform
@@ -35,6 +35,7 @@ def versions() -> dict[str, str]:
 
 
 def diagnose(imports: bool) -> list[str]:
+    """`imports` says whether `import ascend_scatter` succeeded."""
     torch, torch_npu = _version("torch"), _version("torch_npu")
     advice = [
         f"Install {package}."

@@ -1,5 +1,8 @@
-"""A probe for each behaviour that the kernel assumes of hardware and no manual states. Each is a
-call that goes wrong if the behaviour differs. docs/simulator.md lists them by these names."""
+"""Tests of what the kernel assumes about the hardware, where no manual confirms it.
+
+Each probe makes calls that give a wrong result if its assumption is false. docs/simulator.md lists
+the probes by the names in `PROBES`.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -7,7 +10,7 @@ import numpy as np
 
 from .trials import Array, Trial, dtype_named
 
-# Each trial with the strategy that must run it.
+# A probe gives pairs: the strategy to force, and the call to make.
 Probe = Callable[[np.random.Generator], Iterator[tuple[str, Trial]]]
 
 
@@ -30,7 +33,7 @@ def _shared_blocks(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
 
 
 def _flag_reuse(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
-    """Long transfers let the scalar pipe run far ahead, queueing many pairs of one flag."""
+    """During long transfers the scalar pipe runs ahead, and queues many uses of the same flag."""
     updates = random.integers(1, 100, (768, 8192), dtype=np.int32)
     indices = random.integers(0, 4, (768, 1))
     yield "rows", Trial(np.zeros((4, 8192), np.int32), indices, updates, 0, "add")

@@ -19,8 +19,8 @@ from .trials import Array, Trial, common_trials, own_trials
 
 _SHOWN_MISMATCHES = 3
 
-# A trial, and a way to run it that gives its result, or None if the strategy declines.
-Run = tuple[Trial, Callable[[], torch.Tensor | None]]
+# A trial, and a function that runs it. The function returns None if the strategy refuses the call.
+_Runnable = tuple[Trial, Callable[[], torch.Tensor | None]]
 
 
 @contextlib.contextmanager
@@ -79,7 +79,7 @@ def _scatter_by_coordinates(device: str, trial: Trial) -> torch.Tensor:
     return target
 
 
-def _coordinate_runs(device: str) -> Iterator[Run]:
+def _coordinate_runs(device: str) -> Iterator[_Runnable]:
     random = np.random.default_rng(0)
     for dtype in (np.int32, np.int64):
         indices, updates = random.integers(-9, 710, (2, 5001))
@@ -89,8 +89,8 @@ def _coordinate_runs(device: str) -> Iterator[Run]:
         yield trial, functools.partial(_scatter_by_coordinates, device, trial)
 
 
-def _groups(device: str) -> Iterator[tuple[str, Iterable[Run]]]:
-    def runs(forced: Iterable[tuple[str, Trial]]) -> Iterator[Run]:
+def _groups(device: str) -> Iterator[tuple[str, Iterable[_Runnable]]]:
+    def runs(forced: Iterable[tuple[str, Trial]]) -> Iterator[_Runnable]:
         return ((trial, functools.partial(_scatter, device, name, trial)) for name, trial in forced)
 
     for name, probe in PROBES.items():
@@ -118,7 +118,7 @@ def _mismatch(trial: Trial, result: torch.Tensor) -> str | None:
     )
 
 
-def _passes(runs: Iterable[Run]) -> bool:
+def _passes(runs: Iterable[_Runnable]) -> bool:
     served = [(trial, result) for trial, run in runs if (result := run()) is not None]
     mismatches = [text for trial, result in served if (text := _mismatch(trial, result))]
     kinds = {(trial.input.dtype, trial.reduction) for trial, _ in served}
@@ -140,11 +140,11 @@ def selftest() -> int:
     print(f"\nRunning {where}.\n{'':34}calls right  types x reductions")
     passed = True
     for name, runs in _groups("npu" if npu else "cpu"):
-        print(f"{name:26}", end="", flush=True)  # So that a hang names its cause.
+        print(f"{name:26}", end="", flush=True)  # If it hangs, this line shows where.
         try:
             passed &= _passes(runs)
         except RuntimeError as error:
-            # After a device fault, torch_npu drops whatever is queued next.
+            # After a device fault, torch_npu runs no more launches, so stop here.
             print(f"FAILED  {error}")
             passed = False
             break

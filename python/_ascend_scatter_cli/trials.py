@@ -9,21 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascend_scatter import reference
-from ascend_scatter._tools.plans import dtypes_and_reductions
+from ascend_scatter._tools.plans import dtypes_and_reductions, takes_alpha
 
 Array = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One call, with the result that the reference gives for it."""
+
     input: Array
-    indices: Array  # Expanded, where it is smaller than `updates`.
+    indices: Array  # Broadcast against `updates`.
     updates: Array
     axis: int
     reduction: str
     include_self: bool = True
     as_number: bool = False  # The one update is passed as a Python number.
-    alpha: int | None = None  # The call is index_add_, with an index for each row.
+    alpha: int | None = None  # The call is index_add_, with one index per row.
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -62,7 +64,7 @@ class _Layout:
     alpha: int | None = None
 
 
-# Odd sizes leave rows off every block boundary.
+# The sizes are odd, so that rows do not start on 32-byte boundaries.
 _LAYOUTS = (
     _Layout((101, 301), (101, 67), (101, 67), 1, "int64"),
     _Layout((2, 2003), (2, 4201), (2, 4201), 1, "int32"),
@@ -76,7 +78,7 @@ _WITH_ALPHA = (
     _Layout((301, 37), (203, 1), (203, 37), 0, "int32", alpha=2),
     _Layout((301,), (203,), (203,), 0, "int64", alpha=2),
 )
-# Only calls this large have these strategies spill to the workspace and read it back.
+# These strategies spill to the workspace, and read it back, only in calls as large as these.
 _SPILLING = {
     "bucketed": ("int8", "mean", _Layout((1000003,), (100003,), (100003,), 0, "int32")),
     "rows": ("float16", "add", _Layout((50001, 3), (250001, 1), (250001, 3), 0, "int32")),
@@ -87,25 +89,29 @@ def dtype_named(name: str) -> np.dtype[Any]:
     return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
 
 
-def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, mul: bool) -> Array:
-    """Float32 sums and products of these are exact in any order. 16-bit results must round."""
+# The reductions that need factors: values whose products neither overflow nor become zero.
+_NEEDS_FACTORS = ("mul",)
+
+
+def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, factors: bool) -> Array:
+    """Their float32 sums and products are exact in any order. 16-bit results need rounding."""
     if name == "bool":
         return random.random(shape) < 0.5
     if "float" not in name:
         limits = np.iinfo(name)
-        return (random.integers(limits.min, limits.max, shape) | int(mul)).astype(name)
-    if mul:
+        return (random.integers(limits.min, limits.max, shape) | int(factors)).astype(name)
+    if factors:
         return random.choice([-1, 1, -1, 1, 0.5, 2, 1.5, -3], shape).astype(dtype_named(name))
     return ((2 * random.integers(-2048, 2048, shape) + 1) / 512).astype(dtype_named(name))
 
 
 def _trial(name: str, reduction: str, layout: _Layout) -> Trial:
     random = np.random.default_rng(0)
-    length = layout.input[layout.axis]
+    length, factors = layout.input[layout.axis], reduction in _NEEDS_FACTORS
     return Trial(
-        _values(random, layout.input, name, reduction == "mul"),
+        _values(random, layout.input, name, factors),
         random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype)),
-        _values(random, layout.updates, name, reduction == "mul"),
+        _values(random, layout.updates, name, factors),
         layout.axis,
         reduction,
         layout.include_self,
@@ -118,7 +124,7 @@ def common_trials() -> list[Trial]:
     return [
         _trial(name, reduction, layout)
         for name, reduction in dtypes_and_reductions()
-        for layout in _LAYOUTS + (_WITH_ALPHA if reduction == "add" else ())
+        for layout in _LAYOUTS + (_WITH_ALPHA if takes_alpha(name, reduction) else ())
     ]
 
 

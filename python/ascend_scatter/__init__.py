@@ -1,4 +1,8 @@
-"""Scatter operators for Huawei Atlas A2/A3. CPU tensors run the same kernel in a simulator."""
+"""Scatter operators for Huawei Atlas A2/A3. CPU tensors run the same kernel in a simulator.
+
+Every public name is defined at the top level of this package, and must stay in its module, because
+a pickle stores that module's path. To follow a call, start at `_forms/front_end.py`.
+"""
 
 from . import atb, reference, tf
 from ._elements import scatter_elements_v2

@@ -1,7 +1,11 @@
+"""The package's main function, with the arguments of Huawei's ScatterElementsV2."""
+
 import torch
 
-from ._forms.front_end import scatter_in_place
-from ._ops.call import OPERATOR_NAMES, Number
+from ._forms.arguments import as_axis, require_tensor, require_types
+from ._forms.front_end import make_call, run
+from ._ops import operators
+from ._ops.call import OPERATOR_LABELS, Number
 
 
 def scatter_elements_v2(
@@ -16,24 +20,37 @@ def scatter_elements_v2(
 ) -> torch.Tensor:
     """Scatters `updates` into `input` along `axis`, in place, and returns `input`.
 
-    On the last axis of a matrix, `updates[i, j]` lands on `input[i, indices[i, j]]`.
+    On the last axis of a matrix, `updates[i, j]` goes to `input[i, indices[i, j]]`.
 
     Args:
+        input: The tensor to update. It may be any view.
+        indices: int32 or int64, with the rank of `input`. One position on `axis` per update. On
+            the other axes it must be no larger than `input`.
         updates: A tensor at least as large as `indices`, or one number for every update.
+        axis: The axis along which `indices` counts.
         reduction: "none" (the last duplicate wins), "add", "mul", "max", "min" or "mean".
-        include_self: Whether the old value takes part where an update lands.
+        include_self: Whether an element that gets updates also counts its old value.
         bad_indices: For an index that is negative or past the axis: "raise" an IndexError before
             any write, or "skip" it. "auto" raises on CPU and skips on NPU, unless
             ASCEND_SCATTER_CHECK_INDICES=1. "wrap" counts an index from -size to -1 from the end,
             and treats any other bad index as "auto" does.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> indices, updates = torch.tensor([0, 0, 2]), torch.tensor([1.0, 4.0, 5.0])
+        >>> ascend_scatter.scatter_elements_v2(torch.zeros(3), indices, updates, 0, "max")
+        tensor([4., 0., 5.])
     """
-    return scatter_in_place(
-        input,
-        indices,
-        updates,
-        axis,
-        reduction,
-        include_self=include_self,
-        bad_indices=bad_indices,
-        names=OPERATOR_NAMES,
+    if not isinstance(updates, torch.Tensor):  # The public operator takes only a tensor.
+        return run(
+            make_call(
+                input, indices, updates, axis, reduction, bad_indices, include_self=include_self
+            )
+        )
+    require_types(input, indices, reduction, include_self, bad_indices, OPERATOR_LABELS)
+    axis = as_axis(axis, "axis")
+    require_tensor(updates, "updates")
+    operators.scatter_elements_v2(
+        input, indices, updates, axis, reduction, include_self=include_self, bad_indices=bad_indices
     )
+    return input

@@ -57,7 +57,7 @@ class LaunchRecord:
     cores: int
     stats: LaunchStats
 
-class Bid:
+class Offer:
     strategy: str
     estimated_us: float | None
     text: str
@@ -66,7 +66,7 @@ class Simulator:
     platform: Platform
     traces: bool
     def __init__(self, chip: str, checks: bool, strategy: str | None, prices: str, /) -> None: ...
-    def bids(self, call: Call, /) -> list[Bid]: ...
+    def offers(self, call: Call, /) -> list[Offer]: ...
     def scatter(self, call: Call, /) -> list[LaunchRecord]: ...
     def flatten(self, call: Call, rows: TensorInfo, /) -> list[LaunchRecord]: ...
 

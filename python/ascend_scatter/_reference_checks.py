@@ -1,8 +1,8 @@
-"""The reference's argument rules, written apart from the host core's, so each tests the other."""
+"""The reference's argument rules, separate from the host core's so that each tests the other."""
 
 import math
 import numbers
-from typing import Any
+from typing import Any, NamedTuple
 
 import ml_dtypes
 import numpy as np
@@ -10,7 +10,21 @@ from numpy.typing import NDArray
 
 _FLOATS = (np.float16, np.float32, ml_dtypes.bfloat16)
 _DTYPES = (*_FLOATS, np.int8, np.uint8, np.int16, np.int32, np.int64, np.bool_)
-_REDUCTIONS = ("none", "add", "mul", "max", "min", "mean")
+
+
+class Reduction(NamedTuple):
+    combine: np.ufunc | None  # None overwrites. On bool, NumPy's add is OR and its multiply is AND.
+    divides_by_count: bool = False
+
+
+REDUCTIONS = {
+    "none": Reduction(None),
+    "add": Reduction(np.add),
+    "mul": Reduction(np.multiply),
+    "max": Reduction(np.maximum),
+    "min": Reduction(np.minimum),
+    "mean": Reduction(np.add, divides_by_count=True),
+}
 
 
 def is_float(dtype: np.dtype[Any]) -> bool:
@@ -35,7 +49,7 @@ def scalar_as(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     raise ValueError(f"updates is {value}, which does not fit {dtype}")
 
 
-def _check_dtypes(input: Any, indices: Any, updates: Any, reduction: str) -> None:
+def _check_dtypes(input: Any, indices: Any, updates: Any) -> None:
     for name, array, allowed in (
         ("input", input, _DTYPES),
         ("indices", indices, (np.int32, np.int64)),
@@ -46,8 +60,13 @@ def _check_dtypes(input: Any, indices: Any, updates: Any, reduction: str) -> Non
             raise TypeError(f"{name} has the unsupported dtype {array.dtype}")
     if isinstance(updates, np.ndarray) and updates.dtype != input.dtype:
         raise TypeError(f"updates has dtype {updates.dtype}, but input has {input.dtype}")
-    if input.dtype == np.bool_ and reduction == "mean":
-        raise TypeError("input has dtype bool, which has no 'mean'")
+
+
+def _check_reduction(reduction: str, dtype: np.dtype[Any]) -> None:
+    if not isinstance(reduction, str) or reduction not in REDUCTIONS:
+        raise ValueError(f"reduction is {reduction!r}, but must be one of {tuple(REDUCTIONS)}")
+    if dtype == np.bool_ and REDUCTIONS[reduction].divides_by_count:
+        raise TypeError(f"input has dtype bool, which has no {reduction!r}")
 
 
 def _check_fit(
@@ -63,7 +82,8 @@ def _check_fit(
 
 
 def _overlaps_itself(array: NDArray[Any]) -> bool:
-    """Two elements that coincide first differ on some axis, and can be slid to its start."""
+    """If two elements share an address, take the first axis on which their positions differ.
+    Shifting both by the same amount puts one at position 0 of that axis and of all earlier axes."""
     for _ in range(array.ndim if array.size else 0):
         if np.shares_memory(array[:1], array[1:]):
             return True
@@ -80,9 +100,8 @@ def check_arguments(
     include_self: bool,
     bad_indices: str,
 ) -> None:
-    _check_dtypes(input, indices, updates, reduction)
-    if reduction not in _REDUCTIONS:
-        raise ValueError(f"reduction is {reduction!r}, but must be one of {_REDUCTIONS}")
+    _check_dtypes(input, indices, updates)
+    _check_reduction(reduction, input.dtype)
     if bad_indices not in ("auto", "raise", "skip", "wrap"):
         raise ValueError(f"bad_indices is {bad_indices!r}, but must be auto, raise, skip or wrap")
     if not isinstance(include_self, bool):

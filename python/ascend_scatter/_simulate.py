@@ -1,4 +1,4 @@
-"""Which chip CPU tensors are simulated on, per thread."""
+"""The simulator's settings for CPU tensors, and the record of its launches. Both per thread."""
 
 import threading
 from dataclasses import dataclass
@@ -14,6 +14,23 @@ _DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None, "expected")
 
 @dataclass(frozen=True)
 class Launch:
+    """One kernel launch in the simulator.
+
+    Args:
+        strategy: The strategy that ran. Its name is for diagnosis, and may change.
+        cores: How many vector cores it used.
+        gm_bytes: How many bytes it moved to and from global memory.
+        modelled_us: Its time on the simulated chip, in microseconds. Modelled, not measured.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> with ascend_scatter.simulate() as sim:
+        ...     _ = ascend_scatter.scatter_(torch.zeros(4), 0, torch.tensor([1]), 5.0)
+        >>> launch = sim.launches[0]
+        >>> launch.strategy in ascend_scatter.STRATEGIES, launch.cores, launch.modelled_us > 0
+        (True, 1, True)
+    """
+
     strategy: str
     cores: int
     gm_bytes: int
@@ -21,6 +38,20 @@ class Launch:
 
 
 class Simulation:
+    """What `simulate()` returns. Its settings apply inside its `with` block.
+
+    Attributes:
+        launches: One `Launch` per kernel launch, in order. If blocks are nested, only the
+            innermost one records a launch.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> with ascend_scatter.simulate() as sim:
+        ...     _ = ascend_scatter.tf.scatter_add(torch.zeros(4), [1, 1], 1)
+        >>> len(sim.launches)
+        1
+    """
+
     def __init__(self, simulator: _native.Simulator) -> None:
         self._simulator = simulator
         self._records: list[_native.LaunchRecord] = []
@@ -50,11 +81,24 @@ def simulate(
 ) -> Simulation:
     """Sets how this thread's CPU calls run inside a `with` block, and records their launches.
 
-    `checks` turns on the search for poisoned data, missing synchronisation and races. A forced
-    `strategy` that cannot serve a call raises ValueError. `prices` is "expected" or
-    "pessimistic", and changes modelled times but never plans.
-    Outside any block, calls run on an
-    Ascend910B2 with checks off.
+    Outside any block, CPU calls run on a simulated Ascend910B2 with the checks off.
+
+    Args:
+        chip: The Atlas A2 or A3 model to simulate. docs/install.md lists the names.
+        checks: Whether to look for kernel bugs: reads of uninitialised memory, missing
+            synchronisation, and races between cores. This makes calls slower.
+        strategy: One of `STRATEGIES`, to use in place of the planner's choice. A call that this
+            strategy cannot run raises ValueError.
+        prices: "expected" or "pessimistic": which instruction costs the modelled times use. It
+            does not change the plans.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> with ascend_scatter.simulate("Ascend910B3") as sim:
+        ...     ascend_scatter.scatter_(torch.zeros(3), 0, torch.tensor([1]), 5.0)
+        tensor([0., 5., 0.])
+        >>> [launch.cores for launch in sim.launches]
+        [1]
     """
     forced = None if strategy is None else str(strategy)
     return Simulation(_native.Simulator(str(chip), bool(checks), forced, str(prices)))

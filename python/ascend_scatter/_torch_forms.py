@@ -1,48 +1,10 @@
-"""torch's scatter and index methods, with torch's argument names.
-
-`bad_indices` is "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
-"""
+"""torch's scatter and index methods, with torch's argument names."""
 
 from torch import Tensor
 
-from ._forms.front_end import (
-    as_number,
-    checked_before_copying,
-    copy_of,
-    require_tensor,
-    scatter_in_place,
-)
+from ._forms.front_end import make_call, run, run_on_copy
+from ._forms.torch_arguments import SRC_LABELS, reduce_call, row_call, scatter_call
 from ._ops.call import Number
-
-_SCATTER_NAMES = "input dim index src"
-_SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
-_REDUCES = {
-    "sum": "add",
-    "prod": "mul",
-    "mean": "mean",
-    "amax": "max",
-    "amin": "min",
-    "max": "max",
-    "min": "min",
-}
-
-
-def _reduction(reduce: str | None, choices: dict[str | None, str] | dict[str, str]) -> str:
-    for name, reduction in choices.items():
-        if reduce == name:
-            return reduction
-    raise ValueError(f"reduce is {reduce!r}, but must be one of: {', '.join(map(str, choices))}")
-
-
-def _as_updates(value: Tensor, input: Tensor, index: Tensor) -> Tensor | Number:
-    """Reading the value would wait for the device, so that is done only to convert it."""
-    require_tensor(input, "input")
-    require_tensor(index, "index")
-    if value.dim() != 0:
-        raise TypeError(f"value must be a number, but is a tensor of shape {list(value.shape)}")
-    if (value.dtype, value.device) == (input.dtype, input.device):
-        return value.expand(index.shape)
-    return as_number(value, "value", "a real number")
 
 
 def scatter_(
@@ -55,20 +17,28 @@ def scatter_(
     reduce: str | None = None,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`Tensor.scatter_`. Takes `src` or `value`; `reduce` is None, "add" or "multiply"."""
-    updates = value if src is None else src
-    if updates is None or (src is not None and value is not None):
-        raise TypeError("scatter takes exactly one of src and value")
-    if isinstance(value, Tensor):
-        updates = _as_updates(value, input, index)
-    names = _SCATTER_NAMES if value is None else "input dim index value"
-    reduction = _reduction(reduce, _SCATTER_REDUCES)
-    return scatter_in_place(
-        input, index, updates, dim, reduction, bad_indices=bad_indices, names=names
-    )
+    """`Tensor.scatter_`: writes `src` at the positions in `index`. The last duplicate wins.
+
+    Updates `input` in place, and returns it.
+
+    Args:
+        input: The tensor to update.
+        dim: The axis along which `index` counts.
+        index: int32 or int64, with the rank of `input`. One position on `dim` per update.
+        src: The updates: a tensor at least as large as `index`, or one number.
+        value: One number or a 0-d tensor, in place of `src`.
+        reduce: None to overwrite, "add" or "multiply".
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(3)
+        >>> ascend_scatter.scatter_(x, 0, torch.tensor([2, 0]), torch.tensor([5.0, 6.0]))
+        tensor([6., 0., 5.])
+    """
+    return run(scatter_call(input, dim, index, src, value, reduce, bad_indices))
 
 
-@checked_before_copying
 def scatter(
     input: Tensor,
     dim: int,
@@ -79,25 +49,72 @@ def scatter(
     reduce: str | None = None,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`scatter_` on a copy of `input`."""
-    return scatter_(
-        copy_of(input), dim, index, src, value=value, reduce=reduce, bad_indices=bad_indices
-    )
+    """`Tensor.scatter`: writes `src` at the positions in `index`. The last duplicate wins.
+
+    Returns a new, contiguous tensor, and leaves `input` unchanged.
+
+    Args:
+        input: The tensor to start from.
+        dim: The axis along which `index` counts.
+        index: int32 or int64, with the rank of `input`. One position on `dim` per update.
+        src: The updates: a tensor at least as large as `index`, or one number.
+        value: One number or a 0-d tensor, in place of `src`.
+        reduce: None to overwrite, "add" or "multiply".
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(3)
+        >>> ascend_scatter.scatter(x, 0, torch.tensor([2, 0]), torch.tensor([5.0, 6.0]))
+        tensor([6., 0., 5.])
+    """
+    return run_on_copy(scatter_call(input, dim, index, src, value, reduce, bad_indices))
 
 
 def scatter_add_(
     input: Tensor, dim: int, index: Tensor, src: Tensor, *, bad_indices: str = "auto"
 ) -> Tensor:
-    """`Tensor.scatter_add_`."""
-    return scatter_reduce_(input, dim, index, src, "sum", bad_indices=bad_indices)
+    """`Tensor.scatter_add_`: adds `src` at the positions in `index`.
+
+    Updates `input` in place, and returns it.
+
+    Args:
+        input: The tensor to update.
+        dim: The axis along which `index` counts.
+        index: int32 or int64, with the rank of `input`. One position on `dim` per update.
+        src: The updates: a tensor at least as large as `index`, or one number.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(3)
+        >>> ascend_scatter.scatter_add_(x, 0, torch.tensor([2, 0, 2]), torch.ones(3))
+        tensor([1., 0., 2.])
+    """
+    return run(make_call(input, index, src, dim, "add", bad_indices, SRC_LABELS))
 
 
-@checked_before_copying
 def scatter_add(
     input: Tensor, dim: int, index: Tensor, src: Tensor, *, bad_indices: str = "auto"
 ) -> Tensor:
-    """`scatter_add_` on a copy of `input`."""
-    return scatter_add_(copy_of(input), dim, index, src, bad_indices=bad_indices)
+    """`Tensor.scatter_add`: adds `src` at the positions in `index`.
+
+    Returns a new, contiguous tensor, and leaves `input` unchanged.
+
+    Args:
+        input: The tensor to start from.
+        dim: The axis along which `index` counts.
+        index: int32 or int64, with the rank of `input`. One position on `dim` per update.
+        src: The updates: a tensor at least as large as `index`, or one number.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(3)
+        >>> ascend_scatter.scatter_add(x, 0, torch.tensor([2, 0, 2]), torch.ones(3))
+        tensor([1., 0., 2.])
+    """
+    return run_on_copy(make_call(input, index, src, dim, "add", bad_indices, SRC_LABELS))
 
 
 def scatter_reduce_(
@@ -110,20 +127,28 @@ def scatter_reduce_(
     include_self: bool = True,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`Tensor.scatter_reduce_`. `reduce` is "sum", "prod", "mean", "amax"/"max" or "amin"/"min"."""
-    return scatter_in_place(
-        input,
-        index,
-        src,
-        dim,
-        _reduction(reduce, _REDUCES),
-        include_self=include_self,
-        bad_indices=bad_indices,
-        names=_SCATTER_NAMES,
-    )
+    """`Tensor.scatter_reduce_`: combines `src` with the values at the positions in `index`.
+
+    Updates `input` in place, and returns it.
+
+    Args:
+        input: The tensor to update.
+        dim: The axis along which `index` counts.
+        index: int32 or int64, with the rank of `input`. One position on `dim` per update.
+        src: The updates: a tensor at least as large as `index`, or one number.
+        reduce: "sum", "prod", "mean", "amax" (or "max") or "amin" (or "min").
+        include_self: Whether an element that gets updates also counts its old value.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> index, src = torch.tensor([1, 1]), torch.tensor([3.0, 5.0])
+        >>> ascend_scatter.scatter_reduce_(torch.ones(2), 0, index, src, "mean")
+        tensor([1., 3.])
+    """
+    return run(reduce_call(input, dim, index, src, reduce, include_self, bad_indices))
 
 
-@checked_before_copying
 def scatter_reduce(
     input: Tensor,
     dim: int,
@@ -134,35 +159,26 @@ def scatter_reduce(
     include_self: bool = True,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`scatter_reduce_` on a copy of `input`."""
-    return scatter_reduce_(
-        copy_of(input), dim, index, src, reduce, include_self=include_self, bad_indices=bad_indices
-    )
+    """`Tensor.scatter_reduce`: combines `src` with the values at the positions in `index`.
 
+    Returns a new, contiguous tensor, and leaves `input` unchanged.
 
-def _update_rows(
-    input: Tensor,
-    dim: int,
-    index: Tensor,
-    source: Tensor,
-    reduction: str,
-    alpha: Number,
-    bad_indices: str,
-) -> Tensor:
-    require_tensor(index, "index")
-    if index.dim() > 1:
-        raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")
-    return scatter_in_place(
-        input,
-        index,
-        source,
-        dim,
-        reduction,
-        row_axes=1,
-        alpha=alpha,
-        bad_indices=bad_indices,
-        names="input dim index source",
-    )
+    Args:
+        input: The tensor to start from.
+        dim: The axis along which `index` counts.
+        index: int32 or int64, with the rank of `input`. One position on `dim` per update.
+        src: The updates: a tensor at least as large as `index`, or one number.
+        reduce: "sum", "prod", "mean", "amax" (or "max") or "amin" (or "min").
+        include_self: Whether an element that gets updates also counts its old value.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> index, src = torch.tensor([1, 1]), torch.tensor([3.0, 5.0])
+        >>> ascend_scatter.scatter_reduce(torch.ones(2), 0, index, src, "mean")
+        tensor([1., 3.])
+    """
+    return run_on_copy(reduce_call(input, dim, index, src, reduce, include_self, bad_indices))
 
 
 def index_add_(
@@ -174,11 +190,28 @@ def index_add_(
     alpha: Number = 1,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`Tensor.index_add_`: adds `alpha` times slice i of `source` to slice `index[i]`."""
-    return _update_rows(input, dim, index, source, "add", alpha, bad_indices)
+    """`Tensor.index_add_`: adds `alpha` times slice i of `source` to slice `index[i]`.
+
+    Updates `input` in place, and returns it.
+
+    Args:
+        input: The tensor to update.
+        dim: The axis along which `index` counts.
+        index: An int32 or int64 vector. One position on `dim` per slice of `source`.
+        source: Has the shape of `input`, except that it has `len(index)` entries on `dim`.
+        alpha: Multiplies `source`.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(2, 2)
+        >>> ascend_scatter.index_add_(x, 0, torch.tensor([1]), torch.ones(1, 2), alpha=3)
+        tensor([[0., 0.],
+                [3., 3.]])
+    """
+    return run(row_call(input, dim, index, source, "add", bad_indices, alpha))
 
 
-@checked_before_copying
 def index_add(
     input: Tensor,
     dim: int,
@@ -188,20 +221,71 @@ def index_add(
     alpha: Number = 1,
     bad_indices: str = "auto",
 ) -> Tensor:
-    """`index_add_` on a copy of `input`."""
-    return index_add_(copy_of(input), dim, index, source, alpha=alpha, bad_indices=bad_indices)
+    """`Tensor.index_add`: adds `alpha` times slice i of `source` to slice `index[i]`.
+
+    Returns a new, contiguous tensor, and leaves `input` unchanged.
+
+    Args:
+        input: The tensor to start from.
+        dim: The axis along which `index` counts.
+        index: An int32 or int64 vector. One position on `dim` per slice of `source`.
+        source: Has the shape of `input`, except that it has `len(index)` entries on `dim`.
+        alpha: Multiplies `source`.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(2, 2)
+        >>> ascend_scatter.index_add(x, 0, torch.tensor([1]), torch.ones(1, 2), alpha=3)
+        tensor([[0., 0.],
+                [3., 3.]])
+    """
+    return run_on_copy(row_call(input, dim, index, source, "add", bad_indices, alpha))
 
 
 def index_copy_(
     input: Tensor, dim: int, index: Tensor, source: Tensor, *, bad_indices: str = "auto"
 ) -> Tensor:
-    """`Tensor.index_copy_`: copies slice i of `source` to slice `index[i]`. The last one wins."""
-    return _update_rows(input, dim, index, source, "none", 1, bad_indices)
+    """`Tensor.index_copy_`: copies slice i of `source` to slice `index[i]`. The last one wins.
+
+    Updates `input` in place, and returns it.
+
+    Args:
+        input: The tensor to update.
+        dim: The axis along which `index` counts.
+        index: An int32 or int64 vector. One position on `dim` per slice of `source`.
+        source: Has the shape of `input`, except that it has `len(index)` entries on `dim`.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(2, 2)
+        >>> ascend_scatter.index_copy_(x, 0, torch.tensor([1]), torch.ones(1, 2))
+        tensor([[0., 0.],
+                [1., 1.]])
+    """
+    return run(row_call(input, dim, index, source, "none", bad_indices))
 
 
-@checked_before_copying
 def index_copy(
     input: Tensor, dim: int, index: Tensor, source: Tensor, *, bad_indices: str = "auto"
 ) -> Tensor:
-    """`index_copy_` on a copy of `input`."""
-    return index_copy_(copy_of(input), dim, index, source, bad_indices=bad_indices)
+    """`Tensor.index_copy`: copies slice i of `source` to slice `index[i]`. The last one wins.
+
+    Returns a new, contiguous tensor, and leaves `input` unchanged.
+
+    Args:
+        input: The tensor to start from.
+        dim: The axis along which `index` counts.
+        index: An int32 or int64 vector. One position on `dim` per slice of `source`.
+        source: Has the shape of `input`, except that it has `len(index)` entries on `dim`.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> x = torch.zeros(2, 2)
+        >>> ascend_scatter.index_copy(x, 0, torch.tensor([1]), torch.ones(1, 2))
+        tensor([[0., 0.],
+                [1., 1.]])
+    """
+    return run_on_copy(row_call(input, dim, index, source, "none", bad_indices))

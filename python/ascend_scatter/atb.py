@@ -7,11 +7,13 @@ from typing import NoReturn
 
 import torch
 
-from ._forms.front_end import scatter_in_place
+from ._forms.front_end import make_call, run
+from ._ops.call import Labels
 
 __all__ = ["AtbError", "ScatterElementsV2Operation", "ScatterElementsV2Param"]
 
-_TENSOR_NAMES = ("input", "indice", "update")
+_LABELS = Labels("input", "axis", "indice", "update")
+_TENSOR_NAMES = (_LABELS.input, _LABELS.indices, _LABELS.updates)
 _DTYPES = (torch.float16, torch.float32, torch.bfloat16, torch.int8, torch.uint8, torch.int32)
 _INDEX_DTYPES = (torch.int32, torch.int64)
 _MAX_RANK = 8
@@ -27,7 +29,20 @@ class _Status(enum.IntEnum):
 
 
 class AtbError(ValueError):
-    """A call that ATB refuses. `status` has ATB's name and number for the reason."""
+    """A call that ATB refuses.
+
+    Args:
+        status: ATB's error code, an enum with ATB's names and numbers. Also an attribute.
+        reason: What is wrong, in words.
+
+    Example:
+        >>> from ascend_scatter import atb
+        >>> try:
+        ...     atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param(axis=0))
+        ... except atb.AtbError as error:
+        ...     print(error.status.name, error.status.value)
+        ERROR_INVALID_PARAM 1
+    """
 
     def __init__(self, status: _Status, reason: str) -> None:
         super().__init__(status, reason)
@@ -39,7 +54,29 @@ class AtbError(ValueError):
 
 @dataclass
 class ScatterElementsV2Param:
+    """The options of a `ScatterElementsV2Operation`, which checks them.
+
+    Args:
+        axis: The scatter axis. ATB takes only -1.
+        reduction: `ReductionType.NONE` (0) to overwrite, or `ReductionType.ADD` (1).
+        rsv: Reserved by ATB. It must be 24 zero bytes.
+
+    Example:
+        >>> from ascend_scatter import atb
+        >>> param = atb.ScatterElementsV2Param(reduction=1)
+        >>> param.axis, param.reduction == param.ReductionType.ADD
+        (-1, True)
+    """
+
     class ReductionType(enum.IntEnum):
+        """ATB's numbers for the reductions: `NONE` overwrites, and `ADD` adds.
+
+        Example:
+            >>> from ascend_scatter import atb
+            >>> atb.ScatterElementsV2Param.ReductionType.ADD.value
+            1
+        """
+
         NONE = 0
         ADD = 1
 
@@ -49,6 +86,19 @@ class ScatterElementsV2Param:
 
 
 class ScatterElementsV2Operation:
+    """A scatter on the last axis. It can be executed any number of times.
+
+    Args:
+        param: The options. They are read once, here, and a bad one raises `AtbError`.
+
+    Example:
+        >>> import torch
+        >>> from ascend_scatter import atb
+        >>> add = atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param(reduction=1))
+        >>> add.execute([torch.ones(3), torch.tensor([2, 2]), torch.ones(2)])
+        tensor([1., 1., 3.])
+    """
+
     def __init__(self, param: ScatterElementsV2Param) -> None:
         if not isinstance(param, ScatterElementsV2Param):
             _refuse_param(f"param is {param!r}, but must be a ScatterElementsV2Param")
@@ -61,15 +111,24 @@ class ScatterElementsV2Operation:
         self._reduction = "add" if param.reduction == 1 else "none"
 
     def execute(self, tensors: Sequence[torch.Tensor]) -> torch.Tensor:
-        """Takes `[input, indice, update]`, updates `input` in place and returns it."""
+        """Updates `input` in place, and returns it. Bad indices are treated as with "auto".
+
+        Args:
+            tensors: `[input, indice, update]`. If they break one of ATB's rules, which
+                docs/api.md lists, this raises `AtbError`.
+
+        Example:
+            >>> import torch
+            >>> from ascend_scatter import atb
+            >>> overwrite = atb.ScatterElementsV2Operation(atb.ScatterElementsV2Param())
+            >>> overwrite.execute([torch.zeros(3), torch.tensor([1]), torch.tensor([7.0])])
+            tensor([0., 7., 0.])
+        """
         _check_each(tensors)
         input, indice, update = tensors
         _check_dtypes(input, indice, update)
         _check_shapes(input, indice, update)
-        names = "input axis indice update"
-        return scatter_in_place(
-            input, indice, update, -1, self._reduction, bad_indices="auto", names=names
-        )
+        return run(make_call(input, indice, update, -1, self._reduction, "auto", _LABELS))
 
 
 def _refuse_param(reason: str) -> NoReturn:

@@ -71,22 +71,23 @@ Simulator MakeSimulator(std::string_view chip_name, bool checks,
           FindByName(chip::price::kSets, prices, ErrorKind::kValue, "prices")};
 }
 
-struct Bid {
+struct OfferSummary {
   std::string_view strategy;
   std::optional<double> estimated_us;
   std::string text;  // The plan, or why there is none.
 };
 
-std::vector<Bid> Bids(const Simulator& simulator, const Call& call) {
-  std::vector<Bid> bids;
+std::vector<OfferSummary> Offers(const Simulator& simulator, const Call& call) {
+  std::vector<OfferSummary> offers;
   const std::optional<Problem> problem = MakeProblem(call, Check(call));
-  if (!problem) return bids;
+  if (!problem) return offers;
   for (const Strategy& strategy : kStrategies) {
     const Offer offer = strategy.Ask(*problem, simulator.platform);
-    bids.push_back(offer.plan ? Bid{strategy.name, offer.plan->estimated_us, Describe(*offer.plan)}
-                              : Bid{strategy.name, std::nullopt, std::string(offer.refusal)});
+    offers.push_back(
+        offer.plan ? OfferSummary{strategy.name, offer.plan->estimated_us, Describe(*offer.plan)}
+                   : OfferSummary{strategy.name, std::nullopt, std::string(offer.refusal)});
   }
-  return bids;
+  return offers;
 }
 
 void BindRecords(py::module_& module) {
@@ -109,10 +110,10 @@ void BindRecords(py::module_& module) {
       .def_readonly("strategy", &LaunchRecord::strategy)
       .def_readonly("cores", &LaunchRecord::cores)
       .def_readonly("stats", &LaunchRecord::stats);
-  py::class_<Bid>(module, "Bid")
-      .def_readonly("strategy", &Bid::strategy)
-      .def_readonly("estimated_us", &Bid::estimated_us)
-      .def_readonly("text", &Bid::text);
+  py::class_<OfferSummary>(module, "Offer")
+      .def_readonly("strategy", &OfferSummary::strategy)
+      .def_readonly("estimated_us", &OfferSummary::estimated_us)
+      .def_readonly("text", &OfferSummary::text);
 }
 
 void BindSimulator(py::module_& module) {
@@ -125,7 +126,7 @@ void BindSimulator(py::module_& module) {
       .def(py::init(&MakeSimulator))
       .def_readwrite("platform", &Simulator::platform)
       .def_readwrite("traces", &Simulator::traces)
-      .def("bids", &Bids)
+      .def("offers", &Offers)
       .def("scatter", &ScatterOnCpu, py::call_guard<py::gil_scoped_release>())
       .def("flatten", &FlattenOnCpu, py::call_guard<py::gil_scoped_release>());
 }

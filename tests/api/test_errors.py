@@ -50,7 +50,7 @@ OPERATOR_CASES = [
     ({"input": torch.ones([1] * 9), "indices": zeros(*[1] * 9), "updates": 0}, ValueError, "8"),
     ({**typed(torch.int8), "updates": 300}, ValueError, "updates is 300.*int8"),
     ({**typed(torch.int32), "updates": torch.nan}, ValueError, "updates is nan.*int32"),
-    ({**typed(torch.float16), "updates": 1e6}, ValueError, "updates is 1000000.0.*float16"),
+    ({**typed(torch.float16), "updates": 1e6}, ValueError, r"updates is 1000000(\.0)?, .*float16"),
     ({**typed(torch.int64), "updates": 2**63}, ValueError, "updates is 9223372036854775808"),
     ({"indices": tensor([[0, 1], [2, 4], [9, 0]])}, IndexError, r"indices\[1, 1\] is 4,.*size 4"),
     ({"indices": tensor([[0, -1]], dtype=torch.int32)}, IndexError, r"indices\[0, 1\] is -1,"),

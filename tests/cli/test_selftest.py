@@ -7,7 +7,7 @@ from _ascend_scatter_cli import main, selftest
 from _ascend_scatter_cli.probes import PROBES
 from _ascend_scatter_cli.trials import common_trials, own_trials
 from ascend_scatter import STRATEGIES, scatter_elements_v2
-from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Workload
 from support.kernel import CHIPS, should_serve
 from support.native_build import ROOT
@@ -25,13 +25,15 @@ def test_it_passes_and_says_that_it_is_simulated(capsys):
 
 
 @pytest.mark.parametrize("chip", CHIPS)
-@pytest.mark.parametrize(("strategy", "sign"), [("bucketed", "sweeps of"), ("rows", "workspace")])
+@pytest.mark.parametrize(
+    ("strategy", "sign"), [("bucketed", r"buckets of (?!1 )\d+ tiles"), ("rows", "workspace")]
+)
 def test_the_large_trials_spill(strategy, sign, chip):
     (trial,) = own_trials(strategy)
     shapes, dtypes = (trial.input.shape, trial.shape[:1]), (trial.input.dtype, trial.indices.dtype)
     workload = Workload(*shapes, *map(str, dtypes), trial.reduction, "uniform", 0, rows=True)
-    bids = bids_for(workload.call(workload.without_data()), chip)
-    assert sign in next(bid.text for bid in bids if bid.strategy == strategy)
+    offers = offers_for(workload.call(workload.without_data()), chip)
+    assert re.search(sign, next(offer.text for offer in offers if offer.strategy == strategy))
 
 
 def test_every_assumption_in_the_docs_has_a_probe():

@@ -7,7 +7,7 @@ import torch
 
 from ascend_scatter import _native
 from ascend_scatter._ops.call import OPERATOR_NAMES, describe_memory
-from ascend_scatter._tools.plans import bids_for
+from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Workload
 from support.kernel import check, guarded, small_chip
 from support.tensors import values
@@ -34,8 +34,8 @@ def test_buckets_of_several_tiles(dtype, reduction, spread):
     chip = small_chip(3, 16384, "bucketed")
     call = _native.Call(*map(describe_memory, operands), OPERATOR_NAMES)
     call.reduction = reduction
-    bids = {bid.strategy: bid.text for bid in chip._simulator.bids(call)}
-    assert int(re.search(r"buckets of (\d+) tiles", bids["bucketed"])[1]) > 1
+    offers = {offer.strategy: offer.text for offer in chip._simulator.offers(call)}
+    assert int(re.search(r"buckets of (\d+) tiles", offers["bucketed"])[1]) > 1
     check(chip, *operands, 1, reduction, bad_indices="skip")
 
 
@@ -58,7 +58,7 @@ def test_no_bad_index_reaches_the_second_launch():
 
 def test_the_workspace_is_capped():
     workload = Workload((512, 2**22), (512, 2**21), "int8", "int32", "add", "uniform")
-    bids = bids_for(workload.call(workload.without_data()), workload.chip)
-    (bucketed,) = [bid for bid in bids if bid.strategy == "bucketed"]
+    offers = offers_for(workload.call(workload.without_data()), workload.chip)
+    (bucketed,) = [offer for offer in offers if offer.strategy == "bucketed"]
     assert bucketed.estimated_us is None
     assert "too much workspace" in bucketed.text

@@ -1,7 +1,7 @@
 """The operators' rules for DTensor. Importing this module registers them.
 
-They are dispatch rules, not `register_sharding` strategies. DTensor follows a strategy by
-redistributing operands, the target too, and the write would then land in a temporary.
+They are dispatch rules. With `register_sharding`, DTensor could redistribute the target, and the
+write would then go to a temporary copy.
 """
 
 from collections.abc import Callable
@@ -11,14 +11,14 @@ import torch
 from torch import Tensor
 from torch.distributed.tensor import DTensor, Replicate, Shard
 
-from ascend_scatter import _native
+from ascend_scatter import _native, _torch_compat
 from ascend_scatter._ops.call import (
     Call,
+    Labels,
+    check,
     describe_shape,
-    native_call,
     native_coordinates,
     public_call,
-    version_of,
 )
 from ascend_scatter._ops.gradients.formulas import Formula, gradients
 
@@ -43,10 +43,10 @@ def _require_one_mesh(operands: dict[str, Tensor | None]) -> None:
 
 
 def _check(call: Call) -> None:
-    """On the whole tensors' shapes, so that every rank refuses the same calls."""
-    input, _, indices, updates = call.names.split()
+    """Checks the shapes of the whole tensors, so that every rank refuses the same calls."""
+    input, _, indices, updates = Labels.decode(call.names)
     _require_one_mesh({input: call.input, indices: call.indices, updates: call.updates})
-    _native.check(native_call(call, describe_shape))
+    check(call)
     for placement in cast(DTensor, call.input).placements:
         if type(placement) not in (Shard, Replicate):
             raise ValueError(
@@ -58,10 +58,10 @@ def _check(call: Call) -> None:
 def _scatter(call: Call) -> None:
     _check(call)
     target, division = cast(DTensor, call.input), Division(call)
-    # The writes stay outside no_grad, where torch.compile would hide them from autograd.
+    # The writes must not be inside no_grad: torch.compile would hide them from autograd.
     with torch.no_grad():
         local, own_part = division.local_call(call), target.to_local()
-    version = version_of(own_part)
+    version = _torch_compat.version_of(own_part)
     try:
         _operators._scatter(*local)
         if target.placements != division.input:
@@ -70,14 +70,14 @@ def _scatter(call: Call) -> None:
                 result = local_part(whole, target.placements)
             own_part.copy_(result)
     except BaseException:
-        if version_of(own_part) != version:  # Ctrl-C can follow the write.
+        if _torch_compat.version_of(own_part) != version:  # Ctrl-C after the write.
             torch.autograd.graph.increment_version(target)
         raise
     torch.autograd.graph.increment_version(target)
 
 
 def gradient_formula(call: Call) -> Formula:
-    """`gradients`, worked on each rank's part of this call."""
+    """A formula that applies `gradients` to each rank's part of this call."""
     division = Division(call)
 
     def on_each_rank(
@@ -106,17 +106,17 @@ def _copy(input: DTensor) -> DTensor:
 
 
 def _flatten_coordinates(input: DTensor, indices: DTensor, bad_indices: str, names: str) -> DTensor:
-    input_name, _, indices_name, _ = names.split()
+    input_name, _, indices_name, _ = Labels.decode(names)
     _require_one_mesh({input_name: input, indices_name: indices})
     _native.check_coordinates(
         native_coordinates(input, indices, bad_indices, names, describe_shape)
     )
     everywhere = [Replicate()] * input.device_mesh.ndim
     tuples = local_part(indices, everywhere)
-    # Only the extents of the addressed axes are read, so the others need no memory.
+    # The operator reads only the sizes of the addressed axes, so the other axes can be empty.
     shape = [size if axis < tuples.shape[-1] else 0 for axis, size in enumerate(input.shape)]
-    outline = tuples.new_empty(shape, dtype=input.dtype)
-    rows = _operators._flatten_coordinates(outline, tuples, bad_indices, names)
+    empty_target = tuples.new_empty(shape, dtype=input.dtype)
+    rows = _operators._flatten_coordinates(empty_target, tuples, bad_indices, names)
     return DTensor.from_local(rows, input.device_mesh, everywhere)
 
 

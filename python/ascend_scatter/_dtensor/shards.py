@@ -12,7 +12,7 @@ from ascend_scatter._ops.call import Call
 
 
 def local_part(tensor: Tensor, placements: Sequence[Placement]) -> Tensor:
-    """This rank's part under these placements: the tensor's own memory, if they are its own."""
+    """This rank's part under these placements. No copy is made if the tensor already has them."""
     whole = cast(DTensor, tensor)
     if whole.placements != tuple(placements):
         # With gradients off, torch 2.10 cannot redistribute a tensor that requires them.
@@ -24,7 +24,7 @@ def local_part(tensor: Tensor, placements: Sequence[Placement]) -> Tensor:
 def join(
     part: Tensor, mesh: DeviceMesh, placements: Sequence[Placement], shape: torch.Size
 ) -> DTensor:
-    """The shape is needed because shards may be uneven."""
+    """A DTensor from each rank's part. It needs `shape`, because shards may be uneven."""
     strides = torch.empty(shape, device="meta").stride()
     return DTensor.from_local(part.contiguous(), mesh, placements, shape=shape, stride=strides)
 
@@ -34,7 +34,7 @@ def _sharded_axis(placement: Placement) -> int | None:
 
 
 def _lane_axes(call: Call) -> dict[int, int]:
-    """Each axis of the target that can be cut between lanes, with its axis in `updates`."""
+    """Maps each target axis that can be sharded without cutting a lane to its axis in `updates`."""
     shape = call.input.shape
     first = call.axis % max(len(shape), 1)
     end = first + max(call.row_axes, 1)
@@ -53,15 +53,15 @@ def _lane_axes(call: Call) -> dict[int, int]:
 class Division:
     """The placements under which each rank's part of a call is a scatter of its own.
 
-    The target stays sharded where it is cut between lanes. Along any other dimension of the mesh,
-    every rank does all the work.
+    The target stays sharded if each rank has whole lanes. On any other dimension of the mesh, the
+    operands are replicated, and every rank does all the work.
     """
 
     def __init__(self, call: Call) -> None:
         target = cast(DTensor, call.input)
         lanes = _lane_axes(call)
         axes = [_sharded_axis(placement) for placement in target.placements]
-        self._cuts = {axis: beside for axis, beside in lanes.items() if axis in axes}
+        self._cuts = {axis: updates_axis for axis, updates_axis in lanes.items() if axis in axes}
         self.mesh = target.device_mesh
         self.input = tuple(Shard(axis) if axis in lanes else Replicate() for axis in axes)
         self.updates = tuple(Shard(lanes[axis]) if axis in lanes else Replicate() for axis in axes)
@@ -76,11 +76,11 @@ class Division:
         return call._replace(input=input, indices=indices, updates=updates)
 
     def local_updates_shape(self, whole: torch.Size, local_target: torch.Size) -> torch.Size:
-        sizes = {beside: local_target[axis] for axis, beside in self._cuts.items()}
+        sizes = {updates_axis: local_target[axis] for axis, updates_axis in self._cuts.items()}
         return torch.Size(sizes.get(axis, size) for axis, size in enumerate(whole))
 
     def _element_indices(self, indices: DTensor, local_target: torch.Size) -> Tensor:
-        """Sharding an expanded axis would materialise it, and any part of it serves as well."""
+        """An expanded axis is narrowed, since all its entries are equal. Sharding would copy it."""
         sharded = [_sharded_axis(placement) for placement in indices.placements]
         expanded = [
             axis

@@ -1,4 +1,4 @@
-"""Makes one tensor of numbers, NumPy arrays, tensors, or nested lists of them."""
+"""Makes one tensor from numbers, NumPy arrays, tensors, or nested lists of them."""
 
 from typing import Any
 
@@ -6,14 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import dtype_name
 
-from .front_end import require_tensor
+from .arguments import require_tensor
 
-_CHUNK_ELEMENTS = 2**15
+_BATCH_ELEMENTS = 2**15
 
 
 def leaves_of(values: Any) -> list[Any]:
+    """The items of a nested list that are not lists themselves."""
     if isinstance(values, list | tuple):
         return [leaf for item in values for leaf in leaves_of(item)]
     return [values]
@@ -25,7 +27,7 @@ def number_types(leaf: Any) -> set[type]:
         if hasattr(leaf, "tolist"):
             return {type(number) for number in leaves_of(leaf.tolist())}
         return {float if isinstance(leaf, float) else type(leaf)}
-    if torch.compiler.is_compiling():  # Which cannot read an array's dtype.
+    if torch.compiler.is_compiling():  # Dynamo cannot read an array's dtype.
         dtype = torch.as_tensor(leaf).dtype
         return {float if dtype.is_floating_point else bool if dtype == torch.bool else int}
     samples = np.asarray(leaf).flat[: None if leaf.dtype == object else 1]
@@ -77,7 +79,7 @@ def _from_numbers(
 
 
 def _are_alike_arrays(items: Any) -> bool:
-    """NumPy joins such arrays with no change of type, and with no tensor per item."""
+    """Arrays of one type and shape. NumPy can join those without making a tensor per item."""
     return all(
         type(item) is np.ndarray and (item.dtype, item.shape) == (items[0].dtype, items[0].shape)
         for item in items
@@ -85,12 +87,12 @@ def _are_alike_arrays(items: Any) -> bool:
 
 
 def _is_real(array: np.ndarray[Any, Any]) -> bool:
-    """Includes the types of ml_dtypes, such as bfloat16, which have no kind of their own."""
+    """Includes the types of ml_dtypes, such as bfloat16, for which `dtype.kind` says nothing."""
     return np.can_cast(array.dtype, np.longdouble) and not np.ma.is_masked(array)
 
 
 def _from_array(array: np.ndarray[Any, Any], name: str, dtype: torch.dtype | None) -> Tensor:
-    """Gives what the array's list would give, without making a Python object per element."""
+    """The same result as from `array.tolist()`, but with no Python object per element."""
     if not _is_real(array):
         return _from_numbers(array.tolist(), name, dtype).view(array.shape)
     if dtype is None:
@@ -100,17 +102,17 @@ def _from_array(array: np.ndarray[Any, Any], name: str, dtype: torch.dtype | Non
     wide = np.int64 if is_whole and not dtype.is_floating_point else np.float64
     result = torch.empty(array.size, dtype=dtype, device="cpu")
     elements = np.asarray(array).flat
-    for start in range(0, array.size, _CHUNK_ELEMENTS):
-        chunk = elements[start : start + _CHUNK_ELEMENTS]
-        widened = chunk.astype(wide)
-        _require_fit(chunk if is_whole else widened, name, dtype)
-        result[start : start + _CHUNK_ELEMENTS] = torch.from_numpy(widened)
+    for start in range(0, array.size, _BATCH_ELEMENTS):
+        batch = elements[start : start + _BATCH_ELEMENTS]
+        widened = batch.astype(wide)
+        _require_fit(batch if is_whole else widened, name, dtype)
+        result[start : start + _BATCH_ELEMENTS] = torch.from_numpy(widened)
     return result.view(array.shape)
 
 
-def _require_fit(chunk: np.ndarray[Any, Any], name: str, dtype: torch.dtype) -> None:
-    """torch casts an array blindly. Every element fits if the least and the greatest do."""
-    tested = chunk[np.isfinite(chunk)] if dtype.is_floating_point else chunk
+def _require_fit(batch: np.ndarray[Any, Any], name: str, dtype: torch.dtype) -> None:
+    """torch casts an array with no range check. So check its smallest and largest elements."""
+    tested = batch[np.isfinite(batch)] if dtype.is_floating_point else batch
     if tested.size:
         _from_numbers([tested.min().item(), tested.max().item()], name, dtype, torch.device("cpu"))
 
@@ -125,5 +127,5 @@ def _from_traced_array(array: np.ndarray[Any, Any], name: str, dtype: torch.dtyp
         limits = (torch.finfo if dtype.is_floating_point else torch.iinfo)(dtype)
         fits = (wide >= float(limits.min)) & (wide <= float(limits.max))
         fits = fits | ~wide.isfinite() if dtype.is_floating_point else fits
-        torch._assert_async(fits.all(), f"{name} does not fit {dtype_name(dtype)}")
+        _torch_compat.assert_in_graph(fits.all(), f"{name} does not fit {dtype_name(dtype)}")
     return tensor.to(dtype, copy=True)

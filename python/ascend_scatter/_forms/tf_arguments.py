@@ -12,8 +12,8 @@ from ascend_scatter import _native
 from ascend_scatter._ops.call import dtype_name
 from ascend_scatter._ops.refusals import require_unquantized
 
+from .arguments import require_tensor
 from .conversion import leaves_of, number_types, to_tensor
-from .front_end import require_tensor
 
 
 def as_indices(indices: Any, device: torch.device) -> Tensor:
@@ -21,7 +21,7 @@ def as_indices(indices: Any, device: torch.device) -> Tensor:
         require_tensor(indices, "indices")
         return indices
     tensor = to_tensor(indices, "indices", None, device)
-    # torch takes an empty list for floats.
+    # torch makes a float tensor from an empty list.
     return tensor.new_empty(tensor.shape, dtype=torch.int64) if tensor.numel() == 0 else tensor
 
 
@@ -57,9 +57,9 @@ def _default_dtype(updates: Any, leaves: list[Any]) -> torch.dtype:
 
 
 def as_tuples(tuples: Tensor, shape: torch.Size, name: str, updates: Tensor) -> Tensor:
-    """Indices whose last axis holds one tuple of coordinates into a target of this shape."""
+    """Checks that the last axis of `tuples` can hold coordinates into a target of this shape."""
     if tuples.shape == (0,) and updates.shape[:1] == (0,) and updates.shape != shape:
-        # An empty list holds no tuples. Only the rows of `updates` can tell their length.
+        # An empty list has no tuples, so their length is taken from the rank of `updates`.
         depth = 1 if updates.dim() == 1 else len(shape) + 1 - updates.dim()
         return tuples.reshape(0, min(max(depth, 0), len(shape)))
     if tuples.dim() == 0 or tuples.shape[-1] > len(shape):
@@ -83,16 +83,25 @@ def as_shape(shape: Any) -> Sequence[int]:
     return sizes
 
 
-def one_per_row(updates: Tensor, index_shape: torch.Size, row_shape: torch.Size) -> Tensor:
-    """`updates` with the axes that follow the indices merged into one."""
+def require_one_row_per_index(
+    updates: Tensor, index_shape: torch.Size, row_shape: torch.Size
+) -> None:
     shape = index_shape + row_shape
-    if updates.shape == shape:
-        return updates.flatten(0, len(index_shape) - 1) if index_shape else updates.unsqueeze(0)
     # A nested list cannot show the axes that follow an empty one.
-    is_cut_short = updates.shape[-1:] == (0,) and updates.shape == shape[: updates.dim()]
-    if is_cut_short or (updates.shape == (0,) and 0 in index_shape):
+    if not (
+        updates.shape == shape
+        or (updates.shape[-1:] == (0,) and updates.shape == shape[: updates.dim()])
+        or (updates.shape == (0,) and 0 in index_shape)
+    ):
+        raise ValueError(
+            f"updates has shape {list(updates.shape)}, but must have {list(shape)}: indices names "
+            f"whole rows of shape {list(row_shape)}, in a layout of {list(index_shape)}"
+        )
+
+
+def as_rows(updates: Tensor, index_shape: torch.Size, row_shape: torch.Size) -> Tensor:
+    """Merges the leading axes of `updates`, which match the indices, into one. This may copy."""
+    require_one_row_per_index(updates, index_shape, row_shape)
+    if updates.shape != index_shape + row_shape:  # It came from an empty list.
         return updates.reshape(index_shape.numel(), *row_shape)
-    raise ValueError(
-        f"updates has shape {list(updates.shape)}, but must have {list(shape)}: indices names "
-        f"whole rows of shape {list(row_shape)}, in a layout of {list(index_shape)}"
-    )
+    return updates.flatten(0, len(index_shape) - 1) if index_shape else updates.unsqueeze(0)

@@ -1,6 +1,6 @@
 """One call of the operator, and its translation for the host core."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -10,7 +10,26 @@ from ascend_scatter import _native
 Number = bool | int | float
 Describe = Callable[[torch.Tensor], _native.TensorInfo]
 
-OPERATOR_NAMES = "input axis indices updates"
+
+class Labels(NamedTuple):
+    """What a public function calls its arguments. They are for error messages only."""
+
+    input: str = "input"
+    axis: str = "axis"
+    indices: str = "indices"
+    updates: str = "updates"
+
+    def encode(self) -> str:
+        """The `names` argument of the operators. Saved programs contain this string."""
+        return f"{self.input} {self.axis} {self.indices} {self.updates}"
+
+    @staticmethod
+    def decode(names: str) -> "Labels":
+        return Labels(*names.split()[:4])
+
+
+OPERATOR_LABELS = Labels()
+OPERATOR_NAMES = OPERATOR_LABELS.encode()
 
 CALL_SCHEMA = (
     "Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, "
@@ -19,21 +38,21 @@ CALL_SCHEMA = (
 
 
 class Call(NamedTuple):
-    """The arguments of `torch.ops.ascend_scatter._scatter`, which every front end comes down to."""
+    """The arguments of `torch.ops.ascend_scatter._scatter`. Every form is translated to these."""
 
     input: torch.Tensor
     indices: torch.Tensor
     updates: torch.Tensor | None
-    value: Number | None  # Every update, where there is no tensor of them.
+    value: Number | None  # The value of every update, if `updates` is None.
     axis: int
-    row_axes: (
-        int  # 0 if an index names an element, else how many axes a row's index counts through.
-    )
+    # With 0, an index names one element. Otherwise it names a row, and this many axes of `input`,
+    # from `axis` on, count as one axis of rows.
+    row_axes: int
     reduction: str
     include_self: bool
-    alpha: Number | None
+    alpha: Number | None  # Multiplies every update.
     bad_indices: str
-    names: str  # What the front end calls input, axis, indices and updates.
+    names: str  # From `Labels.encode`.
 
 
 def public_call(
@@ -46,7 +65,7 @@ def public_call(
     include_self: bool = True,
     bad_indices: str = "auto",
 ) -> Call:
-    """From the arguments of `torch.ops.ascend_scatter.scatter_elements_v2`."""
+    """Takes the arguments of `torch.ops.ascend_scatter.scatter_elements_v2`."""
     options = (axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
     return Call(input, indices, updates, None, *options)
 
@@ -55,12 +74,8 @@ def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def version_of(tensor: torch.Tensor) -> int | None:
-    """Changes with each write. An inference tensor has none."""
-    return None if tensor.is_inference() else tensor._version
-
-
 def describe_memory(tensor: torch.Tensor) -> _native.TensorInfo:
+    """Everything that the host core needs to run a call."""
     return _native.TensorInfo(
         dtype_name(tensor.dtype),
         str(tensor.device),
@@ -70,10 +85,14 @@ def describe_memory(tensor: torch.Tensor) -> _native.TensorInfo:
     )
 
 
-def describe_shape(tensor: torch.Tensor) -> _native.TensorInfo:
-    """Leaves symbolic extents unknown, since reading one would pin a compiled graph to it."""
-    shape = [size if isinstance(size, int) else _native.UNKNOWN_EXTENT for size in tensor.shape]
-    return _native.TensorInfo(dtype_name(tensor.dtype), str(tensor.device), shape, (), 0)
+def describe_shape(tensor: torch.Tensor, shape: Sequence[int] | None = None) -> _native.TensorInfo:
+    """Enough for the host core to check a call. `shape`, if given, replaces the tensor's own.
+
+    A symbolic size is left unknown. Reading it would make a compiled graph valid for one size only.
+    """
+    sizes = tensor.shape if shape is None else shape
+    known = [size if isinstance(size, int) else _native.UNKNOWN_EXTENT for size in sizes]
+    return _native.TensorInfo(dtype_name(tensor.dtype), str(tensor.device), known, (), 0)
 
 
 def native_call(call: Call, describe: Describe) -> _native.Call:
@@ -84,11 +103,16 @@ def native_call(call: Call, describe: Describe) -> _native.Call:
     native.reduction = call.reduction
     native.include_self = call.include_self
     native.bad_indices = call.bad_indices
-    # A symbolic number is left out, as a symbolic extent is.
+    # A symbolic number is left unknown, for the same reason as a symbolic size.
     native.value = call.value if isinstance(call.value, int | float) else None
     native.alpha = call.alpha if isinstance(call.alpha, int | float) else None
     native.deterministic = torch.are_deterministic_algorithms_enabled()
     return native
+
+
+def check(call: Call) -> None:
+    """The host core's check of types, devices, shapes and options. It reads no tensor's data."""
+    _native.check(native_call(call, describe_shape))
 
 
 def native_coordinates(

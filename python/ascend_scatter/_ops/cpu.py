@@ -19,8 +19,8 @@ def scatter(call: Call) -> None:
         refused = True  # Every refusal comes before any write.
         raise
     finally:
-        # A mutable argument in a schema does not bump the version. Python raises Ctrl-C's
-        # KeyboardInterrupt only once the simulator has returned, and so after the write.
+        # torch does not increment the version for us. This must also happen on Ctrl-C, because
+        # Python raises KeyboardInterrupt only when the simulator returns, which is after the write.
         if not refused:
             torch.autograd.graph.increment_version(input)
     record(launches)
@@ -30,7 +30,7 @@ def flatten_coordinates(
     input: torch.Tensor, indices: torch.Tensor, bad_indices: str, names: str
 ) -> torch.Tensor:
     native = native_coordinates(input, indices, bad_indices, names, describe_memory)
-    _native.check_coordinates(native)  # The shape of `rows` relies on it.
+    _native.check_coordinates(native)  # First, because `rows` takes its shape from `indices`.
     rows = indices.new_empty(indices.shape[:-1], dtype=torch.int32)
     record(current_simulator().flatten(native, describe_memory(rows)))
     return rows

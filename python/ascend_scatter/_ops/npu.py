@@ -39,7 +39,7 @@ def chip_to_simulate(npu: Any) -> str:
 
 
 def load_binding() -> str | None:
-    """Returns why NPU tensors cannot be served, or None if they now can."""
+    """Loads the kernels for NPU tensors. Returns None on success, or else the reason."""
     prefix = "_npu_binding-torch"
     built = {
         path.stem.removeprefix(prefix): path

@@ -1,28 +1,29 @@
-"""Registers the operators under torch.ops.ascend_scatter."""
+"""Defines the operators under torch.ops.ascend_scatter, and registers their kernels.
 
+torch's dispatcher chooses a kernel from the tensors of a call. A call on CPU tensors goes to
+`with_autograd` below, and from there to `cpu.scatter`. The kernels for NPU tensors are in C++, in
+python/csrc/npu_binding.cpp, and come back to `with_autograd` only to record a gradient.
+"""
+
+import contextlib
+import functools
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 import torch
 
-from ascend_scatter import _native
+from ascend_scatter import _native, _torch_compat
 
 from . import cpu, npu, refusals, subclasses
-from .call import (
-    CALL_SCHEMA,
-    Call,
-    describe_shape,
-    native_call,
-    native_coordinates,
-    public_call,
-)
+from .call import CALL_SCHEMA, Call, check, describe_shape, native_coordinates, public_call
 from .gradients import autograd
 from .tracing import functionalize
 
-# torch.library.custom_op would cost several times more a call than a plain Library does.
+# torch.library.custom_op would cost several times more per call than a plain Library does.
 _library = torch.library.Library("ascend_scatter", "DEF")
 
-# Returning the mutated alias would break torch.compile, so the Python functions return it instead.
+# An operator that returns the tensor it has changed breaks torch.compile. So these return nothing,
+# and the Python functions return `input`.
 _library.define(
     "scatter_elements_v2(Tensor(a!) input, Tensor indices, Tensor updates, int axis=-1, "
     'str reduction="none", *, bool include_self=True, str bad_indices="auto") -> ()',
@@ -41,25 +42,31 @@ scatter_elements_v2 = torch.ops.ascend_scatter.scatter_elements_v2.default
 scatter = torch.ops.ascend_scatter._scatter.default
 flatten_coordinates = torch.ops.ascend_scatter._flatten_coordinates.default
 
+# The dispatch keys of ordinary CPU tensors, when no subclass, mode or tracer takes part.
+_PLAIN_CPU = torch.DispatchKeySet(torch.DispatchKey.CPU).add(torch.DispatchKey.AutogradCPU)
 
-def _register_scatter(
-    operator: torch._ops.OpOverload[..., None], to_call: Callable[..., Call]
-) -> None:
+
+def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., Call]) -> None:
+    """`to_call` makes a `Call` from the operator's arguments."""
+
+    # torch.library.register_autograd refuses an operator that changes an argument.
+    def with_autograd(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> None:
+        call = to_call(*args, **kwargs)
+        if autograd.needs_gradient(call):
+            autograd.run_and_record(lambda: below_autograd(*args, **kwargs), call)
+        elif keys == _PLAIN_CPU:
+            cpu.scatter(call)  # Saves a second pass through the dispatcher.
+        else:
+            below_autograd(*args, **kwargs)
+
+    def below_autograd(*args: Any, **kwargs: Any) -> None:
+        with _torch_compat.below_autograd():
+            operator(*args, **kwargs)
+
     def on_cpu(*args: Any, **kwargs: Any) -> None:
         cpu.scatter(to_call(*args, **kwargs))
 
-    def fake(*args: Any, **kwargs: Any) -> None:
-        _native.check(native_call(to_call(*args, **kwargs), describe_shape))
-
-    # torch.library.register_autograd refuses an operator that mutates.
-    def with_autograd(*args: Any, **kwargs: Any) -> None:
-        def run() -> None:
-            with torch._C._AutoDispatchBelowAutograd():
-                operator(*args, **kwargs)
-
-        autograd.run_and_record(run, to_call(*args, **kwargs))
-
-    # torch's own fallback for lazily negated views expects the operator to return its target.
+    # torch's own kernel for lazily negated views expects the operator to return its target.
     def on_negated_view(input: torch.Tensor, *args: Any, **kwargs: Any) -> None:
         target = input.resolve_neg()
         resolved = [arg.resolve_neg() if isinstance(arg, torch.Tensor) else arg for arg in args]
@@ -67,20 +74,34 @@ def _register_scatter(
         if input.is_neg():
             input.copy_(target)
 
+    def without_data(*args: Any, **kwargs: Any) -> None:
+        call = to_call(*args, **kwargs)
+        if type(call.input) is not torch.Tensor:  # A tracer's fake tensor, not a meta tensor.
+            _register_for_tracing()
+        check(call)
+
+    _library.impl(operator, with_autograd, "Autograd", with_keyset=True)
     _library.impl(operator, on_cpu, "CPU")
     _library.impl(operator, on_negated_view, "Negative")
-    _library.impl(operator, with_autograd, "Autograd")
-    torch.library.register_fake(operator, fake, lib=_library)
-    functionalize.register_functionalization(operator, to_call)
+    torch.library.register_fake(operator, without_data, lib=_library)
 
 
-def _fake_flatten(
+def _flatten_without_data(
     input: torch.Tensor, indices: torch.Tensor, bad_indices: str, names: str
 ) -> torch.Tensor:
     _native.check_coordinates(
         native_coordinates(input, indices, bad_indices, names, describe_shape)
     )
     return indices.new_empty(indices.shape[:-1], dtype=torch.int32)
+
+
+@functools.cache
+def _register_for_tracing() -> None:
+    """Runs at import. If that fails, it runs and raises again whenever a call is traced, because
+    torch's default way to trace a write can give wrong results."""
+    functionalize.register_write(scatter_elements_v2, public_call)
+    functionalize.register_write(scatter, Call)
+    functionalize.keep_coordinates_apart(flatten_coordinates)
 
 
 def _refuse_npu_tensors(obstacle: str) -> None:
@@ -94,13 +115,15 @@ def _refuse_npu_tensors(obstacle: str) -> None:
 _register_scatter(scatter_elements_v2, public_call)
 _register_scatter(scatter, Call)
 _library.impl(flatten_coordinates, cpu.flatten_coordinates, "CPU")
-torch.library.register_fake(flatten_coordinates, _fake_flatten, lib=_library)
-functionalize.keep_coordinates_apart(flatten_coordinates)
-for _operator in (scatter_elements_v2, scatter, flatten_coordinates, functionalize.opaque_copy):
-    subclasses.load_rules_on_demand(_operator)
+torch.library.register_fake(flatten_coordinates, _flatten_without_data, lib=_library)
+with contextlib.suppress(_torch_compat.TorchChangedError):
+    _register_for_tracing()
 for _operator in (scatter_elements_v2, scatter, flatten_coordinates):
     refusals.register(_operator)
+    subclasses.load_rules_on_demand(_operator)
+subclasses.load_rules_on_demand(functionalize.opaque_copy)
 
 NPU_OBSTACLE = npu.load_binding()
+"""Why NPU tensors are refused, or None if they are supported."""
 if NPU_OBSTACLE is not None:
     _refuse_npu_tensors(NPU_OBSTACLE)

@@ -1,8 +1,10 @@
-"""Refuses, in plain words, the tensors that the dispatcher would refuse in its own terms."""
+"""Clear errors for quantized tensors and torch.func, in place of those of torch's dispatcher."""
 
 from typing import Any, NoReturn
 
 import torch
+
+from ascend_scatter import _torch_compat
 
 from .call import dtype_name
 
@@ -24,26 +26,25 @@ def require_unquantized(value: object, name: str) -> None:
 
 
 def _is_transformed(value: object) -> bool:
-    functorch = torch._C._functorch
     return isinstance(value, torch.Tensor) and (
-        functorch.is_batchedtensor(value) or functorch.is_functionaltensor(value)
+        _torch_compat.is_wrapped_by_vmap(value) or _torch_compat.is_wrapped_by_functionalize(value)
     )
 
 
-def register(operator: torch._ops.OpOverload[..., Any]) -> None:
-    """Ordinary calls reach neither of these dispatch keys, so they pay nothing."""
+def register(operator: _torch_compat.Operator) -> None:
+    """Ordinary calls reach neither of these kernels, so they do not become slower."""
     transforms_key = "FuncTorchDynamicLayerFrontMode"
     apply_transform = torch.library.get_kernel(operator, transforms_key)
 
-    # This runs once per nested transform. Those that differentiate are refused in autograd.
-    def under_transform(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+    # This runs once per nested transform. The autograd kernel refuses grad and jvp.
+    def under_transform(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         if any(map(_is_transformed, args)):
             refuse_transform()
         return apply_transform.call_boxed(keys, *args, **kwargs)
 
     def on_quantized(*args: Any, **kwargs: Any) -> None:
-        for argument, value in zip(operator._schema.arguments, args, strict=False):
-            require_unquantized(value, argument.name)
+        for name, value in zip(("input", "indices", "updates"), args, strict=False):
+            require_unquantized(value, name)
 
     _library.impl(operator, under_transform, transforms_key, with_keyset=True)
     _library.impl(operator, on_quantized, "QuantizedCPU")

@@ -1,13 +1,15 @@
 """Loads the DTensor rules when they are first needed.
 
-Importing DTensor takes about a second, and fails in a torch without distributed support. No DTensor
-exists until someone else has imported it.
+Importing DTensor takes about a second, and fails in a torch without distributed support. So this
+package waits until it sees a DTensor, which means that the program has already imported it.
 """
 
 import sys
 from typing import Any
 
 import torch
+
+from ascend_scatter import _torch_compat
 
 from .call import Call
 from .gradients.formulas import Formula, gradients
@@ -28,11 +30,11 @@ def gradient_formula(call: Call) -> Formula:
     return rules.gradient_formula(call)
 
 
-def load_rules_on_demand(operator: torch._ops.OpOverload[..., Any]) -> None:
-    """Calls on plain tensors never reach the Python dispatch key, so they pay nothing for this."""
+def load_rules_on_demand(operator: _torch_compat.Operator) -> None:
+    """Calls on plain tensors never reach the Python dispatch key, so this does not slow them."""
     to_subclass = torch.library.get_kernel(operator, "Python")
 
-    def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+    def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         if any(map(_is_dtensor, args)):
             from ascend_scatter._dtensor import rules  # noqa: F401
         return to_subclass.call_boxed(keys, *args, **kwargs)

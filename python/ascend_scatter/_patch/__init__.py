@@ -1,8 +1,8 @@
 """Puts this package's kernels in the place of torch's, in torch's dispatcher.
 
-The dispatcher is the one place that every caller passes, from any thread and under any name, and
-an entry there costs other operators nothing. A device's entry lies below autograd, autocast, the
-transforms and tensor subclasses, so all of those stay torch's own.
+Every call passes through the dispatcher, from any thread and however the function was imported.
+A kernel there does not slow other operators. The kernel for a device runs after autograd, autocast,
+torch.func and tensor subclasses have handled the call, so all of those work as they do in torch.
 """
 
 import collections
@@ -13,10 +13,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 import torch
-from torch._compile import _disable_dynamo
 
-from ascend_scatter import _native
-from ascend_scatter._forms.front_end import require_option
+from ascend_scatter import _native, _torch_compat
+from ascend_scatter._forms.arguments import require_option
 from ascend_scatter._ops import npu, operators
 
 from . import aten
@@ -27,24 +26,42 @@ _Serve = Callable[[aten.Overload, str, tuple[Any, ...], dict[str, Any]], torch.T
 
 _lock = threading.RLock()
 _patches: list["Patch"] = []
-_bad_indices: dict[str, str] = {}  # Of the newest patch, for each dispatch key that is taken over.
+_bad_indices: dict[str, str] = {}  # For each patched dispatch key, the newest patch's choice.
 _libraries: dict[str, torch.library.Library] = {}
-# torch frees a kernel as it removes it, though another thread may be inside, waiting for the GIL.
+# torch frees a kernel when it removes it, even if another thread is in it, waiting for the GIL.
 # That thread would crash, so the kernels of the last few dozen patches are kept alive.
 _recent_kernels: collections.deque[object] = collections.deque(maxlen=4096)
 
 
+def _never_traced(function: Callable[..., None]) -> Callable[..., None]:
+    """`torch.compiler.disable`, delayed until the call, because it takes a second to import."""
+    return lambda *args: torch.compiler.disable(function)(*args)
+
+
 class Patch:
-    """What `patch()` returns. In force until `undo()`, or until the end of its `with` block."""
+    """What `patch()` returns. It is active until `undo()`, or until the end of its `with` block.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> with ascend_scatter.patch(devices=["cpu"], bad_indices="wrap"):
+        ...     torch.zeros(3).scatter_(0, torch.tensor([-1]), 5.0)
+        tensor([0., 0., 5.])
+    """
 
     def __init__(self, keys: list[str], bad_indices: str) -> None:
         self._keys = keys
         self._bad_indices = bad_indices
 
     def undo(self) -> None:
-        """Leaves any other patch in force. A second call does nothing."""
+        """Ends this patch. Other patches stay active. A second call does nothing.
+
+        Example:
+            >>> import ascend_scatter
+            >>> active = ascend_scatter.patch(devices=["cpu"])
+            >>> active.undo()
+        """
         with _lock:
-            _put_in_force([other for other in _patches if other is not self])
+            _activate([other for other in _patches if other is not self])
 
     def __enter__(self) -> "Patch":
         if self not in _patches:
@@ -64,8 +81,16 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
     Args:
         devices: Any of "npu" and "cpu". CPU tensors run in the simulator, which is slow.
         bad_indices: As for `scatter_elements_v2`. But on an NPU, "auto" wraps a negative index in
-            scatter, scatter_add and scatter_reduce, as CANN's scatter does. Where patches overlap,
-            the newest decides.
+            scatter, scatter_add and scatter_reduce, as CANN's scatter does. If several patches are
+            active, the newest one decides.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> with ascend_scatter.patch(devices=["cpu"]), ascend_scatter.simulate() as sim:
+        ...     torch.zeros(3).scatter_add_(0, torch.tensor([2, 0, 2]), torch.ones(3))
+        tensor([1., 0., 2.])
+        >>> len(sim.launches)
+        1
     """
     keys = _dispatch_keys(devices)
     _check_bad_indices(bad_indices)
@@ -76,7 +101,7 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
         _npu_is_served()
     new_patch = Patch(keys, bad_indices)
     with _lock:
-        _put_in_force([*_patches, new_patch])
+        _activate([*_patches, new_patch])
     return new_patch
 
 
@@ -86,7 +111,7 @@ def _torch_npu() -> Any:
 
 @functools.cache
 def _npu_is_served() -> bool:
-    """Warns, once, if it is not.
+    """Whether the chip is supported. Warns once if it is not.
 
     Asking for the chip starts CANN's runtime, and a program may still want to fork or to choose
     its devices after `patch()`. So this is called only when the NPU is already in use.
@@ -113,9 +138,9 @@ def _dispatch_keys(devices: Iterable[str]) -> list[str]:
     return [_DISPATCH_KEYS[name] for name in names]
 
 
-@_disable_dynamo
+@_never_traced
 def _check_bad_indices(bad_indices: str) -> None:
-    """Left until a call, the refusal would send that call to torch, unnoticed."""
+    """Checked now, because a patched call that raises ValueError silently goes to torch."""
     require_option(bad_indices, "bad_indices")
     empty = _native.TensorInfo("int32", "cpu", [0], (), 0)
     call = _native.Call(empty, empty, None, "")
@@ -123,24 +148,35 @@ def _check_bad_indices(bad_indices: str) -> None:
     _native.check(call)
 
 
-@_disable_dynamo
-def _put_in_force(patches: list[Patch]) -> None:
-    """A kernel with no policy hands every call on, so an interruption here changes nothing."""
+@_never_traced
+def _activate(patches: list[Patch]) -> None:
+    """Makes these the active patches.
+
+    Our kernel passes every call to torch unless its key is in `_bad_indices`. So an exception
+    before the assignment to `_bad_indices` leaves the behaviour unchanged.
+    """
     global _patches, _bad_indices
     wanted = {key: one._bad_indices for one in patches for key in one._keys}
-    # torch's gradient formulas read every index, and most of them refuse a negative one. They do
-    # serve "auto" on an NPU: for what that wraps they use only gather and scatter, which wrap too.
+    # "skip" and "wrap" need our gradients: torch's formulas read every index, and most refuse a
+    # negative one. "auto" also wraps on an NPU, but only in operators whose formulas use gather
+    # and scatter, and those wrap there too.
     wanted |= {
         f"Autograd{key}": policy for key, policy in wanted.items() if policy in ("skip", "wrap")
     }
     for key in wanted.keys() - _libraries.keys():
         _libraries[key] = _take_over(key)
+    _clear_dispatch_caches()
     _patches, _bad_indices = patches, wanted
     for key in _libraries.keys() - wanted.keys():
-        _libraries.pop(key)._destroy()
-    # Tracing remembers which keys have kernels, and would lose the gradient at a vacated one.
+        _torch_compat.remove_kernels(_libraries[key])
+        del _libraries[key]
+        _clear_dispatch_caches()
+
+
+def _clear_dispatch_caches() -> None:
+    """Tracers cache which keys have kernels. After a change, an old entry can lose a gradient."""
     for overload in aten.OVERLOADS:
-        overload.operator._dispatch_cache.clear()
+        _torch_compat.clear_dispatch_cache(overload.operator)
 
 
 def _take_over(key: str) -> torch.library.Library:
@@ -162,7 +198,7 @@ def _kernel(overload: aten.Overload, key: str, serve: _Serve) -> Callable[..., A
     on_npu = key.endswith(_DISPATCH_KEYS["npu"])
     default = "wrap" if on_npu and overload.name in aten.WRAPPED_ON_NPU else "auto"
 
-    def kernel(keys: torch._C.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+    def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         bad_indices = _bad_indices.get(key)
         result = None
         if bad_indices is not None and (not on_npu or _npu_is_served()):

@@ -1,4 +1,4 @@
-"""Serves torch's own scatter operators with this package's forms, or declines a call."""
+"""Runs a call of one of torch's scatter operators with our form of it, or leaves it to torch."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ascend_scatter import _native, _torch_forms
+from ascend_scatter import _native, _torch_compat, _torch_forms
 
 _DTYPES = frozenset(getattr(torch, name) for name in _native.DTYPES)
 _PLAIN = frozenset((Tensor, torch.nn.Parameter, bool, int, float))
 
-# An overload's name out of place and in place, and its name with `out=`.
+# For each function: the name of each overload, and the name of that overload with `out=`.
 _OVERLOAD_NAMES = {
     "scatter": {
         "src": "src_out",
@@ -31,8 +31,8 @@ WRAPPED_ON_NPU = frozenset(("scatter", "scatter_add", "scatter_reduce"))
 
 class Overload(NamedTuple):
     name: str
-    operator: "torch._ops.OpOverload[..., Tensor]"
-    form: Callable[..., Tensor]  # Takes the operator's arguments as they are, but for `out`.
+    operator: _torch_compat.Operator
+    form: Callable[..., Tensor]  # Takes the same arguments as the operator, except `out`.
     differentiable: bool
 
 
@@ -54,7 +54,7 @@ def _is_plain(input: Tensor, index: Tensor, updates: Any) -> bool:
         and type(index) in _PLAIN
         and type(updates) in _PLAIN
         and input.dtype in _DTYPES
-        # There is nothing to gain on an empty tensor, and torch waives some of its checks for one.
+        # An empty tensor needs no kernel, and torch leaves out some of its checks for one.
         and input.numel() > 0
         and index.numel() > 0
     )
@@ -87,7 +87,7 @@ def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> boo
 def serve(
     overload: Overload, bad_indices: str, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Tensor | None:
-    """The call's result, or None, with nothing written, if the call is torch's to run."""
+    """Returns the call's result. Returns None, and writes nothing, if torch must run the call."""
     input, _, index, updates = args[:4]
     options = dict(kwargs)
     out: Tensor | None = options.pop("out", None)
@@ -100,8 +100,8 @@ def serve(
     try:
         result = overload.form(*args, **options, bad_indices=bad_indices)
     except (TypeError, ValueError, NotImplementedError):
-        # Every refusal precedes the write. Whether the call is invalid or only unsupported is
-        # for torch to say. A bad index is an IndexError, and is not caught.
+        # Nothing has been written. torch will either run the call or raise its own error. A bad
+        # index raises IndexError, which goes to the caller.
         return None
     if out is None:
         return result
@@ -111,8 +111,8 @@ def serve(
 def serve_with_gradient(
     overload: Overload, bad_indices: str, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Tensor | None:
-    """As `serve`, in the place of torch's autograd, if there is a gradient to record."""
-    if torch._guards.TracingContext.try_get() is not None:
+    """Like `serve`, but replaces torch's autograd kernel. Takes only calls that need gradients."""
+    if _torch_compat.tracing_context() is not None:
         warnings.warn(
             f'patch(bad_indices="{bad_indices}") does not bind compiled code, which may wrap or '
             f"refuse a bad index in {overload.name}; call ascend_scatter.{overload.name} there",
@@ -122,7 +122,7 @@ def serve_with_gradient(
     tensors = [arg for arg in args if isinstance(arg, Tensor)]
     if (
         not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors))
-        or torch._C._are_functorch_transforms_active()
+        or _torch_compat.transforms_are_active()
         or any(tensor.is_inference() for tensor in tensors)
     ):
         return None

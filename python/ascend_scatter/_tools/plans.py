@@ -1,6 +1,5 @@
-"""What the host core would make of a call, without running it."""
+"""Asks the host core about a call, without running it."""
 
-import contextlib
 import itertools
 from collections.abc import Iterator
 
@@ -14,19 +13,29 @@ def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
     return _native.TensorInfo(dtype_name(tensor.dtype), "cpu", tensor.shape, tensor.stride(), 0)
 
 
-def bids_for(call: Call, chip: str) -> list[_native.Bid]:
-    """The planner's choice first and refusals last. Empty if the call needs no launch."""
+def offers_for(call: Call, chip: str) -> list[_native.Offer]:
+    """Each strategy's plan or refusal, cheapest first. Empty if the call needs no launch."""
     native = native_call(call, _describe_layout)
-    bids = _native.Simulator(chip, False, None, "expected").bids(native)
-    return sorted(bids, key=lambda bid: (bid.estimated_us is None, bid.estimated_us or 0))
+    offers = _native.Simulator(chip, False, None, "expected").offers(native)
+    return sorted(offers, key=lambda offer: (offer.estimated_us is None, offer.estimated_us or 0))
+
+
+def _accepts(dtype: str, reduction: str, alpha: int | None = None) -> bool:
+    indices = _native.TensorInfo("int32", "cpu", [0], (), 0)
+    call = _native.Call(_native.TensorInfo(dtype, "cpu", [0], (), 0), indices, None, "")
+    call.reduction, call.row_axes, call.alpha = reduction, 1, alpha
+    try:
+        _native.check(call)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def dtypes_and_reductions() -> Iterator[tuple[str, str]]:
     """Every pair that the operator takes."""
-    indices = _native.TensorInfo("int32", "cpu", [0], (), 0)
-    for dtype, reduction in itertools.product(_native.DTYPES, _native.REDUCTIONS):
-        call = _native.Call(_native.TensorInfo(dtype, "cpu", [0], (), 0), indices, None, "")
-        call.reduction = reduction
-        with contextlib.suppress(TypeError):
-            _native.check(call)
-            yield dtype, reduction
+    pairs = itertools.product(_native.DTYPES, _native.REDUCTIONS)
+    return (pair for pair in pairs if _accepts(*pair))
+
+
+def takes_alpha(dtype: str, reduction: str) -> bool:
+    return _accepts(dtype, reduction, alpha=2)

@@ -1,5 +1,8 @@
-"""The gradient of each reduction. Every formula is itself differentiable, and none reads a value
-on the host."""
+"""The gradient of each reduction. `_RULES` has one row per reduction.
+
+Every formula is itself differentiable. None reads a value on the host, so none waits for an NPU.
+In the formulas, `old` is the target before the call, and `grad` is the gradient of the result.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -8,25 +11,32 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import Call
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .pieces import elementwise
 from .sites import Sites, sites_of
 
-NEEDS_OPERANDS = ("mul", "max", "min")
-
-# A target this many times longer than the indices is cheaper to gather from than to work on.
+# If the target's axis is this many times longer than the indices, the formulas work on a gathered
+# copy of the touched elements, which is cheaper than working on the whole target.
 _COMPACTION_RATIO = 3
 
 Formula = Callable[[Call, Tensor, bool, torch.Size | None], tuple[Tensor | None, Tensor | None]]
 
 
 class _Gradients(NamedTuple):
-    """Each is computed only if it is needed. `of_old` holds only where the old value counts."""
+    """Functions, so that each gradient is computed only if it is needed.
+
+    `of_old` is called only if the old value takes part in the reduction.
+    """
 
     of_old: Callable[[], Tensor]
     of_updates: Callable[[], Tensor]
+
+
+def _pass_through(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
+    return _Gradients(lambda: grad, lambda: sites.gather(grad, call.alpha))
 
 
 def _mean(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
@@ -40,6 +50,8 @@ def _divide(grad: Tensor, count: Tensor) -> Tensor:
 
 
 def _extreme(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tensor) -> _Gradients:
+    """The operands that equal the maximum or minimum share its gradient evenly."""
+
     def ties(operand: Tensor, result: Tensor) -> Tensor:
         return (operand == result) | operand.isnan()
 
@@ -71,13 +83,13 @@ def _times_other_factors(
     other_zeros = zeros - (factor == 0).int()
     scale = (other_zeros == 0).float()
     if zero_sum is not None:
-        # This adds 0, but with the derivative of the one other zero.
+        # For second derivatives. If exactly one other factor is zero, this adds that factor.
         scale = scale + torch.where(other_zeros == 1, zero_sum - _zero(factor), 0)
     return (grad.float() * product / _nonzero(factor) * scale).to(grad.dtype)
 
 
 def _product(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tensor) -> _Gradients:
-    """A factor's gradient is the product of the others. Zeros are set apart, to divide safely."""
+    """A factor's gradient is the product of the others. Zeros are counted, never divided by."""
 
     def total(term: Callable[[Tensor], Tensor], reduction: str) -> Tensor:
         terms = elementwise(term, old), elementwise(term, updates)
@@ -99,32 +111,55 @@ def _product(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tenso
     )
 
 
-def _by_reduction(
+class _Rule(NamedTuple):
+    formula: Callable[..., _Gradients]
+    # The formula also takes the old target and the updates, so the forward pass saves them.
+    reads_operands: bool = False
+    # The formula makes tensors of the target's size, so it is worth gathering from a long target.
+    works_on_target: bool = True
+    # An update replaces the old value, even with include_self=True.
+    drops_old: bool = False
+
+
+_RULES = {
+    "none": _Rule(_pass_through, works_on_target=False, drops_old=True),
+    "add": _Rule(_pass_through, works_on_target=False),
+    "mul": _Rule(_product, reads_operands=True),
+    "max": _Rule(_extreme, reads_operands=True),
+    "min": _Rule(_extreme, reads_operands=True),
+    "mean": _Rule(_mean),
+}
+
+
+def reads_operands(reduction: str) -> bool:
+    """False for an unknown reduction, which the host core is about to refuse."""
+    return reduction in _RULES and _RULES[reduction].reads_operands
+
+
+def _apply_rule(
     call: Call, sites: Sites, grad: Tensor, read: Callable[[Tensor], Tensor]
 ) -> _Gradients:
-    """`read` takes a tensor of the target's shape to the tensor that `sites` points into."""
-    if call.reduction == "mean":
-        return _mean(call, sites, read(grad))
-    if call.reduction not in NEEDS_OPERANDS:
-        raise NotImplementedError(f"reduction {call.reduction!r} has no gradient")
+    """`read` takes a tensor of the target's shape, and gives the part that `sites` indexes."""
+    rule = _RULES[call.reduction]
+    if not rule.reads_operands:
+        return rule.formula(call, sites, read(grad))
     if call.updates is None:
         updates = call.input.new_full((), call.value or 0).expand(sites.indices.shape)
     else:
         updates = _corner(torch.atleast_1d(call.updates), sites.indices.shape)
-    formula = _product if call.reduction == "mul" else _extreme
-    return formula(call, sites, read(grad), read(call.input.reshape(grad.shape)), updates)
+    return rule.formula(call, sites, read(grad), read(call.input.reshape(grad.shape)), updates)
 
 
 def _on_whole_axis(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
     reach = sites.target_shape()
-    inner = _by_reduction(call, sites, grad, lambda target: _corner(target, reach))
+    inner = _apply_rule(call, sites, grad, lambda target: _corner(target, reach))
     return inner._replace(of_old=lambda: _with_corner(grad, inner.of_old()))
 
 
 def _on_touched_elements(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
     reach = sites.target_shape()
-    slots, back = sites.compact()
-    inner = _by_reduction(call, slots, grad, lambda target: sites.gather(_corner(target, reach)))
+    gathered, back = sites.compact()
+    inner = _apply_rule(call, gathered, grad, lambda target: sites.gather(_corner(target, reach)))
 
     def of_old() -> Tensor:
         touched = inner.of_old()
@@ -134,9 +169,9 @@ def _on_touched_elements(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
 
 
 def _choose(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
-    if call.reduction in ("none", "add"):
-        reach = sites.target_shape()
-        return _Gradients(lambda: grad, lambda: sites.gather(_corner(grad, reach), call.alpha))
+    if not _RULES[call.reduction].works_on_target:
+        inner = _apply_rule(call, sites, grad, lambda target: _corner(target, sites.target_shape()))
+        return inner._replace(of_old=lambda: grad)
     count = sites.indices.shape[sites.axis]
     few = isinstance(count, int) and _known(count * _COMPACTION_RATIO <= sites.length)
     return (_on_touched_elements if few and _is_plain(grad) else _on_whole_axis)(call, sites, grad)
@@ -149,23 +184,22 @@ def _zero_where_touched(sites: Sites, grad: Tensor) -> Tensor:
 
 
 def _is_plain(grad: Tensor) -> bool:
-    """The operator cannot take a gradient that is batched or carries a tangent."""
-    functorch = torch._C._functorch
+    """Whether our operator can take `grad`. It refuses one that is batched or has a tangent."""
     return not (
-        functorch.is_legacy_batchedtensor(grad)
-        or functorch.is_functorch_wrapped_tensor(grad)
+        _torch_compat.is_wrapped_by_any_transform(grad)
         or forward_ad.unpack_dual(grad).tangent is not None
     )
 
 
 def _known(condition: bool) -> bool:
-    """False where the answer would tie a compiled graph to its sizes."""
+    """False if the answer depends on symbolic sizes, so that a compiled graph stays general."""
     from torch.fx.experimental.symbolic_shapes import statically_known_true
 
     return statically_known_true(condition)
 
 
 def _corner(tensor: Tensor, shape: Sequence[int]) -> Tensor:
+    """`tensor[:shape[0], :shape[1], ...]`."""
     for dim, size in enumerate(shape):
         if not _known(size == tensor.shape[dim]):
             tensor = tensor.narrow(dim, 0, size)
@@ -173,7 +207,7 @@ def _corner(tensor: Tensor, shape: Sequence[int]) -> Tensor:
 
 
 def _with_corner(tensor: Tensor, corner: Tensor) -> Tensor:
-    """`tensor` with its leading corner replaced. Neither is written."""
+    """`tensor` with its first elements on each axis replaced by `corner`. Neither is changed."""
     if all(_known(a == b) for a, b in zip(tensor.shape, corner.shape, strict=True)):
         return corner
     result = tensor.clone(memory_format=torch.contiguous_format)
@@ -187,7 +221,7 @@ def gradients(
     """The gradients of `input`, if it needs one, and of `updates`, if its shape is given."""
     from torch.fx.experimental.symbolic_shapes import guard_or_false
 
-    # A length that depends on data cannot be tested while tracing; the formulas hold if it is 0.
+    # A length that depends on data cannot be tested while tracing. The formulas also work for 0.
     if guard_or_false(call.indices.numel() == 0) or guard_or_false(grad.numel() == 0):
         return grad, None if updates_shape is None else grad.new_zeros(updates_shape)
     sites, merged_shape = sites_of(call)
@@ -198,7 +232,7 @@ def gradients(
         zeros = grad.new_zeros(()).expand(updates_shape or [1])
         updates_grad = _with_corner(zeros, chosen.of_updates()).reshape(updates_shape)
     if needs_input_grad:
-        old_counts = call.include_self and call.reduction != "none"
+        old_counts = call.include_self and not _RULES[call.reduction].drops_old
         input_grad = chosen.of_old() if old_counts else _zero_where_touched(sites, merged)
         input_grad = input_grad.reshape(grad.shape)
     return input_grad, updates_grad

@@ -1,4 +1,4 @@
-"""Works an elementwise formula piece by piece, so that its temporaries stay small."""
+"""Computes an elementwise formula piece by piece, so that its temporaries stay small."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -24,7 +24,8 @@ class Piece(NamedTuple):
 
 
 def cut(shape: Sequence[int]) -> list[Piece]:
-    # A compiler fuses the temporaries away, and a second derivative keeps them all.
+    # Pieces save nothing here: a compiler removes the temporaries itself, and a second derivative
+    # must keep all of them.
     if torch.compiler.is_compiling() or torch.is_grad_enabled():
         return [Piece()]
     elements = math.prod(shape)
@@ -39,6 +40,7 @@ def cut(shape: Sequence[int]) -> list[Piece]:
 def assemble(
     shape: Sequence[int], pieces: list[Piece], formula: Callable[[Piece], Tensor]
 ) -> Tensor:
+    """A tensor of this shape in which each piece holds `formula(piece)`."""
     first = formula(pieces[0])
     if len(pieces) == 1:
         return first

@@ -1,4 +1,4 @@
-"""Where the updates of a call land. The gradient formulas gather and scatter through this."""
+"""The destination of each update. The gradient formulas gather and scatter through `Sites`."""
 
 import math
 from collections.abc import Callable
@@ -14,16 +14,16 @@ from .pieces import Piece, assemble, cut
 
 
 class Sites(NamedTuple):
-    """One index per update, into a target whose row axes are merged into one."""
+    """One index per update, even if the call has one per row. Row axes are merged into one."""
 
     indices: Tensor
     axis: int
-    length: int  # Of the target, along the axis.
+    length: int  # The target's size along the axis.
     wraps: bool = False
-    all_land: bool = False  # The call would have raised for a bad index.
+    all_land: bool = False  # No index is bad, so the formulas need no mask.
 
     def without_repeats(self) -> "Sites":
-        """Keeps one entry of each expanded axis. Arithmetic would materialise the others."""
+        """Cuts each expanded axis to length 1, since arithmetic would allocate its full length."""
         indices = self.indices
         for dim, stride in enumerate(indices.stride()):
             if dim != self.axis and isinstance(stride, int) and stride == 0:
@@ -31,7 +31,7 @@ class Sites(NamedTuple):
         return self._replace(indices=indices)
 
     def target_shape(self) -> list[int]:
-        """Of the part of the target that the indices can reach."""
+        """The shape of the part of the target that the indices can reach."""
         shape = list(self.indices.shape)
         shape[self.axis] = self.length
         return shape
@@ -54,6 +54,7 @@ class Sites(NamedTuple):
         return sites.scatter_(ones, 1, "add", include_self).expand(self.target_shape())
 
     def touched(self) -> Tensor:
+        """True for each element of the target that gets an update."""
         sites = self.without_repeats()
         nowhere = copy_for_tracing(
             sites.indices.new_zeros((), dtype=torch.bool).expand(sites.target_shape())
@@ -61,16 +62,21 @@ class Sites(NamedTuple):
         return sites.scatter_(nowhere, True, "none").expand(self.target_shape())
 
     def per_update(self, formula: Callable[["Part"], Tensor], skipped: int = 0) -> Tensor:
-        """`formula` gives a new tensor for a part of the updates."""
+        """Joins the results of `formula` for each part of the updates.
+
+        `formula` must return a new tensor. An update with a bad index gets the value `skipped`.
+        """
         return self._assemble(cut(self.indices.shape), formula, skipped)
 
     def gather(self, target: Tensor, scale: Number | None = None, skipped: int = 0) -> Tensor:
+        """For each update, the element of `target` at its destination, times `scale`."""
+
         def formula(part: Part) -> Tensor:
             return part.gather(target) if scale is None else part.gather(target).mul_(scale)
 
         if self.all_land and self.indices.dtype == torch.int64:
             return formula(Part(self, Piece()))
-        # The only temporaries come from the indices, so an expanded axis needs no cut.
+        # Only the indices need temporaries here, and those are small along an expanded axis.
         return self._assemble(cut(self.without_repeats().indices.shape), formula, skipped)
 
     def _assemble(
@@ -84,30 +90,31 @@ class Sites(NamedTuple):
         return assemble(self.indices.shape, pieces, masked)
 
     def compact(self) -> tuple["Sites", "Sites"]:
-        """For `gather(target)` to stand in for a much longer target.
+        """Lets the formulas work on `gather(target)` instead of a much longer target.
 
-        The first result sends each update to the slot of the last update with the same
-        destination. The second sends those slots back to the target, and skips all others.
+        The first result indexes that gathered tensor: each update goes to the position of the
+        last update that has the same destination. The second result sends those last positions
+        back to the target, and skips the other positions.
         """
         sites, count = self.without_repeats(), self.indices.shape[self.axis]
         dtype = torch.int16 if count < 2**15 else torch.int32
         positions = torch.arange(count, dtype=dtype, device=self.indices.device)
         positions = _along(positions, self.axis, list(sites.indices.shape))
         last = sites.scatter_(positions.new_empty(sites.target_shape()), positions, "none")
-        slots = sites.gather(last, skipped=-1)
+        lasts = sites.gather(last, skipped=-1)
         del last
         back = sites.per_update(
-            lambda part: torch.where(part.of(slots) == part.of(positions), part.indices.int(), -1),
+            lambda part: torch.where(part.of(lasts) == part.of(positions), part.indices.int(), -1),
             skipped=-1,
         )
         return (
-            Sites(slots.int().expand(self.indices.shape), self.axis, count, all_land=self.all_land),
+            Sites(lasts.int().expand(self.indices.shape), self.axis, count, all_land=self.all_land),
             Sites(back.expand(self.indices.shape), self.axis, self.length),
         )
 
 
 class Part:
-    """Some of the updates. A skipped one reads from an arbitrary place."""
+    """One piece of the updates. For a bad index, `gather` reads an arbitrary element."""
 
     def __init__(self, sites: Sites, piece: Piece) -> None:
         self.of = piece.of
@@ -131,6 +138,15 @@ def _along(vector: Tensor, axis: int, shape: list[int]) -> Tensor:
     return vector.expand([-1 if dim == axis else size for dim, size in enumerate(shape)])
 
 
+def all_land(call: Call) -> bool:
+    """True if the forward pass has certainly raised for any index that is negative or too large.
+
+    The host core decides when to raise. This only saves memory, so False is always safe. It
+    ignores ASCEND_SCATTER_CHECK_INDICES, which may have changed since the forward pass.
+    """
+    return call.bad_indices == "raise" or (call.bad_indices == "auto" and call.indices.is_cpu)
+
+
 def sites_of(call: Call) -> tuple[Sites, list[int]]:
     """Also returns the shape of the target, with its row axes merged."""
     shape = list(call.input.shape) or [1]
@@ -139,5 +155,4 @@ def sites_of(call: Call) -> tuple[Sites, list[int]]:
     if call.row_axes:
         shape[axis : axis + call.row_axes] = [math.prod(shape[axis : axis + call.row_axes])]
         indices = _along(indices, axis, shape)
-    all_land = call.bad_indices == "raise" or (call.bad_indices == "auto" and indices.is_cpu)
-    return Sites(indices, axis, shape[axis], call.bad_indices == "wrap", all_land), shape
+    return Sites(indices, axis, shape[axis], call.bad_indices == "wrap", all_land(call)), shape

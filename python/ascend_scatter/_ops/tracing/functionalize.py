@@ -1,17 +1,18 @@
-"""How a tracer sees a write: as an operator that returns a changed copy of the target's base.
+"""A tracer records each write as `_scatter_in_copy`, which returns a changed copy of the target.
 
-That is right under any compiler. `_reinplace` later removes the copy where it can prove that to be
-safe. torch's own treatment of operators that mutate cannot be used. It removes the copy without
-such a proof, and it rebuilds a view from a storage offset that was fixed during tracing.
+If the target is a view, its whole base is copied. This is correct under any compiler, and
+reinplace.py later removes the copy where it can prove that this is safe.
+
+torch's default way to trace a custom write cannot be used. It removes the copy without such a
+proof, and it rebuilds a view from a storage offset that was fixed during tracing.
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import torch
-from torch._subclasses.functional_tensor import FunctionalTensorMode, PythonFunctionalizeAPI
-from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
+from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import CALL_SCHEMA, Call
 
 from . import reinplace
@@ -39,7 +40,7 @@ def _contiguous_copy(input: torch.Tensor) -> torch.Tensor:
 
 
 def copy_for_tracing(input: torch.Tensor) -> torch.Tensor:
-    """A contiguous copy that a compiler cannot drop."""
+    """A contiguous copy. A compiler may remove a `clone`, but it cannot remove this."""
     copy: torch.Tensor = (opaque_copy if torch.compiler.is_compiling() else _contiguous_copy)(input)
     return copy
 
@@ -62,12 +63,12 @@ def _run_in_copy_with_autograd(*args: Any) -> Any:
     """A decomposed program from torch.export may be run with gradients."""
     if torch.is_grad_enabled() and any(getattr(arg, "requires_grad", False) for arg in args):
         return _run_in_copy(*args)
-    with torch._C._AutoDispatchBelowAutograd():
+    with _torch_compat.below_autograd():
         return _scatter_in_copy(*args)
 
 
 def _fake_in_copy(copy_stride: list[int], *args: Any) -> torch.Tensor:
-    # Every compiler that meets the operator comes through here before it runs its passes.
+    # Every compiler calls this kernel while it traces, which is before it runs its graph passes.
     reinplace.register_with_loaded_compilers()
     base: torch.Tensor = args[3]
     return base.new_empty_strided(base.shape, copy_stride)
@@ -90,14 +91,12 @@ def _symbols_of_inputs(graph: torch.fx.Graph) -> dict[Any, torch.SymInt]:
 
 
 def _offset_in(base: torch.Tensor, view: torch.Tensor) -> Any:
-    """None if it does not follow from the graph's inputs, such as when it depends on data.
+    """The offset of `view` in `base`, or None if it cannot be computed from the graph's inputs.
 
-    A symbolic offset is computed again from those inputs. Left as it is, the graph would read the
-    view's real storage offset and subtract the base's traced one, and no guard keeps them in step.
+    A symbolic offset is computed again from those inputs. Otherwise the graph would subtract the
+    base's offset during tracing from the view's offset at run time, and the base may have moved.
     """
     from torch.fx.experimental.proxy_tensor import get_proxy_mode
-    from torch.utils._sympy.interp import sympy_interp
-    from torch.utils._sympy.reference import PythonReferenceAnalysis
 
     offset, recorder = view.storage_offset() - base.storage_offset(), get_proxy_mode()
     if recorder is None or not isinstance(offset, torch.SymInt):
@@ -105,52 +104,51 @@ def _offset_in(base: torch.Tensor, view: torch.Tensor) -> Any:
     symbols, formula = _symbols_of_inputs(recorder.tracer.graph), offset.node.expr
     if not formula.free_symbols <= symbols.keys():
         return None
-    return sympy_interp(PythonReferenceAnalysis, symbols, formula)
+    return _torch_compat.evaluate_formula(formula, symbols)
 
 
 def _assign(base: torch.Tensor, result: torch.Tensor) -> None:
-    if not torch.compiler.is_exporting():
+    if torch.compiler.is_exporting():
+        # `copy_` would leave an aten.copy in the exported program, and that has no derivative.
+        _torch_compat.replace_traced_value(base, result)
+    else:
         base.copy_(result)
-        return
-    # An exported program keeps the aten.copy that copy_ leaves, and that has no derivative.
-    tracer = PythonFunctionalizeAPI()
-    tracer.replace(base, cast(torch.Tensor, tracer.unwrap_tensors(result)))
-    tracer.commit_update(base)
 
 
 def _trace_write(call: Call) -> None:
-    from torch._higher_order_ops.auto_functionalize import get_base
-
-    # An earlier write may have changed the traced layouts. Using a tensor brings it up to date.
-    base, view = get_base(call.input), torch.ops.aten.alias(call.input)
+    # An earlier write may have changed the traced strides. `alias` makes the tracer update them.
+    base, view = _torch_compat.base_of_traced_view(call.input), torch.ops.aten.alias(call.input)
     whole = view if base is None else torch.ops.aten.alias(base)
     offset = None if base is None or base.dtype != view.dtype else _offset_in(whole, view)
-    if offset is None:
+    if base is None or offset is None:
         base, whole, offset = call.input, view, 0
     layouts = (whole.stride(), view.shape, view.stride(), offset)
     _assign(base, _scatter_in_copy(*layouts, *call._replace(input=base)))
 
 
-def register_functionalization(operator: Any, to_call: Callable[..., Call]) -> None:
+def register_write(operator: Any, to_call: Callable[..., Call]) -> None:
     def functionalize(mode: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        # A subclass such as DTensor goes first, and calls again with the tensors that it wraps.
-        if any(map(is_traceable_wrapper_subclass, args)):
+        # Let a subclass such as DTensor run first. It calls the operator again on its own tensors.
+        if any(map(_torch_compat.is_wrapper_subclass, args)):
             return NotImplemented
         with mode:
             _trace_write(to_call(*args, **kwargs))
         return None
 
     torch.library.register_torch_dispatch(
-        operator, FunctionalTensorMode, functionalize, lib=_library
+        operator, _torch_compat.functionalization_mode(), functionalize, lib=_library
     )
 
 
 def keep_coordinates_apart(operator: Any) -> None:
-    """`_flatten_coordinates` refuses coordinates that overlap the target, and they would if a
-    compiler dropped the clone that made them. Only those of the target's type can be its clone."""
+    """Copies coordinates that might be a clone of the target, which means they have its type.
+
+    A compiler may remove that clone. The coordinates would then overlap the target, and
+    `_flatten_coordinates` would refuse them.
+    """
 
     def functionalize(mode: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        if any(map(is_traceable_wrapper_subclass, args)):
+        if any(map(_torch_compat.is_wrapper_subclass, args)):
             return NotImplemented
         input, indices, *options = args
         if indices.dtype == input.dtype:
@@ -159,5 +157,5 @@ def keep_coordinates_apart(operator: Any) -> None:
         return mode.__torch_dispatch__(func, types, (input, indices, *options), kwargs)
 
     torch.library.register_torch_dispatch(
-        operator, FunctionalTensorMode, functionalize, lib=_library
+        operator, _torch_compat.functionalization_mode(), functionalize, lib=_library
     )

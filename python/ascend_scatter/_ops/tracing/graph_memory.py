@@ -1,7 +1,11 @@
 """Which nodes of a traced graph share memory, or may come to share it.
 
-The graph is functional, except that it ends with one `copy_` into each input that the program
-changed. That node is called the input's write-back here, and a `_scatter_in_copy` a write.
+No node of the graph changes a tensor, except that the graph ends with one `copy_` into each input
+that the program changed. In this folder:
+
+- A write-back is such a `copy_`.
+- A write is a `_scatter_in_copy`, and its base is the tensor that it copies.
+- `owner_of(node)` is the node that allocates the memory of which `node` is a view.
 """
 
 import operator
@@ -11,6 +15,7 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch.fx import Graph, Node
 
+from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import Call
 
 aten = torch.ops.aten
@@ -30,7 +35,7 @@ class Read(NamedTuple):
 
 
 def known_equal(left: Any, right: Any) -> bool:
-    """For numbers or sequences of them. Adds no guard if they are symbolic."""
+    """Compares numbers or sequences. False if the answer depends on symbolic sizes."""
     from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
 
     return statically_known_true(sym_eq(left, right))
@@ -67,14 +72,16 @@ def base_of(write: Node) -> Node:
 
 
 def viewed(node: Node) -> Node | None:
-    """What `node` is a view of. Fake storages cannot tell: they are stale once a clone is gone."""
+    """The node that `node` is a view of, if any.
+
+    The storages of the fake tensors cannot answer this: removing a clone does not update them.
+    """
     source = node.args[0] if node.args else None
     if not isinstance(source, Node):
         return None
     if node.target is operator.getitem:
         return source if viewed(source) else None
-    is_view = getattr(node.target, "is_view", False) or node.target is aten._unsafe_view.default
-    return source if is_view else None
+    return source if _torch_compat.is_view_operator(node.target) else None
 
 
 def owner_of(node: Node) -> Node:
@@ -98,15 +105,15 @@ def _reads(user: Node, tensor: Node) -> bool:
 
 
 def output_positions(output: Node, tensor: Node) -> list[int]:
-    """Where the graph returns `tensor`, other than as a view of an input, which torch rebuilds."""
+    """The outputs that are `tensor`. Views of an input are left out: torch makes those again."""
     results = output.args[0] if isinstance(output.args[0], tuple | list) else output.args
     views = _returned_views_of_inputs(output.graph)
     return [place for place, one in enumerate(results) if one is tensor and place not in views]
 
 
 def _returned_views_of_inputs(graph: Graph) -> set[int]:
-    """The graph cannot tell these from clones that were dropped, but the tracer's record can."""
-    context = torch._guards.TracingContext.try_get()
+    """In the graph these look the same as removed clones, so this asks the tracer's record."""
+    context = _torch_compat.tracing_context()
     record = context.fw_metadata if context else None
     if record is None:
         return set()
@@ -140,7 +147,7 @@ def inputs_under(node: Node) -> list[Node]:
     def sources(one: Node) -> list[Node]:
         if source := viewed(one):
             return [source]
-        operands = [base_of(one)] if is_write(one) else one.kwargs.get("_all_bases")
+        operands = [base_of(one)] if is_write(one) else _torch_compat.targets_of_deferred_write(one)
         return [
             operand
             for operand in cast(list[Node], operands or one.all_input_nodes)

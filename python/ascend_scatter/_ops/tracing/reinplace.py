@@ -1,18 +1,21 @@
 """A compiler pass that turns `_scatter_in_copy` into a write in place, where that is safe.
 
-Inductor and npugraph_ex first drop clones, as a functional graph allows, and then write in place.
-Between the two, their checks miss that an operand may now be a view of the target, and that an
-output may now be the input's own memory. This pass runs between them. It puts back the clones that
-a write needs, and hands the compiler only the writes that are then safe.
+Inductor and npugraph_ex first remove clones, which is valid in a graph with no writes. Later they
+make writes in place. But after the first step, an operand may be a view of the target, and an
+output may be the memory of an input. The compilers do not check for this.
+
+This pass runs between the two steps. It restores the clones that a write needs, and lets the
+compiler make a write in place only if that is then safe. graph_memory.py defines its terms.
 """
 
 import functools
 import operator
-import sys
 from typing import Any, cast
 
 import torch
 from torch.fx import Graph, Node, map_arg
+
+from ascend_scatter import _torch_compat
 
 from .graph_memory import (
     WRITE_ARGUMENTS,
@@ -36,24 +39,19 @@ _operators = torch.ops.ascend_scatter
 
 
 def register_with_loaded_compilers() -> None:
-    """Importing a compiler takes seconds, and one that is at work has been imported already."""
-    if inductor := sys.modules.get("torch._inductor.fx_passes.post_grad"):
-        _register(inductor.pass_patterns[-1])
-    if npugraph_ex := sys.modules.get("npugraph_ex.patterns.pattern_pass_manager"):
-        _register(npugraph_ex._pattern_manager().pass_dict)
+    """Imports no compiler: that takes seconds, and a running compiler is already imported."""
+    for graph_pass in _torch_compat.passes_of_loaded_compilers():
+        _register(graph_pass)
 
 
 @functools.cache
-def _register(patterns: Any) -> None:
-    from torch._inductor.pattern_matcher import CallFunctionVarArgs, register_graph_pattern
-
+def _register(graph_pass: Any) -> None:
     def on_match(match: Any, *args: Any, **kwargs: Any) -> None:
-        # The writes depend on each other, so all are handled together, at the first.
+        # The writes depend on each other, so the match for the first one handles all of them.
         if match.nodes[0] is _writes(match.graph)[0]:
             _reinplace(match.graph)
 
-    pattern = CallFunctionVarArgs(_operators._scatter_in_copy.default)
-    register_graph_pattern(pattern, pass_dict=patterns)(on_match)
+    _torch_compat.add_to_pass(graph_pass, _operators._scatter_in_copy.default, on_match)
 
 
 def _writes(graph: Graph) -> list[Node]:
@@ -81,7 +79,7 @@ def _reinplace(graph: Graph) -> None:
 
 
 def _move_before(write: Node, node: Node) -> None:
-    """Moves `node` and what it depends on ahead of `write`, unless that could change anything."""
+    """Moves `node` and what it depends on ahead of `write`, unless a result could change."""
     if node <= write or node.op == "output":
         return
     moved = reachable(node, lambda one: (arg for arg in one.all_input_nodes if arg >= write))
@@ -101,7 +99,7 @@ def _may_change_base(write: Node) -> bool:
 
 
 def _reads_of_old_values(write: Node) -> list[Read] | None:
-    """The reads that need a clone from before the write. None if copying the base is better."""
+    """The reads that need a clone made before the write. None if the write should copy instead."""
     base = base_of(write)
     operands = write.args[WRITE_ARGUMENTS.index("input") + 1 :]
     reads = [
@@ -117,13 +115,16 @@ def _reads_of_old_values(write: Node) -> list[Read] | None:
 
 
 def _reads_that_outlast_an_input(write: Node) -> list[Read] | None:
-    """Where the result would be seen after the write-back of the input that it lies in, so that
-    the reader needs a clone. None if copying the base is better."""
+    """The reads that need a clone of the result. None if the write should copy instead.
+
+    If the write happens in an input's memory, that input's write-back can overwrite the result.
+    Outputs and other write-backs must not see that change.
+    """
     if not inputs_under(base_of(write)):
         return []
     first, *others = reachable(write, _possible_overwriters)
     reads = _final_reads(first)
-    # Several outputs may be views of each other, which separate clones would not be.
+    # Several outputs may have to share memory, and separate clones would not share it.
     returned = [
         place
         for reader, tensor in reads
@@ -134,7 +135,11 @@ def _reads_that_outlast_an_input(write: Node) -> list[Read] | None:
 
 
 def _possible_overwriters(owner: Node) -> list[Node]:
-    """Nothing overwrites a tensor that is still needed. Our later writes get their own proof."""
+    """The nodes whose result a compiler might put in the memory of `owner`.
+
+    It does so only at the last use of `owner`. Our own writes are left out, since this pass
+    examines each of them separately.
+    """
     reads = reads_of(owner)
     last_need = max((reader for reader, tensor in reads if tensor is owner), default=owner)
     return [
@@ -145,7 +150,7 @@ def _possible_overwriters(owner: Node) -> list[Node]:
 
 
 def _final_reads(owner: Node) -> list[Read]:
-    """The reads by outputs and write-backs, except that of the one input which `owner` replaces."""
+    """The reads by outputs and write-backs, except a write-back that copies memory to itself."""
     reads = [
         read for read in reads_of(owner) if read.reader.op == "output" or is_write_back(read.reader)
     ]
@@ -182,15 +187,16 @@ def _insert(before: Node, value: Any, target: Any, /, *args: Any, **kwargs: Any)
     with before.graph.inserting_before(before):
         node = before.graph.call_function(target, args, kwargs)
     node.meta["val"] = value
-    if "custom" in before.meta:  # It names the stream.
+    if "custom" in before.meta:  # This entry says which stream runs the node.
         node.meta["custom"] = before.meta["custom"]
     return node
 
 
 def _write_in_place(write: Node) -> None:
-    """Leaves the last step to the compiler, whose passes before it allow no mutation."""
-    from torch._higher_order_ops.auto_functionalize import auto_functionalized_v2
+    """Inserts a node that the compiler will turn into a write in place.
 
+    A real write cannot be inserted yet, because the compiler's next passes do not allow one.
+    """
     arguments = dict(zip(WRITE_ARGUMENTS, write.args, strict=True))
     view = {name: arguments.pop(name) for name in ("size", "stride", "offset")}
     base, result = base_of(write), write.meta["val"]
@@ -201,8 +207,8 @@ def _write_in_place(write: Node) -> None:
     else:
         mutation = _operators._scatter_in_view.default
         arguments |= view
-    arguments |= {"_input_base_index": 0, "_all_bases": [base]}
-    call = _insert(write, (None, result), auto_functionalized_v2, mutation, **arguments)
+    deferred, target = _torch_compat.deferred_write(base)
+    call = _insert(write, (None, result), deferred, mutation, **arguments, **target)
     # Without this, Inductor is free to give the base other strides than the view was made for.
     call.meta["eager_input_vals"] = _values((call.args, call.kwargs))
     write.replace_all_uses_with(_insert(write, result, operator.getitem, call, 1))

@@ -1,0 +1,190 @@
+"""Runs TensorFlow's forms as scatters of whole rows on axis 0.
+
+The `nd` forms take two steps. `_flatten_coordinates` turns each tuple of coordinates into one row
+number, and then the rows are scattered. The length of a tuple is called its depth.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ascend_scatter import _native
+from ascend_scatter._ops.call import Labels, check, describe_shape
+from ascend_scatter._ops.operators import flatten_coordinates
+from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
+
+from .arguments import require_option, require_tensor
+from .conversion import leaves_of
+from .front_end import is_costly_to_copy, make_call, run
+from .tf_arguments import (
+    as_indices,
+    as_rows,
+    as_shape,
+    as_tuples,
+    as_updates,
+    require_one_row_per_index,
+)
+
+_MAX_RANK = 8
+_REF, _TENSOR, _OUTPUT = Labels("ref"), Labels("tensor"), Labels("output")
+
+
+def scatter_rows(
+    ref: Tensor, indices: Any, updates: Any, reduction: str, bad_indices: str
+) -> Tensor:
+    """Each entry of `indices` names one row of `ref`."""
+    require_tensor(ref, "ref")
+    rows = as_indices(indices, ref.device)
+    if not isinstance(updates, bool | int | float):
+        updates = as_updates(updates, ref.dtype, ref.device)
+        updates = _one_per_index(ref, rows, updates, reduction, bad_indices)
+    call = make_call(ref, rows, updates, 0, reduction, bad_indices, _REF, row_axes=1)
+    if rows.dim() <= 1:
+        return run(call)
+    if is_costly_to_copy(rows):
+        check(call)
+    return run(call._replace(indices=rows.contiguous()))
+
+
+def _one_per_index(
+    ref: Tensor, rows: Tensor, updates: Tensor, reduction: str, bad_indices: str
+) -> Tensor:
+    if updates.dim() == 0:
+        return updates.expand(rows.numel(), *ref.shape[1:])
+    if is_costly_to_copy(updates):
+        require_option(bad_indices, "bad_indices")
+        require_one_row_per_index(updates, rows.shape, ref.shape[1:])
+        merged = describe_shape(updates, (rows.numel(), *ref.shape[1:]))
+        _check_rows(describe_shape(ref), describe_shape(rows), merged, reduction, bad_indices, _REF)
+    return as_rows(updates, rows.shape, ref.shape[1:])
+
+
+def scatter_tuples(
+    target: Tensor, indices: Any, updates: Any, reduction: str, bad_indices: str, *, copy: bool
+) -> Tensor:
+    """Each tuple on the last axis of `indices` names one row of `target`, or of a copy of it."""
+    labels = _TENSOR if copy else _REF
+    require_tensor(target, labels.input)
+    require_option(bad_indices, "bad_indices")
+    updates = as_updates(updates, target.dtype, target.device)
+    tuples = as_tuples(as_indices(indices, target.device), target.shape, labels.input, updates)
+    copied = (target, tuples, updates) if copy else (tuples, updates)
+    if any(is_costly_to_copy(operand) for operand in copied):
+        _check_tuples(target, target.shape, tuples, updates, reduction, bad_indices, labels)
+    if copy:
+        target = copy_for_tracing(target)
+    rows = _rows_of(target, tuples, bad_indices, labels)
+    depth = int(tuples.shape[-1])
+    return _scatter_flattened(target, rows, depth, updates, reduction, bad_indices, labels)
+
+
+def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str) -> Tensor:
+    """Every check comes before the output is allocated, including that of each coordinate."""
+    require_option(bad_indices, "bad_indices")
+    sizes = as_shape(shape)
+    device = next((one.device for one in leaves_of(indices) if isinstance(one, Tensor)), None)
+    updates = as_updates(updates, None, device)
+    indices = as_indices(indices, updates.device)
+    output_shape = _as_size(sizes, updates.dtype)
+    tuples = as_tuples(indices, output_shape, "output", updates)
+    if tuples.device != updates.device:
+        raise ValueError(
+            f"indices is on device {tuples.device}, but updates is on {updates.device}"
+        )
+    if not torch.compiler.is_compiling():
+        _check_tuples(updates, output_shape, tuples, updates, "add", bad_indices, _OUTPUT)
+    depth = int(tuples.shape[-1])
+    # `_rows_of` reads only the sizes of the addressed axes, so a target with empty rows is enough.
+    empty_rows = updates.new_empty([*sizes[:depth], 0][:_MAX_RANK])
+    rows = _rows_of(empty_rows, tuples, bad_indices, _OUTPUT)
+    del empty_rows
+    zeros = torch.zeros(sizes, dtype=updates.dtype, device=updates.device)
+    return _scatter_flattened(zeros, rows, depth, updates, "add", bad_indices, _OUTPUT)
+
+
+def _as_size(sizes: Sequence[int], dtype: torch.dtype) -> torch.Size:
+    try:
+        return torch.empty(sizes, dtype=dtype, device="meta").shape
+    except RuntimeError as error:
+        raise ValueError(f"shape is {list(sizes)}, which is too large for a tensor") from error
+
+
+def _check_tuples(
+    like: Tensor,
+    shape: torch.Size,
+    tuples: Tensor,
+    updates: Tensor,
+    reduction: str,
+    bad_indices: str,
+    labels: Labels,
+) -> None:
+    """The checks of both steps, from shapes alone. The target has `shape`, and the dtype and
+    device of `like`."""
+    depth, index_shape = int(tuples.shape[-1]), tuples.shape[:-1]
+    if shape:
+        coordinates = describe_shape(tuples, tuples.shape if depth else (0, 1))
+        native = _native.Call(describe_shape(like, shape), coordinates, None, labels.encode())
+        native.bad_indices = bad_indices
+        _native.check_coordinates(native)
+    require_one_row_per_index(updates, index_shape, shape[depth:])
+    # Only the number of rows is still unchecked, so the rows themselves can be single elements.
+    count = math.prod(index_shape) * (shape[0] if (depth, len(shape)) == (0, _MAX_RANK) else 1)
+    operands = (
+        describe_shape(like, [1]),
+        describe_shape(tuples, [count]),
+        describe_shape(updates, [count]),
+    )
+    _check_rows(*operands, reduction, bad_indices, labels)
+
+
+def _check_rows(
+    target: _native.TensorInfo,
+    rows: _native.TensorInfo,
+    updates: _native.TensorInfo,
+    reduction: str,
+    bad_indices: str,
+    labels: Labels,
+) -> None:
+    native = _native.Call(target, rows, updates, labels.encode())
+    native.axis, native.row_axes = 0, 1
+    native.reduction, native.bad_indices = reduction, bad_indices
+    _native.check(native)
+
+
+def _rows_of(target: Tensor, tuples: Tensor, bad_indices: str, labels: Labels) -> Tensor:
+    """The row that each tuple addresses. Raises for a bad tuple, or makes its row negative."""
+    if tuples.shape[-1] > 0:
+        rows: Tensor = flatten_coordinates(target.detach(), tuples, bad_indices, labels.encode())
+        return rows
+    if target.dim() > 0:
+        # This launches nothing. It checks the target before it is reshaped, so that an error
+        # shows the shape that the caller gave.
+        flatten_coordinates(target.detach(), tuples.new_empty(0, 1), bad_indices, labels.encode())
+    return tuples.new_zeros(()).expand(tuples.shape[:-1])
+
+
+def _scatter_flattened(
+    target: Tensor,
+    rows: Tensor,
+    depth: int,
+    updates: Tensor,
+    reduction: str,
+    bad_indices: str,
+    labels: Labels,
+) -> Tensor:
+    updates = as_rows(updates, rows.shape, target.shape[depth:])
+    view = target
+    if depth > 0:
+        bad_indices = "skip"  # `_rows_of` has applied the caller's choice.
+    elif target.dim() < _MAX_RANK:
+        # A tuple with no coordinates addresses the whole target, which is row 0 of this view.
+        view, rows = target.unsqueeze(0), rows.reshape(-1)
+    else:
+        # The rank is at its limit, so each tuple addresses every row of the first axis instead.
+        every_row = rows.new_ones(target.shape[0]).cumsum(0, dtype=rows.dtype) - 1
+        rows, updates = every_row.repeat(rows.numel()), updates.flatten(0, 1)
+    run(make_call(view, rows, updates, 0, reduction, bad_indices, labels, row_axes=max(depth, 1)))
+    return target

@@ -1,0 +1,94 @@
+"""Translates the arguments of torch's scatter and index methods into a `Call`."""
+
+from torch import Tensor
+
+from ascend_scatter._ops.call import Call, Labels, Number
+
+from .arguments import as_number, require_tensor
+from .front_end import make_call
+
+SRC_LABELS = Labels("input", "dim", "index", "src")
+_VALUE_LABELS = Labels("input", "dim", "index", "value")
+_SOURCE_LABELS = Labels("input", "dim", "index", "source")
+# torch's names for the reductions, in `scatter` and in `scatter_reduce`.
+_SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
+_REDUCES = {
+    "sum": "add",
+    "prod": "mul",
+    "mean": "mean",
+    "amax": "max",
+    "amin": "min",
+    "max": "max",
+    "min": "min",
+}
+
+
+def _reduction(reduce: str | None, choices: dict[str | None, str] | dict[str, str]) -> str:
+    for name, reduction in choices.items():
+        if reduce == name:
+            return reduction
+    raise ValueError(f"reduce is {reduce!r}, but must be one of: {', '.join(map(str, choices))}")
+
+
+def _as_updates(value: Tensor, input: Tensor, index: Tensor) -> Tensor | Number:
+    """Reading `value` waits for its device, so it is read only if it must be converted."""
+    require_tensor(input, "input")
+    require_tensor(index, "index")
+    if value.dim() != 0:
+        raise TypeError(f"value must be a number, but is a tensor of shape {list(value.shape)}")
+    if (value.dtype, value.device) == (input.dtype, input.device):
+        return value.expand(index.shape)
+    return as_number(value, "value")
+
+
+def scatter_call(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    src: Tensor | Number | None,
+    value: Tensor | Number | None,
+    reduce: str | None,
+    bad_indices: str,
+) -> Call:
+    updates = value if src is None else src
+    if updates is None or (src is not None and value is not None):
+        raise TypeError("scatter takes exactly one of src and value")
+    if isinstance(value, Tensor):
+        updates = _as_updates(value, input, index)
+    reduction, labels = (
+        _reduction(reduce, _SCATTER_REDUCES),
+        SRC_LABELS if value is None else _VALUE_LABELS,
+    )
+    return make_call(input, index, updates, dim, reduction, bad_indices, labels)
+
+
+def reduce_call(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    src: Tensor,
+    reduce: str,
+    include_self: bool,
+    bad_indices: str,
+) -> Call:
+    reduction = _reduction(reduce, _REDUCES)
+    return make_call(
+        input, index, src, dim, reduction, bad_indices, SRC_LABELS, include_self=include_self
+    )
+
+
+def row_call(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    source: Tensor,
+    reduction: str,
+    bad_indices: str,
+    alpha: Number = 1,
+) -> Call:
+    require_tensor(index, "index")
+    if index.dim() > 1:
+        raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")
+    return make_call(
+        input, index, source, dim, reduction, bad_indices, _SOURCE_LABELS, row_axes=1, alpha=alpha
+    )

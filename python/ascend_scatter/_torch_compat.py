@@ -1,0 +1,214 @@
+"""Every use of a private name of torch or torch_npu. No other module may name one.
+
+Such a name can change in any release. So each is looked up only when a feature needs it, and a
+change breaks only that feature, with an error that says so. Importing the package and a plain
+eager call work without any of them.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+import torch
+from torch import Tensor
+
+if TYPE_CHECKING:
+    Operator = torch._ops.OpOverload[..., Any]
+else:
+    Operator = Any
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+_TRACING = "torch.compile and torch.export"
+
+
+class TorchChangedError(RuntimeError):
+    """The installed torch does not have a private name in the form that this package expects."""
+
+
+def _needed_for(
+    feature: str,
+) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
+    def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        @functools.wraps(function)
+        def explained(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+            try:
+                return function(*args, **kwargs)
+            except (AttributeError, ImportError, TypeError) as error:
+                raise TorchChangedError(
+                    f"ascend-scatter cannot support {feature} with torch {torch.__version__}, "
+                    f"because a private part of torch has changed ({error}). Upgrade "
+                    "ascend-scatter, or install a version of torch that its docs/install.md lists."
+                ) from error
+
+        return explained
+
+    return decorate
+
+
+# Autograd
+
+
+@_needed_for("gradients, tensor subclasses and dispatch modes")
+def below_autograd() -> AbstractContextManager[None]:
+    """Inside this context, operators skip their autograd kernels."""
+    context: AbstractContextManager[None] = torch._C._AutoDispatchBelowAutograd()
+    return context
+
+
+@_needed_for("gradients and DTensor")
+def version_of(tensor: Tensor) -> int | None:
+    """A number that changes with each write. An inference tensor has none."""
+    return None if tensor.is_inference() else tensor._version
+
+
+@_needed_for("gradients")
+def base_of_view(tensor: Tensor) -> Tensor | None:
+    return tensor._base
+
+
+@_needed_for("gradients of views")
+def autograd_can_update(view: Tensor) -> bool:
+    autograd = torch._C._autograd
+    return autograd._get_creation_meta(view) == autograd.CreationMeta.DEFAULT
+
+
+# The torch.func transforms
+
+
+@_needed_for("gradients")
+def transforms_are_active() -> bool:
+    return torch._C._are_functorch_transforms_active()
+
+
+@_needed_for("gradients")
+def is_wrapped_by_any_transform(tensor: Tensor) -> bool:
+    """Also true for a batch of gradients from `torch.autograd.grad(is_grads_batched=True)`."""
+    functorch = torch._C._functorch
+    return functorch.is_legacy_batchedtensor(tensor) or functorch.is_functorch_wrapped_tensor(
+        tensor
+    )
+
+
+@_needed_for("torch.func, or a tensor in place of a number")
+def is_wrapped_by_vmap(tensor: Tensor) -> bool:
+    return torch._C._functorch.is_batchedtensor(tensor)
+
+
+@_needed_for("torch.func")
+def is_wrapped_by_functionalize(tensor: Tensor) -> bool:
+    return torch._C._functorch.is_functionaltensor(tensor)
+
+
+# patch()
+
+
+@_needed_for("patch()")
+def remove_kernels(library: torch.library.Library) -> None:
+    library._destroy()
+
+
+@_needed_for("patch()")
+def clear_dispatch_cache(operator: Operator) -> None:
+    operator._dispatch_cache.clear()
+
+
+# Tracing
+
+
+@_needed_for(_TRACING)
+def functionalization_mode() -> type:
+    """The dispatch mode that replaces each write with an operator that returns a new tensor."""
+    from torch._subclasses.functional_tensor import FunctionalTensorMode
+
+    return FunctionalTensorMode
+
+
+@_needed_for(_TRACING)
+def is_wrapper_subclass(value: object) -> bool:
+    """Whether this is a tensor that holds other tensors, as a DTensor does."""
+    from torch.utils._python_dispatch import is_traceable_wrapper_subclass
+
+    return is_traceable_wrapper_subclass(value)
+
+
+@_needed_for(_TRACING)
+def base_of_traced_view(tensor: Tensor) -> Tensor | None:
+    from torch._higher_order_ops.auto_functionalize import get_base
+
+    base: Tensor | None = get_base(tensor)
+    return base
+
+
+@_needed_for("torch.export")
+def replace_traced_value(tensor: Tensor, value: Tensor) -> None:
+    """Has the effect of `tensor.copy_(value)`, but adds no copy to the graph."""
+    from torch._subclasses.functional_tensor import PythonFunctionalizeAPI
+
+    tracer: Any = PythonFunctionalizeAPI()
+    tracer.replace(tensor, tracer.unwrap_tensors(value))
+    tracer.commit_update(tensor)
+
+
+@_needed_for("compiled writes to views with dynamic shapes")
+def evaluate_formula(formula: Any, symbols: dict[Any, torch.SymInt]) -> Any:
+    """Computes a SymPy expression from symbolic integers, so that the tracer records each step."""
+    from torch.utils._sympy.interp import sympy_interp
+    from torch.utils._sympy.reference import PythonReferenceAnalysis
+
+    return sympy_interp(PythonReferenceAnalysis, symbols, formula)
+
+
+@_needed_for("NumPy arrays in compiled code")
+def assert_in_graph(condition: Tensor, message: str) -> None:
+    torch._assert_async(condition, message)
+
+
+@_needed_for("torch.compile, or patch() with skipped or wrapped indices")
+def tracing_context() -> Any:
+    """None unless a compiler is tracing."""
+    return torch._guards.TracingContext.try_get()
+
+
+# The compilers' graph passes
+
+
+@_needed_for("Inductor and npugraph_ex")
+def passes_of_loaded_compilers() -> list[Any]:
+    """For each compiler that is already imported, its last pass before it writes in place."""
+    passes = []
+    if inductor := sys.modules.get("torch._inductor.fx_passes.post_grad"):
+        passes.append(inductor.pass_patterns[-1])
+    if npugraph_ex := sys.modules.get("npugraph_ex.patterns.pattern_pass_manager"):
+        passes.append(npugraph_ex._pattern_manager().pass_dict)
+    return passes
+
+
+@_needed_for("Inductor and npugraph_ex")
+def add_to_pass(graph_pass: Any, operator: Operator, on_match: Callable[..., None]) -> None:
+    """The pass will call `on_match` for each node that calls `operator`."""
+    from torch._inductor.pattern_matcher import CallFunctionVarArgs, register_graph_pattern
+
+    register_graph_pattern(CallFunctionVarArgs(operator), pass_dict=graph_pass)(on_match)
+
+
+@_needed_for("Inductor and npugraph_ex")
+def is_view_operator(target: object) -> bool:
+    return getattr(target, "is_view", False) or target is torch.ops.aten._unsafe_view.default
+
+
+@_needed_for("Inductor and npugraph_ex")
+def deferred_write(base: torch.fx.Node) -> tuple[Any, dict[str, Any]]:
+    """The operator that compilers turn into a write in place, and the keyword arguments that
+    make `base` the `input` of that write."""
+    from torch._higher_order_ops.auto_functionalize import auto_functionalized_v2
+
+    return auto_functionalized_v2, {"_input_base_index": 0, "_all_bases": [base]}
+
+
+def targets_of_deferred_write(node: torch.fx.Node) -> Any:
+    """None if `node` is not such a write."""
+    return node.kwargs.get("_all_bases")
