@@ -86,7 +86,9 @@ def test_a_device_limit_from_the_environment(python_on_stand_in, package_with_bi
 
 @pytest.mark.parametrize("chip", [*_native.CHIPS, "Ascend910B5", "Ascend910B2X", "Ascend910_9355"])
 def test_chips_of_the_two_families(chip):
-    listed = _native.Simulator(chip if chip in _native.CHIPS else "Ascend910B2", False, None)
+    listed = _native.Simulator(
+        chip if chip in _native.CHIPS else "Ascend910B2", False, None, "expected"
+    )
     assert _native.find_chip_of_device(chip).clock_mhz == listed.platform.clock_mhz
 
 

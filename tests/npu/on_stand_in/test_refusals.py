@@ -48,7 +48,7 @@ def test_mixed_devices(operands, position, device):
         (ValueError, "input overlaps updates", lambda x, i, u: scatter_elements_v2(x, i, x)),
         (ValueError, "does not fit float32", lambda x, i, u: scatter_elements_v2(x, i, 1e39)),
         (ValueError, "alpha is", lambda x, i, u: index_add_(x, 0, i[0], u, alpha=1e39)),
-        (ValueError, "1 to 2 coordinates", lambda x, i, u: tf.scatter_nd_add(x, i, u)),
+        (ValueError, "0 to 2 coordinates", lambda x, i, u: tf.scatter_nd_add(x, i, u)),
     ],
 )
 def test_errors_have_the_types_that_they_have_on_cpu(operands, error, message, call):
