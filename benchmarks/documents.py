@@ -5,7 +5,9 @@ import textwrap
 from pathlib import Path
 
 import calibration
+import ceiling
 import speedups
+from field_calls import FIELD_CALLS
 
 ROOT = Path(__file__).parents[1]
 PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md")
@@ -18,6 +20,9 @@ def sections(results: list[speedups.Speedup]) -> dict[str, str]:
     return {
         "headline": textwrap.fill(str(speedups.headline(results)), 100),
         "workloads": speedups.table(results),
+        "field_calls": ceiling.table(
+            {name: ceiling.measure(call) for name, call in FIELD_CALLS.items()}
+        ),
         "calibration": calibration.table(calibration.modelled_us()),
     }
 

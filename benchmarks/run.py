@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 import calibration
+import ceiling
 import documents
 import scaling
 import simulator_speed
@@ -17,6 +18,7 @@ import speedups
 import sweep
 from ascend_scatter._tools.workloads import WORKLOADS
 from chart import write_chart
+from field_calls import FIELD_CALLS
 
 
 def run_workloads(options: argparse.Namespace) -> bool:
@@ -38,6 +40,19 @@ def run_calibration(options: argparse.Namespace) -> bool:
     times = calibration.modelled_us()
     print(calibration.table(times))
     return all(abs(error) <= calibration.TOLERANCE for error in calibration.errors(times).values())
+
+
+def run_ceiling(options: argparse.Namespace) -> bool:
+    names = tqdm(FIELD_CALLS, unit="call", leave=False)
+    field = {name: ceiling.measure(FIELD_CALLS[name]) for name in names}
+    print(ceiling.table(field))
+    seeds = tqdm(range(options.problems), unit="problem", leave=False)
+    outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**22)) for seed in seeds]
+    print(f"\n{ceiling.summary(outcomes)}")
+    for one in outcomes:
+        if one.ratio > 1:
+            print(f"Missed by {one.ratio:.2f}x: {one}")
+    return ceiling.sweep_passes(outcomes) and all(one.ratio <= 1 for one in field.values())
 
 
 def rewrite_documents(options: argparse.Namespace) -> bool:
@@ -63,6 +78,7 @@ def run_scaling(options: argparse.Namespace) -> bool:
 SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {
     "workloads": run_workloads,
     "calibration": run_calibration,
+    "ceiling": run_ceiling,
     "sweep": run_sweep,
     "scaling": run_scaling,
     "simulator": lambda options: simulator_speed.report(),
@@ -77,7 +93,7 @@ def main() -> int:
     add("--only", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="WORKLOAD")
     add("--json", type=Path, metavar="FILE", help="also write the workloads' figures here")
     add("--chart", type=Path, metavar="FILE", help="also draw them, as .svg or .png")
-    add("--problems", type=int, default=300, help="how many the sweep tries")
+    add("--problems", type=int, default=300, help="how many a sweep tries")
     options = parser.parse_args()
     return 0 if SUITES[options.suite](options) else 1
 

@@ -22,7 +22,8 @@ class Outcome:
     workload: Workload
     chosen: str
     best: str
-    regret: float  # Our modelled time over the best forced strategy's.
+    regret: float  # Our modelled time over that of the best strategy with the same risk.
+    over_fastest: float  # The same over all strategies: the price of being safe with any indices.
     over_baseline: float | None
     estimate_ratios: dict[str, float]  # For each strategy, its estimate over its modelled time.
 
@@ -70,7 +71,10 @@ def try_strategies(workload: Workload) -> Outcome:
         for offer in offers
         if offer.estimated_us is not None and offer.estimated_us <= limit
     }
-    chosen, best = offers[0].strategy, min(times, key=times.__getitem__)
+    rivals = [
+        one.strategy for one in offers if one.strategy in times and one.risk == offers[0].risk
+    ]
+    chosen, best = offers[0].strategy, min(rivals, key=times.__getitem__)
     baseline = run_baseline(workload, operands) if has_baseline(workload) else None
     over_baseline = None if baseline is None else times[chosen] / baseline
     ratios = {
@@ -78,7 +82,8 @@ def try_strategies(workload: Workload) -> Outcome:
         for offer in offers
         if offer.strategy in times
     }
-    return Outcome(workload, chosen, best, times[chosen] / times[best], over_baseline, ratios)
+    regrets = (times[chosen] / times[best], times[chosen] / min(times.values()))
+    return Outcome(workload, chosen, best, *regrets, over_baseline, ratios)
 
 
 def print_estimates(outcomes: list[Outcome]) -> bool:
@@ -109,6 +114,11 @@ def print_summary(outcomes: list[Outcome]) -> bool:
             f"strategy and {sum(regret > REGRET_LIMIT for regret in regrets)} took over "
             f"{REGRET_LIMIT}x its time; the worst took {max(regrets, default=1):.2f}x."
         )
+    prices = [one.over_fastest for one in even]
+    print(
+        f"With even indices, a riskier plan would have been over {REGRET_LIMIT}x as fast for "
+        f"{sum(price > REGRET_LIMIT for price in prices)}, and at most {max(prices):.2f}x."
+    )
     ratios = [one.over_baseline for one in outcomes if one.over_baseline is not None]
     print(
         f"Of {len(ratios)} with a baseline, the worst took {max(ratios, default=1):.2f}x its time."

@@ -88,6 +88,7 @@ constexpr double Store(const Uncertain& prices, double bursts, double bytes) {
                    8 * bursts + bytes / 66});
 }
 
+inline constexpr double kGmBytesPerUs = 1.5e6;
 inline constexpr double kLeastBurstBytes = 64;
 inline constexpr double kMisalignedFactor = 1.3;
 
@@ -98,7 +99,6 @@ constexpr double BurstBytes(double bytes, bool starts_on_block) {
 
 constexpr double LaunchUs(const Uncertain& prices, double cores, double slowest_core_us,
                           double gm_bytes) {
-  constexpr double kGmBytesPerUs = 1.5e6;
   return prices.launch_us + prices.launch_us_per_core * cores +
          std::max(slowest_core_us, gm_bytes / kGmBytesPerUs);
 }

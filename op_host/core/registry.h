@@ -27,6 +27,7 @@ struct ReductionInfo {
   bool needs_count;
   Reordering reordering;
   bool takes_alpha;
+  bool has_pairs;
   Reduction on_bool;
 
   // False if an update simply replaces the old value.
@@ -50,9 +51,9 @@ inline constexpr std::array kDTypes = {ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_ROW)
 #undef ASCEND_SCATTER_ROW
 
 #define ASCEND_SCATTER_ROW(id, name, Reducer, identity, needs_count, reordering, takes_alpha, \
-                           on_bool)                                                           \
+                           has_pairs, on_bool)                                                \
   ReductionInfo{Reduction::id,          name,        Identity::identity, needs_count,         \
-                Reordering::reordering, takes_alpha, Reduction::on_bool},
+                Reordering::reordering, takes_alpha, has_pairs,          Reduction::on_bool},
 inline constexpr std::array kReductions = {ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 

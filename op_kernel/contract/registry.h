@@ -22,28 +22,30 @@
 //   needs_count  The result is divided by the number of values. bool has no such reduction.
 //   reordering   What happens if the updates of one element are combined in another order.
 //   takes_alpha  The updates may first be multiplied by a number.
+//   has_pairs    The reducer has CombinePairs, which takes int64 as pairs of words.
 //   on_bool      The reduction that does the same on bytes that are 0 or 1.
-#define ASCEND_SCATTER_REDUCTIONS(X)                                 \
-  X(kNone, "none", Overwrite, kNone, false, kWrong, false, kNone)    \
-  X(kAdd, "add", Sum, kZero, false, kRoundsFloats, true, kMax)       \
-  X(kMul, "mul", Product, kOne, false, kRoundsFloats, false, kMin)   \
-  X(kMax, "max", Maximum, kLowest, false, kSameResult, false, kMax)  \
-  X(kMin, "min", Minimum, kHighest, false, kSameResult, false, kMin) \
-  X(kMean, "mean", Mean, kZero, true, kRoundsFloats, false, kMean)
+#define ASCEND_SCATTER_REDUCTIONS(X)                                       \
+  X(kNone, "none", Overwrite, kNone, false, kWrong, false, false, kNone)   \
+  X(kAdd, "add", Sum, kZero, false, kRoundsFloats, true, true, kMax)       \
+  X(kMul, "mul", Product, kOne, false, kRoundsFloats, false, false, kMin)  \
+  X(kMax, "max", Maximum, kLowest, false, kSameResult, false, true, kMax)  \
+  X(kMin, "min", Minimum, kHighest, false, kSameResult, false, true, kMin) \
+  X(kMean, "mean", Mean, kZero, true, kRoundsFloats, false, false, kMean)
 
 // A kernel is what one launch runs. Columns: enumerator, name, its tiling struct, the types that it
 // is built for, whether the CANN package has it (1 or 0), and a number of its own above 0, from
 // which the package makes its tiling keys. The package gets one launch per call.
-#define ASCEND_SCATTER_KERNELS(X)                                          \
-  X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1)        \
-  X(kBucketSort, bucket_sort, BucketSortTiling, kSignedTypes, 0, 2)        \
-  X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3)        \
-  X(kSorted, sorted, SortedTiling, kWordTypes, 1, 4)                       \
-  X(kPrivateReduce, private_reduce, PrivateReduceTiling, kWordTypes, 0, 5) \
-  X(kPrivateMerge, private_merge, PrivateMergeTiling, kWordTypes, 0, 9)    \
-  X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                       \
-  X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                        \
-  X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                              \
+#define ASCEND_SCATTER_KERNELS(X)                                   \
+  X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1) \
+  X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, 0, 2)    \
+  X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3) \
+  X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5) \
+  X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                 \
+  X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                \
+  X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                 \
+  X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                       \
+  X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)             \
+  X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)         \
   X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
 
 // A strategy is one way to serve a call, with one or two launches. Columns: name, and the host
@@ -53,10 +55,11 @@
   X("split", PlanSplit)              \
   X("bucketed", PlanBucketed)        \
   X("sorted", PlanSorted)            \
-  X("private", PlanPrivate)          \
+  X("merged", PlanMerged)            \
   X("select", PlanSelect)            \
   X("direct", PlanDirect)            \
-  X("rows", PlanRows)
+  X("rows", PlanRows)                \
+  X("merged_rows", PlanMergedRows)
 
 namespace ascend_scatter {
 
@@ -78,8 +81,6 @@ constexpr uint32_t kAllTypes =
     (0 ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_MEMBER)) & ~kTypeSet<DType::kBool>;
 #undef ASCEND_SCATTER_MEMBER
 constexpr uint32_t kWordTypes = kAllTypes & ~kTypeSet<DType::kInt64>;
-constexpr uint32_t kSignedTypes =
-    kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

@@ -21,13 +21,19 @@ struct RowBatchLayout {
   bool uniform_updates;  // Every element of every update has the same value.
 };
 
+// A core takes its rows one window at a time.
+struct RowWindows {
+  int32_t first_width;
+  // A row may be stored and loaded again between two of its updates. That would round a 16-bit
+  // float twice, or lose a count.
+  bool may_store_early;
+};
+
 struct HitListBuffers {
   SortBuffers sort;
   UbBuffer slot_offsets;
   UbBuffer owned_rows;
-  UbBuffer first_scratch;
-  UbBuffer second_scratch;
-  UbBuffer mask;
+  ScratchBuffers scratch;
 };
 
 struct RowReducerBuffers {

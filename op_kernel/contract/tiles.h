@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "runs.h"
 #include "ub.h"
 
 namespace ascend_scatter {
@@ -16,6 +17,8 @@ constexpr uint32_t kMaxChunkSlots = 8192;
 // The sorting updater first searches for one target in this many, and finds the others from there.
 constexpr uint32_t kCoarseStrideBits = 4;
 constexpr uint32_t kCoarseStride = 1U << kCoarseStrideBits;
+// One scalar store takes about as long as this many targets take to search.
+constexpr uint32_t kSearchesPerStore = 11;
 
 }  // namespace ascend_scatter
 
@@ -37,15 +40,9 @@ struct ChunkLoaderBuffers {
   UbDoubleBuffer updates;
 };
 
-struct HitFinderBuffers {
-  UbBuffer slot_bases;
-  UbBuffer candidates;
-  UbBuffer hits;
-  UbBuffer mask;
-};
-
 struct ScalarUpdaterBuffers {
-  HitFinderBuffers finder;
+  ScratchBuffers scratch;
+  UbBuffer slot_bases;
   UbBuffer float_tile;
   UbBuffer float_updates;
   UbBuffer counts;
@@ -60,9 +57,8 @@ struct WordTileBuffers {
 };
 
 struct SortingUpdaterBuffers {
-  SortBuffers sort;
+  RunReducerBuffers runs;
   WordTileBuffers words;
-  HitFinderBuffers finder;
-  UbBuffer ramp;
+  UbBuffer slot_bases;
   UbBuffer coarse_places;
 };

@@ -39,6 +39,13 @@ struct SortBuffers {
   UbBuffer spare;
 };
 
+// Two arrays of words and a bit mask, which any step may overwrite.
+struct ScratchBuffers {
+  UbBuffer first;
+  UbBuffer second;
+  UbBuffer mask;
+};
+
 // Where a piece of an operand, some lanes by some positions, lies in its buffer. DMA bursts run
 // along the side that is contiguous in GM.
 struct UbLayout {

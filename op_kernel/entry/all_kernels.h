@@ -4,7 +4,7 @@
 #include "../strategies/bucketed.h"
 #include "../strategies/direct.h"
 #include "../strategies/flatten_coordinates.h"
-#include "../strategies/private.h"
+#include "../strategies/merged_rows.h"
 #include "../strategies/rows.h"
 #include "../strategies/scalar_tiles.h"
 #include "../strategies/select.h"

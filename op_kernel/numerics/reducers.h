@@ -1,6 +1,6 @@
 // One reducer for each reduction in the registry. Combine runs on the scalar unit, and
-// CombineVectors on the vector unit. A reducer that needs a count also has Finish and
-// FinishVectors.
+// CombineVectors on the vector unit. CombinePairs does the same for int64, and its result may be
+// `b` but not `a`. A reducer that needs a count also has Finish and FinishVectors.
 #pragma once
 
 #include <type_traits>
@@ -8,7 +8,9 @@
 #include "../contract/task.h"
 #include "../primitives/buffers.h"
 #include "../primitives/integers.h"
+#include "../primitives/pairs.h"
 #include "../primitives/sync.h"
+#include "../primitives/word_ops.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
@@ -17,6 +19,11 @@ namespace ascend_scatter {
 template <typename T>
 using Wrapping = std::conditional_t<!std::is_integral<T>::value, T,
                                     std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
+
+// The low word of an int64 is unsigned. With its top bit flipped, it orders as an int32 does.
+SCATTER_INLINE void FlipTopBit(const Words& result, const Words& words, uint32_t count) {
+  Offset(result, words, INT32_MIN, count);
+}
 
 // Moves raw bits, so it has no arithmetic.
 struct Overwrite {};
@@ -32,6 +39,20 @@ struct Sum {
                                      const LocalTensor<T>& b, uint32_t count) const {
     AscendC::Add(result, a, b, Signed(count));
     VectorBarrier();
+  }
+
+  // The low words carry if their sum is less than one of them.
+  SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
+                                   const Scratch& scratch, uint32_t count) const {
+    AscendC::Add(result.high, a.high, b.high, Signed(count));
+    AscendC::Adds(scratch.first, a.low, int32_t{INT32_MIN}, Signed(count));
+    AddWords(result.low, a.low, b.low, count);
+    FlipTopBit(scratch.second, result.low, count);
+    AscendC::Max(scratch.first, scratch.first, scratch.second, Signed(count));
+    VectorBarrier();
+    MarkEqual(scratch.mask, scratch.first, scratch.second, count);
+    Offset(scratch.first, result.high, 1, count);
+    Choose(result.high, scratch.mask, result.high, scratch.first, count);
   }
 };
 
@@ -58,7 +79,26 @@ SCATTER_INLINE bool IsNan(T value) {
   }
 }
 
-struct Maximum {
+// For a reducer that picks one of its operands. The high words decide which. Where they are equal,
+// both low words are first replaced by the one that wins.
+template <typename Reducer>
+struct Picking {
+  SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
+                                   const Scratch& scratch, uint32_t count) const {
+    MarkEqual(scratch.mask, a.high, b.high, count);
+    AscendC::Adds(scratch.first, a.low, int32_t{INT32_MIN}, Signed(count));
+    FlipTopBit(scratch.second, b.low, count);
+    Reducer().CombineVectors(scratch.first, scratch.first, scratch.second, count);
+    FlipTopBit(scratch.first, scratch.first, count);
+    Choose(scratch.second, scratch.mask, scratch.first, b.low, count);
+    Choose(scratch.first, scratch.mask, scratch.first, a.low, count);
+    Reducer().CombineVectors(result.high, a.high, b.high, count);
+    MarkEqual(scratch.mask, result.high, a.high, count);
+    Choose(result.low, scratch.mask, scratch.first, scratch.second, count);
+  }
+};
+
+struct Maximum : Picking<Maximum> {
   template <typename T>
   SCATTER_INLINE T Combine(T a, T b) const {
     return a > b || IsNan(a) ? a : b;
@@ -72,7 +112,7 @@ struct Maximum {
   }
 };
 
-struct Minimum {
+struct Minimum : Picking<Minimum> {
   template <typename T>
   SCATTER_INLINE T Combine(T a, T b) const {
     return a < b || IsNan(a) ? a : b;
@@ -97,13 +137,10 @@ struct Mean : Sum {
     return sum % count < 0 ? truncated - 1 : truncated;
   }
 
-  // A2/A3 cannot divide a vector by a scalar, so the divisor is written to `scratch` first.
-  static SCATTER_INLINE void FinishVectors(const LocalTensor<float>& sums,
-                                           const LocalTensor<float>& scratch, int64_t count,
-                                           uint32_t length) {
-    AscendC::Duplicate(scratch, static_cast<float>(count), Signed(length));
-    VectorBarrier();
-    AscendC::Div(sums, sums, scratch, Signed(length));
+  static SCATTER_INLINE void FinishVectors(const LocalTensor<float>& results,
+                                           const LocalTensor<float>& sums,
+                                           const LocalTensor<float>& counts, uint32_t length) {
+    AscendC::Div(results, sums, counts, Signed(length));
     VectorBarrier();
   }
 };

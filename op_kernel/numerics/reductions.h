@@ -12,12 +12,15 @@ namespace ascend_scatter {
 template <Reduction kReduction>
 struct ReducerOf;
 
-#define ASCEND_SCATTER_ROW(id, name, Reducer, identity, needs_count, reordering, takes_alpha, ...) \
-  template <>                                                                                      \
-  struct ReducerOf<Reduction::id> : Reducer {                                                      \
-    static constexpr bool kCombines = Identity::identity != Identity::kNone;                       \
-    static constexpr bool kNeedsCount = needs_count;                                               \
-    static constexpr bool kTakesAlpha = takes_alpha;                                               \
+#define ASCEND_SCATTER_ROW(id, name, Reducer, identity, needs_count, reordering, takes_alpha, \
+                           has_pairs, ...)                                                    \
+  template <>                                                                                 \
+  struct ReducerOf<Reduction::id> : Reducer {                                                 \
+    static constexpr bool kCombines = Identity::identity != Identity::kNone;                  \
+    static constexpr bool kNeedsCount = needs_count;                                          \
+    static constexpr bool kTakesAlpha = takes_alpha;                                          \
+    static constexpr bool kHasPairs = has_pairs;                                              \
+    static constexpr Identity kIdentity = Identity::identity;                                 \
   };
 ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_ROW)
 #undef ASCEND_SCATTER_ROW
@@ -62,6 +65,13 @@ struct VectorCombiner {
   }
 };
 
+struct PairCombiner {
+  template <typename Reducer, typename... Arguments>
+  SCATTER_INLINE void Visit(Reducer reducer, const Arguments&... arguments) const {
+    if constexpr (Reducer::kHasPairs) reducer.CombinePairs(arguments...);
+  }
+};
+
 struct VectorFinisher {
   template <typename Reducer, typename... Arguments>
   SCATTER_INLINE void Visit(Reducer /*reducer*/, const Arguments&... arguments) const {
@@ -69,7 +79,7 @@ struct VectorFinisher {
   }
 };
 
-// These two choose the reducer per instruction, so that vector code exists once for all reductions.
+// These choose the reducer per instruction, so that vector code exists once for all reductions.
 template <typename T>
 SCATTER_INLINE void CombineVectors(Reduction reduction, const LocalTensor<T>& result,
                                    const LocalTensor<T>& a, const LocalTensor<T>& b,
@@ -77,10 +87,15 @@ SCATTER_INLINE void CombineVectors(Reduction reduction, const LocalTensor<T>& re
   WithReducer(reduction, VectorCombiner(), result, a, b, count);
 }
 
-SCATTER_INLINE void FinishVectors(Reduction reduction, const LocalTensor<float>& totals,
-                                  const LocalTensor<float>& scratch, int64_t count,
-                                  uint32_t length) {
-  WithReducer(reduction, VectorFinisher(), totals, scratch, count, length);
+static SCATTER_NOINLINE void CombinePairs(Reduction reduction, const Pairs& result, const Pairs& a,
+                                          const Pairs& b, const Scratch& scratch, uint32_t count) {
+  WithReducer(reduction, PairCombiner(), result, a, b, scratch, count);
+}
+
+SCATTER_INLINE void FinishVectors(Reduction reduction, const LocalTensor<float>& results,
+                                  const LocalTensor<float>& totals,
+                                  const LocalTensor<float>& counts, uint32_t length) {
+  WithReducer(reduction, VectorFinisher(), results, totals, counts, length);
 }
 
 }  // namespace ascend_scatter

@@ -1,5 +1,5 @@
-// Elements of up to four bytes as 32-bit words, which every vector instruction takes: float for
-// floating-point types, and int32 for integers.
+// Elements as 32-bit words, which every vector instruction takes: float for floating-point types,
+// and int32 for integers. An int64 is two words already.
 #pragma once
 
 #include <type_traits>
@@ -22,7 +22,7 @@ class WordCodec {
 
   // Returns `words`, or `elements` where they are words already.
   SCATTER_INLINE Words ToWords(const Words& words, const Bytes& elements, uint32_t count) const {
-    if constexpr (sizeof(T) == kWordBytes) {
+    if constexpr (sizeof(T) >= kWordBytes) {
       return elements.ReinterpretCast<int32_t>();
     } else if constexpr (sizeof(T) == 1) {
       ConvertExactly(halves_, elements.ReinterpretCast<T>(), count);
@@ -31,6 +31,17 @@ class WordCodec {
       ConvertExactly(AsFloats(words), elements.ReinterpretCast<T>(), count);
       if constexpr (Element<T>::kIsInteger) ConvertToNearest(words, AsFloats(words), count);
     }
+    return words;
+  }
+
+  // The same for updates, which are multiplied by alpha. The host sends no int64 with an alpha
+  // here. The caller adds a barrier before it reads them.
+  SCATTER_INLINE Words UpdatesToWords(const Words& words, const Bytes& updates,
+                                      const ScatterTask& task, uint32_t count) const {
+    const Words unscaled = ToWords(words, updates, count);
+    if (!task.scaled) return unscaled;
+    AscendC::Muls(words.ReinterpretCast<Word>(), unscaled.ReinterpretCast<Word>(),
+                  AlphaAs<Word>(task), Signed(count));
     return words;
   }
 

@@ -15,6 +15,11 @@ struct SortArea {
   Words payloads;
 };
 
+// Fills one block with a key that is above every real one. The caller adds the barrier.
+SCATTER_INLINE void WriteSentinels(const Words& keys) {
+  AscendC::Duplicate(keys, int32_t{kMaxKey}, Signed(kBlockWords));
+}
+
 class Sorter {
  public:
   // Construct this before allocating any other buffer, since Sort32 wants 256-byte alignment.
@@ -54,19 +59,18 @@ class Sorter {
     return &area == &input_ ? spare_ : input_;
   }
 
-  // Splits sorted records into an array of keys and one of payloads, in the other area. Each array
-  // starts with one extra block, whose keys are `sentinel`. The keys end with padding up to a
-  // block. `ramp` holds 0, 1, 2, ..., and `offsets` is overwritten.
-  SCATTER_INLINE void Unzip(const SortArea& records, uint32_t count, int32_t sentinel,
-                            const Words& ramp, const Words& offsets) const {
+  // Splits sorted records into an array of keys and one of payloads, in the other area. The keys
+  // come after a block of sentinels, and padding follows them. `ramp` holds 0, 1, 2, ..., and
+  // `offsets` is overwritten.
+  SCATTER_INLINE void Unzip(const SortArea& records, uint32_t count, const Words& ramp,
+                            const Words& offsets) const {
     const SortArea& arrays = Other(records);
-    AscendC::Duplicate(arrays.keys, sentinel, Signed(kBlockWords));
-    AscendC::Duplicate(arrays.payloads, 0, Signed(kBlockWords));
+    WriteSentinels(arrays.keys);
     AscendC::Duplicate(arrays.keys[kBlockWords + count / kBlockWords * kBlockWords], 0,
                        Signed(kBlockWords));
     Scale(offsets, ramp, kRecordWords * kWordBytes, count);
     AscendC::Gather(arrays.keys[kBlockWords], records.keys, AsUnsigned(offsets), 0, count);
-    GatherWords(arrays.payloads[kBlockWords], records.keys, offsets, kWordBytes, count);
+    GatherWords(arrays.payloads, records.keys, offsets, kWordBytes, count);
   }
 
  private:

@@ -15,6 +15,11 @@ struct Scratch {
   Bytes mask;
 };
 
+SCATTER_INLINE Scratch AllocateScratch(const ScratchBuffers& buffers) {
+  return {Allocate<int32_t>(buffers.first), Allocate<int32_t>(buffers.second),
+          Allocate<uint8_t>(buffers.mask)};
+}
+
 SCATTER_INLINE LocalTensor<float> AsFloats(const Words& words) {
   return words.ReinterpretCast<float>();
 }
@@ -90,11 +95,16 @@ SCATTER_INLINE void MarkKeys(const Bytes& mask, const Words& a, AscendC::CMPMODE
 }
 
 // Select takes no integers, but it only moves bits.
-SCATTER_INLINE void ReplaceMarked(const Words& words, const Bytes& mask, const Words& replacements,
-                                  uint32_t count) {
-  AscendC::Select(AsFloats(words), mask, AsFloats(replacements), AsFloats(words),
+SCATTER_INLINE void Choose(const Words& result, const Bytes& mask, const Words& if_marked,
+                           const Words& otherwise, uint32_t count) {
+  AscendC::Select(AsFloats(result), mask, AsFloats(if_marked), AsFloats(otherwise),
                   AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, count);
   VectorBarrier();
+}
+
+SCATTER_INLINE void ReplaceMarked(const Words& words, const Bytes& mask, const Words& replacements,
+                                  uint32_t count) {
+  Choose(words, mask, replacements, words, count);
 }
 
 // Packs the marked words in order, and returns how many there are. The manual allows reading

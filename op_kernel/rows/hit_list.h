@@ -32,8 +32,7 @@ class HitList {
         sorter_(buffers.sort),
         slot_offsets_(Allocate<int32_t>(buffers.slot_offsets)),
         owned_rows_(Allocate<int32_t>(buffers.owned_rows)),
-        scratch_({Allocate<int32_t>(buffers.first_scratch),
-                  Allocate<int32_t>(buffers.second_scratch), Allocate<uint8_t>(buffers.mask)}) {}
+        scratch_(AllocateScratch(buffers.scratch)) {}
 
   SCATTER_INLINE void SetUp(const IndexChunk& chunk) const {
     if (owners_ > 1) FillRamp(slot_offsets_, chunk.slots, kWordBytes);
@@ -90,19 +89,31 @@ class HitList {
     PadToBlock(used_ + found);
   }
 
-  // The sort is stable, so each row's hits stay in index order. Afterwards only At and Reset work.
+  // The sort is stable, so each row's hits stay in index order. Afterwards hits can only be read,
+  // until Reset.
   SCATTER_INLINE void Sort() {
     if (const uint32_t padding = RoundUpTo(used_, kSortGroup) - used_; padding != 0) {
       AscendC::Duplicate(keys()[used_], 0, Signed(padding));
       Fill(positions()[used_], 0, padding);
     }
-    sorted_ = sorter_.Sort(used_).keys;
+    sorted_ = sorter_.Sort(used_).keys.ReinterpretCast<uint64_t>();
     Order<HardEvent::V_S>();
   }
 
   SCATTER_INLINE RowHit At(uint32_t number) const {
-    return {sorted_.GetValue(number * kRecordWords) - kKeyBias + window_.first,
-            sorted_.GetValue(number * kRecordWords + 1)};
+    const uint64_t record = sorted_.GetValue(number);
+    return {static_cast<int32_t>(record) - kKeyBias + window_.first,
+            static_cast<int32_t>(record >> 32U)};
+  }
+
+  // Moves on in steps that double, for as long as they stay within the hit's row.
+  SCATTER_INLINE void SkipWithinRun(uint32_t& number, RowHit& hit) const {
+    for (uint32_t step = 2; number + step < count_; step *= 2) {
+      const RowHit later = At(number + step);
+      if (later.row != hit.row) return;
+      number += step;
+      hit = later;
+    }
   }
 
  private:
@@ -141,7 +152,7 @@ class HitList {
   Words slot_offsets_;
   Words owned_rows_;
   Scratch scratch_;
-  Words sorted_;
+  LocalTensor<uint64_t> sorted_;  // One load reads both words of a record.
   Interval window_ = {0, 0};
   uint32_t used_ = 0;  // Hits and padding.
   uint32_t count_ = 0;

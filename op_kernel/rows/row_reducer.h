@@ -14,11 +14,17 @@
 
 namespace ascend_scatter {
 
+// A total is some updates of one row, combined by an earlier launch. For a 16-bit float it is in
+// float32, so that the row still rounds only once. It then fills two rows of a batch.
+enum class Totals : uint8_t { kNone, kWritten, kRead };
+enum class RowKind : uint8_t { kOld, kUpdate, kTotal, kFirstHalf };
+
 struct BatchRow {
   int32_t target;
-  bool is_update;  // Otherwise it is the target's old value.
+  RowKind kind;
+  bool starts_run;
   bool ends_run;
-  int64_t place_in_run;  // Counted from 1.
+  int64_t count;  // Of the run's values up to this one.
 };
 
 struct RowBatch {
@@ -27,7 +33,7 @@ struct RowBatch {
   BatchRow rows[kMaxBatchRows];
 };
 
-template <typename T>
+template <typename T, Totals kTotals>
 class RowReducer {
   using Vector = typename Element<T>::Vector;
 
@@ -40,21 +46,24 @@ class RowReducer {
         half_batch_(Allocate<half>(buffers.half_batch)),
         carry_(Allocate<uint8_t>(buffers.carry)) {}
 
-  // Waits for the batch's loads, and is ordered before the next store.
-  SCATTER_INLINE void Reduce(const Bytes& data, const RowBatch& batch) const {
-    if (!Combines(task_.reduction)) return Order<HardEvent::MTE2_MTE3>();
-    // The vector unit has no int64, in which integers are summed before they are divided.
-    if (Element<T>::kIsInteger && (sizeof(T) == 8 || NeedsCount(task_.reduction))) {
+  // Waits for the batch's loads. Returns where the results are, ordered before the next store.
+  SCATTER_INLINE Bytes Reduce(const Bytes& data, const RowBatch& batch) const {
+    constexpr bool kStaysWide = Element<T>::kIsNarrowFloat && kTotals == Totals::kWritten;
+    if (!Combines(task_.reduction)) {
+      Order<HardEvent::MTE2_MTE3>();
+    } else if (Element<T>::kIsInteger && (sizeof(T) == 8 || NeedsCount(task_.reduction))) {
+      // The vector unit has no int64, in which integers are summed before they are divided.
       Order<HardEvent::MTE2_S>();
       WithReducer(task_.reduction, *this, data.ReinterpretCast<T>(), batch);
       Order<HardEvent::S_MTE3>();
     } else if constexpr (sizeof(T) != 8) {
       Order<HardEvent::MTE2_V>();
       const uint32_t slots = batch.count * pitch_;
-      ReduceOnVectorUnit(ToVectorType(data, slots), batch);
-      ToElements(data, slots);
+      ReduceOnVectorUnit(ToVectorType(data, slots), data, batch);
+      if constexpr (!kStaysWide) ToElements(data, slots);
       Order<HardEvent::V_MTE3>();
     }
+    return kStaysWide ? wide_batch_.template ReinterpretCast<uint8_t>() : data;
   }
 
   template <typename Reducer>
@@ -70,20 +79,30 @@ class RowReducer {
 
  private:
   // The carry holds the total of a run that goes on in the next batch.
-  SCATTER_INLINE void ReduceOnVectorUnit(const LocalTensor<Vector>& rows,
+  SCATTER_INLINE void ReduceOnVectorUnit(const LocalTensor<Vector>& rows, const Bytes& data,
                                          const RowBatch& batch) const {
     const LocalTensor<Vector> carry = carry_.ReinterpretCast<Vector>();
     LocalTensor<Vector> previous = carry;
     for (uint32_t number = 0; number < batch.count; ++number) {
       const BatchRow& facts = batch.rows[number];
       const LocalTensor<Vector> row = rows[number * pitch_];
-      if (task_.scaled && facts.is_update) MultiplyByAlpha(row, batch.length);
-      if (facts.place_in_run > 1) {
-        CombineVectors(task_.reduction, row, previous, row, batch.length);
-        if constexpr (!Element<T>::kIsInteger) {
-          if (facts.ends_run)
-            FinishVectors(task_.reduction, row, carry, facts.place_in_run, batch.length);
+      if constexpr (Element<T>::kIsNarrowFloat && kTotals == Totals::kRead) {
+        if (facts.kind == RowKind::kFirstHalf) continue;
+        if (facts.kind == RowKind::kTotal) {
+          AscendC::DataCopy(
+              row,
+              data.ReinterpretCast<T>()[(number - 1) * pitch_].template ReinterpretCast<float>(),
+              pitch_);
+          VectorBarrier();
         }
+      }
+      if (task_.scaled && facts.kind == RowKind::kUpdate) MultiplyByAlpha(row, batch.length);
+      if (!facts.starts_run) {
+        CombineVectors(task_.reduction, row, previous, row, batch.length);
+      }
+      if constexpr (!Element<T>::kIsInteger && kTotals != Totals::kWritten) {
+        if (facts.ends_run && facts.count > 1 && NeedsCount(task_.reduction))
+          Finish(row, facts.count, batch.length);
       }
       previous = row;
     }
@@ -91,6 +110,14 @@ class RowReducer {
       AscendC::DataCopy(carry, previous, pitch_);
       VectorBarrier();
     }
+  }
+
+  // A2/A3 cannot divide a vector by a scalar, so the count is written to the carry first.
+  SCATTER_INLINE void Finish(const LocalTensor<float>& row, int64_t count, uint32_t length) const {
+    const LocalTensor<float> counts = carry_.ReinterpretCast<float>();
+    AscendC::Duplicate(counts, static_cast<float>(count), Signed(length));
+    VectorBarrier();
+    FinishVectors(task_.reduction, row, row, counts, length);
   }
 
   SCATTER_INLINE void MultiplyByAlpha(const LocalTensor<Vector>& row, uint32_t length) const {
@@ -132,14 +159,14 @@ class RowReducer {
   SCATTER_INLINE void ReduceOnScalarUnit(Reducer reducer, const LocalTensor<T>& row, BatchRow facts,
                                          uint32_t length) const {
     const LocalTensor<int64_t> totals = carry_.ReinterpretCast<int64_t>();
-    const int64_t alpha = task_.scaled && facts.is_update ? task_.alpha.integer : 1;
+    const int64_t alpha = task_.scaled && facts.kind == RowKind::kUpdate ? task_.alpha.integer : 1;
     for (uint32_t i = 0; i < length; ++i) {
       int64_t total = Product().Combine(static_cast<int64_t>(row.GetValue(i)), alpha);
-      if (facts.place_in_run > 1) total = reducer.Combine(totals.GetValue(i), total);
+      if (!facts.starts_run) total = reducer.Combine(totals.GetValue(i), total);
       if (!facts.ends_run) {
         totals.SetValue(i, total);
       } else if constexpr (Reducer::kNeedsCount) {
-        row.SetValue(i, static_cast<T>(Reducer::Finish(total, facts.place_in_run)));
+        row.SetValue(i, static_cast<T>(Reducer::Finish(total, facts.count)));
       } else {
         row.SetValue(i, total);
       }

@@ -15,10 +15,14 @@
 
 namespace ascend_scatter {
 
-// What the row and the position of a hit count.
-enum class HitUnit : uint8_t { kStepsAlongAxis, kElementsOfGm };
+struct RowSource {
+  GM_ADDR address;
+  RowKind kind;
+  int32_t count;  // Of the updates in it.
+};
 
-template <typename T, HitUnit kUnit>
+// `Places` says where things are in GM: the Target of a hit's row, and the Update at its position.
+template <typename T, typename Places>
 class RowWriter {
  public:
   SCATTER_INLINE RowWriter(const Operands& operands, const ScatterTask& task,
@@ -32,16 +36,30 @@ class RowWriter {
     if (layout_.uniform_updates) FillUniformRow(operands.updates);
   }
 
-  SCATTER_INLINE void BeginStrip(const Operands& strip, uint32_t length) {
-    strip_ = strip;
+  SCATTER_INLINE void BeginStrip(const Places& places, uint32_t length) {
+    places_ = places;
     batch_.length = length;
+  }
+
+  SCATTER_INLINE void Push(const RowHit& hit) {
+    if (hit.row != last_.row) EndRun();
+    last_ = hit;
+    if (!Combines(task_.reduction)) return;
+    if (run_length_ == 0 && task_.include_self)
+      Load(NextRow(RowKind::kOld, 1), places_.Target(hit.row), RowBytes());
+    LoadUpdate();
   }
 
   // Leaves the last row's run open, so that more hits may join it.
   SCATTER_NOINLINE void PushAll(HitList& hits) {
     if (hits.count() == 0) return;
     hits.Sort();
-    for (uint32_t number = 0; number < hits.count(); ++number) Push(hits.At(number));
+    for (uint32_t number = 0; number < hits.count(); ++number) {
+      RowHit hit = hits.At(number);
+      // Only the last hit of a row that is overwritten matters.
+      if (!Combines(task_.reduction) && hit.row == last_.row) hits.SkipWithinRun(number, hit);
+      Push(hit);
+    }
   }
 
   // Ends the open run and stores the batch, ordered before any later load of those rows.
@@ -52,21 +70,9 @@ class RowWriter {
   }
 
  private:
-  static constexpr int64_t kElementBytes = sizeof(T);
+  static constexpr bool kHasWideTotals =
+      Element<T>::kIsNarrowFloat && Places::kTotals != Totals::kNone;
   static constexpr int32_t kNoRow = -1;
-
-  SCATTER_INLINE void Push(const RowHit& hit) {
-    if (hit.row != last_.row) EndRun();
-    last_ = hit;
-    if (!Combines(task_.reduction)) return;
-    if (run_length_ == 0 && task_.include_self) Load(NextRow(false), TargetAt(hit.row), RowBytes());
-    LoadUpdate();
-  }
-
-  SCATTER_INLINE GM_ADDR TargetAt(int32_t row) const {
-    return strip_.input +
-           (kUnit == HitUnit::kElementsOfGm ? row : TargetOffset(task_, row)) * kElementBytes;
-  }
 
   SCATTER_INLINE uint32_t RowBytes() const { return batch_.length * sizeof(T); }
   SCATTER_INLINE uint32_t PitchBytes() const { return layout_.pitch * uint32_t{sizeof(T)}; }
@@ -87,19 +93,25 @@ class RowWriter {
 
   // A full batch is stored only when one more row is needed. So when a run ends, its last row is
   // still in the batch.
-  SCATTER_INLINE Bytes NextRow(bool is_update) {
-    if (batch_.count == layout_.rows) StoreBatch();
-    batch_.rows[batch_.count] = {last_.row, is_update, false, ++run_length_};
-    return batches_.front()[batch_.count++ * PitchBytes()];
+  SCATTER_INLINE Bytes NextRow(RowKind kind, int32_t count) {
+    const uint32_t slots = kHasWideTotals && kind == RowKind::kTotal ? 2 : 1;
+    if (batch_.count + slots > layout_.rows) StoreBatch();
+    const Bytes row = batches_.front()[batch_.count * PitchBytes()];
+    if (slots == 2) batch_.rows[batch_.count++] = {last_.row, RowKind::kFirstHalf, false, false, 0};
+    batch_.rows[batch_.count++] = {last_.row, kind, run_length_ == 0, false, run_length_ + count};
+    run_length_ += count;
+    return row;
   }
 
   SCATTER_INLINE void LoadUpdate() {
-    const Bytes row = NextRow(true);
-    if (layout_.uniform_updates) {
+    const RowSource source = places_.Update(last_.position);
+    const Bytes row = NextRow(source.kind, source.count);
+    if (source.kind == RowKind::kTotal) {
+      Load(row, source.address, batch_.length * sizeof(typename Element<T>::Scalar));
+    } else if (layout_.uniform_updates) {
       AscendC::DataCopy(row, uniform_row_, PitchBytes());
     } else {
-      const int64_t step = kUnit == HitUnit::kElementsOfGm ? 1 : task_.axis.updates;
-      Load(row, strip_.updates + last_.position * step * kElementBytes, RowBytes());
+      Load(row, source.address, RowBytes());
     }
   }
 
@@ -120,11 +132,12 @@ class RowWriter {
       Order<HardEvent::V_MTE2>();
       Order<HardEvent::MTE3_V>();
     }
-    reducer_.Reduce(batches_.front(), batch_);
+    const Bytes results = reducer_.Reduce(batches_.front(), batch_);
+    constexpr uint32_t kScale = kHasWideTotals && Places::kTotals == Totals::kWritten ? 2 : 1;
     for (uint32_t number = 0; number < batch_.count; ++number) {
       if (!batch_.rows[number].ends_run) continue;
-      Store(TargetAt(batch_.rows[number].target), batches_.front()[number * PitchBytes()],
-            RowBytes());
+      Store(places_.Target(batch_.rows[number].target), results[number * kScale * PitchBytes()],
+            kScale * RowBytes());
     }
     batches_.Swap();
     batch_.count = 0;
@@ -134,8 +147,8 @@ class RowWriter {
   const RowBatchLayout& layout_;
   DoubleBuffer batches_;
   Bytes uniform_row_;
-  RowReducer<T> reducer_;
-  Operands strip_ = {};
+  RowReducer<T, Places::kTotals> reducer_;
+  Places places_ = {};
   RowBatch batch_;
   RowHit last_ = {kNoRow, 0};
   int64_t run_length_ = 0;

@@ -12,9 +12,24 @@
 #include "../primitives/word_ops.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
+#include "../tiles/tile.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
+
+// A hit's row and its position are both offsets from the group's first lane, in elements.
+template <typename T>
+struct SingleElements {
+  static constexpr Totals kTotals = Totals::kNone;
+  Operands group;
+
+  SCATTER_INLINE GM_ADDR Target(int32_t offset) const {
+    return group.input + offset * int64_t{sizeof(T)};
+  }
+  SCATTER_INLINE RowSource Update(int32_t offset) const {
+    return {group.updates + offset * int64_t{sizeof(T)}, RowKind::kUpdate, 1};
+  }
+};
 
 template <typename T>
 class DirectScatter {
@@ -30,25 +45,21 @@ class DirectScatter {
         writer_(operands, task_, tiling.batch, tiling.buffers.writer) {}
 
   SCATTER_INLINE void Run(const Operands& operands) {
-    const int64_t inner_extent = InnerAxis(task_).extent;
-    const int64_t inner_groups = PieceCount(inner_extent, tiling_.lanes_per_job);
     for (int64_t job = AscendC::GetBlockIdx(); job < tiling_.job_count;
          job += AscendC::GetBlockNum()) {
-      const int64_t group = job / tiling_.owners;
-      const int64_t inner = group % inner_groups * tiling_.lanes_per_job;
-      const Operands lanes =
-          LaneAt<T>(operands, task_, group / inner_groups * inner_extent + inner);
-      const Piece size = {PieceLength(inner_extent, inner, tiling_.lanes_per_job),
-                          tiling_.indices.length};
+      const LaneGroup group =
+          GroupAt<T>(operands, task_, tiling_.lanes_per_job, job / tiling_.owners);
+      const Piece size = {group.lanes, tiling_.indices.length};
       Order<HardEvent::V_MTE2>();
-      const uint32_t slots = LoadIndices(indices_, lanes.indices, tiling_.indices, task_, size);
+      const uint32_t slots =
+          LoadIndices(indices_, group.operands.indices, tiling_.indices, task_, size);
       if (job == AscendC::GetBlockIdx()) SetUp();
       hits_.Reset({0, kMaxWindowRows - 1});
       Order<HardEvent::MTE2_V>();
       FindTargets(slots);
       hits_.Append(hits_.KeepOwned({target_offsets_, update_offsets_, slots}, job % tiling_.owners),
                    0);
-      writer_.BeginStrip(lanes, 1);
+      writer_.BeginStrip({group.operands}, 1);
       writer_.PushAll(hits_);
       writer_.Flush();
     }
@@ -85,7 +96,7 @@ class DirectScatter {
   Words target_offsets_;
   Words lane_offsets_;
   Words update_offsets_;
-  RowWriter<T, HitUnit::kElementsOfGm> writer_;
+  RowWriter<T, SingleElements<T>> writer_;
 };
 
 template <typename T>

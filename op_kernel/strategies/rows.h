@@ -12,9 +12,26 @@
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
 #include "../rows/spill.h"
+#include "../rows/strips.h"
+#include "../rows/windows.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
+
+template <typename T>
+struct OperandRows {
+  static constexpr Totals kTotals = Totals::kNone;
+  const ScatterTask* task;
+  Operands strip;
+
+  SCATTER_INLINE GM_ADDR Target(int32_t row) const {
+    return strip.input + TargetOffset(*task, row) * int64_t{sizeof(T)};
+  }
+  SCATTER_INLINE RowSource Update(int32_t position) const {
+    return {strip.updates + position * task->axis.updates * int64_t{sizeof(T)}, RowKind::kUpdate,
+            1};
+  }
+};
 
 template <typename T>
 class RowScatter {
@@ -32,80 +49,24 @@ class RowScatter {
         writer_(operands, task_, tiling.batch, tiling.buffers.writer) {}
 
   SCATTER_INLINE void Run(const Operands& operands) {
-    const uint32_t strip_length = tiling_.batch.pitch;
-    const int64_t strips_per_row = PieceCount(tiling_.row_length, strip_length);
     for (int64_t job = AscendC::GetBlockIdx(); job < tiling_.job_count;
          job += AscendC::GetBlockNum()) {
-      const int64_t strip = job / tiling_.owners;
-      const int64_t column = strip % strips_per_row * strip_length;
-      const Operands lanes =
-          LaneAt<T>(operands, task_, strip / strips_per_row * tiling_.row_length + column);
-      lane_indices_ = lanes.indices;
+      const Strip strip = StripAt<T>(operands, task_, tiling_.row_length, tiling_.batch.pitch,
+                                     job / tiling_.owners);
+      lane_indices_ = strip.operands.indices;
       owner_ = job % tiling_.owners;
-      writer_.BeginStrip(lanes, PieceLength(tiling_.row_length, column, strip_length));
+      writer_.BeginStrip({&task_, strip.operands}, strip.length);
       spilled_ = false;
       if (tiling_.spill_slots != 0) spilled_ = SpillOwned();
-      if (!spilled_ || spill_.count() != 0) UpdateAllWindows();
+      if (!spilled_ || spill_.count() != 0)
+        UpdateAllWindows(*this, hits_, writer_, {0, task_.target_length - 1}, tiling_.windows);
     }
   }
 
- private:
-  // A window of rows halves when its hits overflow the list, and doubles when they are few. It
-  // doubles only after as many rows are done, so it spans at most two thirds of 2^31 rows, and its
-  // rows are still valid sort keys.
-  SCATTER_INLINE void UpdateAllWindows() {
-    int64_t width = tiling_.first_window_rows;
-    for (int64_t first = 0; first < task_.target_length;) {
-      width = Smaller(width, task_.target_length - first);
-      if (!TryWindow({static_cast<int32_t>(first), static_cast<int32_t>(first + width - 1)})) {
-        width /= 2;
-        continue;
-      }
-      first += width;
-      if (hits_.count() < hits_.capacity() / 4) width *= 2;
-    }
-  }
-
-  // Writes nothing and returns false if the hits overflow the list and no row may be left half
-  // done.
-  SCATTER_INLINE bool TryWindow(const Interval& window) {
-    hits_.Reset(window);
-    BeginScan();
-    for (int64_t start = 0; start < ScanLength(); start += ScanStep()) {
-      const Candidates owned = NextOwned(start);
-      if (!hits_.MakeRoomFor(owned.count)) {
-        // If the window is a single row, its run can stay open in UB.
-        if (!tiling_.may_store_early && window.first != window.last) return false;
-        writer_.PushAll(hits_);
-        if (tiling_.may_store_early) writer_.Flush();
-        hits_.Reset(window);
-      }
-      hits_.Append(owned, spilled_ ? 0 : static_cast<int32_t>(start));
-    }
-    writer_.PushAll(hits_);
-    writer_.Flush();
-    return true;
-  }
-
-  SCATTER_INLINE bool SpillOwned() {
-    spill_.Clear();
-    BeginScan();
-    for (int64_t start = 0; start < ScanLength(); start += ScanStep()) {
-      if (!spill_.Add(NextOwned(start), static_cast<int32_t>(start))) return false;
-    }
-    return true;
-  }
-
-  // A scan goes through the spill if there is one, and otherwise through the lane's indices.
-  SCATTER_INLINE int64_t ScanLength() const {
-    return spilled_ ? spill_.count() : task_.update_count;
-  }
-  SCATTER_INLINE uint32_t ScanStep() const {
-    return spilled_ ? spill_.chunk_length() : tiling_.indices.length;
-  }
-
-  // The tables are filled while the first chunk loads.
+  // A scan goes through the spill if there is one, and otherwise through the lane's indices. The
+  // tables are filled while the first chunk loads.
   SCATTER_INLINE void BeginScan() {
+    start_ = 0;
     Fetch(0);
     if (set_up_) return;
     FillSlotTable(slot_positions_, hits_.scratch(), tiling_.indices, {0, 1});
@@ -113,13 +74,34 @@ class RowScatter {
     set_up_ = true;
   }
 
-  SCATTER_INLINE Candidates NextOwned(int64_t start) {
+  SCATTER_INLINE bool ScanDone() const { return start_ >= ScanLength(); }
+  // What to add to the positions of the next candidates.
+  SCATTER_INLINE int32_t FirstPosition() const {
+    return spilled_ ? 0 : static_cast<int32_t>(start_);
+  }
+
+  SCATTER_INLINE Candidates Next() {
     const Candidates chunk = fetched_;
     indices_.Swap();
-    Fetch(start + ScanStep());
+    start_ += spilled_ ? spill_.chunk_length() : tiling_.indices.length;
+    Fetch(start_);
     if (spilled_) return chunk;
     const Words rows = DecodeIndices(decoded_indices_, indices_.front(), task_, chunk.count);
     return hits_.KeepOwned({rows, slot_positions_, chunk.count}, owner_);
+  }
+
+ private:
+  SCATTER_INLINE bool SpillOwned() {
+    spill_.Clear();
+    for (BeginScan(); !ScanDone();) {
+      const int32_t first_position = FirstPosition();
+      if (!spill_.Add(Next(), first_position)) return false;
+    }
+    return true;
+  }
+
+  SCATTER_INLINE int64_t ScanLength() const {
+    return spilled_ ? spill_.count() : task_.update_count;
   }
 
   // The first flag lets pipe V read the chunk that was loaded last. The second waits until pipe V
@@ -145,9 +127,10 @@ class RowScatter {
   Words decoded_indices_;
   Words slot_positions_;
   Spill spill_;
-  RowWriter<T, HitUnit::kStepsAlongAxis> writer_;
+  RowWriter<T, OperandRows<T>> writer_;
   GM_ADDR lane_indices_ = nullptr;
   int64_t owner_ = 0;
+  int64_t start_ = 0;
   Candidates fetched_ = {};
   bool set_up_ = false;
   bool spilled_ = false;

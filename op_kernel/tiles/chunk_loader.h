@@ -25,28 +25,31 @@ class ChunkLoader {
     if (task_.scalar_updates) PlaceScalar();
   }
 
-  SCATTER_INLINE void Start(const Tile& tile) {
-    tile_ = tile;
-    position_ = tile.start;
+  SCATTER_INLINE void Start(const Tile& tile) { StartAt(tile.group, 0); }
+
+  SCATTER_INLINE void StartAt(const LaneGroup& group, int64_t position) {
+    group_ = group;
+    position_ = position;
   }
 
-  SCATTER_INLINE bool Done() const { return position_ == tile_.end; }
+  SCATTER_INLINE bool Done() const { return position_ == task_.update_count; }
 
   // Starts loading the next chunk, into the buffers of the chunk before last.
   SCATTER_NOINLINE Chunk Fetch() {
     constexpr int64_t kElementBytes = sizeof(T);
-    const Piece size = {tile_.size.lanes, PieceLength(tile_.end, position_, index_chunk_.length)};
+    const Piece size = {group_.lanes,
+                        PieceLength(task_.update_count, position_, index_chunk_.length)};
     const Bursts updates = BurstsOf(update_layout_, size, InnerAxis(task_).strides.updates,
                                     task_.axis.updates, sizeof(T));
     indices_.Swap();
     updates_.Swap();
     const uint32_t index_slots =
         LoadIndices(indices_.front(),
-                    tile_.operands.indices + position_ * task_.axis.indices * task_.index_bytes,
+                    group_.operands.indices + position_ * task_.axis.indices * task_.index_bytes,
                     index_chunk_, task_, size);
     if (!task_.scalar_updates) {
       Load(updates_.front(),
-           tile_.operands.updates + position_ * task_.axis.updates * kElementBytes, updates);
+           group_.operands.updates + position_ * task_.axis.updates * kElementBytes, updates);
     }
     position_ += size.positions;
     return {indices_.front(), updates_.front(), size, index_slots,
@@ -66,7 +69,7 @@ class ChunkLoader {
   const UbLayout& update_layout_;
   DoubleBuffer indices_;
   DoubleBuffer updates_;
-  Tile tile_ = {};
+  LaneGroup group_ = {};
   int64_t position_ = 0;
 };
 

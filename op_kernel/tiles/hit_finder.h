@@ -33,14 +33,13 @@ SCATTER_INLINE uint32_t UpdateSlot(int32_t hit) {
 
 class HitFinder {
  public:
+  // The hits end in the second array of `scratch`.
   SCATTER_INLINE HitFinder(const ScatterTask& task, const TileLayouts& layouts,
-                           const HitFinderBuffers& buffers)
+                           const Scratch& scratch, UbBuffer slot_bases)
       : task_(task),
         layouts_(layouts),
-        slot_bases_(Allocate<int32_t>(buffers.slot_bases)),
-        candidates_(Allocate<int32_t>(buffers.candidates)),
-        hits_(Allocate<int32_t>(buffers.hits)),
-        mask_(Allocate<uint8_t>(buffers.mask)) {}
+        scratch_(scratch),
+        slot_bases_(Allocate<int32_t>(slot_bases)) {}
 
   // A slot's base is the hit that it would give if its index named the first element of the window.
   // That is the same for every chunk.
@@ -48,34 +47,31 @@ class HitFinder {
     const SlotSteps steps = {
         (LanePitch(layouts_.updates) << kTargetSlotBits) + LanePitch(layouts_.targets),
         AxisPitch(layouts_.updates) << kTargetSlotBits};
-    FillSlotTable(slot_bases_, scratch(), layouts_.indices, steps);
+    FillSlotTable(slot_bases_, scratch_, layouts_.indices, steps);
   }
-
-  // Others may use these once the hits have been read.
-  SCATTER_INLINE Scratch scratch() const { return {candidates_, hits_, mask_}; }
 
   // Counting the hits waits for pipe V, so the scalar unit may then read whatever V wrote.
   SCATTER_INLINE Hits Find(const Chunk& chunk, const Interval& window) const {
+    const Words& candidates = scratch_.first;
+    const Words& hits = scratch_.second;
     const uint32_t slots = chunk.index_slots;
     const uint32_t target_pitch = AxisPitch(layouts_.targets);
-    MarkInRange(mask_, candidates_, DecodeIndices(hits_, chunk.indices, task_, slots), window,
+    MarkInRange(scratch_.mask, candidates, DecodeIndices(hits, chunk.indices, task_, slots), window,
                 slots);
-    if (window.first != 0) Offset(candidates_, candidates_, -window.first, slots);
-    if (target_pitch != 1) Scale(candidates_, candidates_, target_pitch, slots);
-    AddWords(candidates_, candidates_, slot_bases_, slots);
-    const uint32_t count = Compact(hits_, candidates_, mask_, slots);
+    if (window.first != 0) Offset(candidates, candidates, -window.first, slots);
+    if (target_pitch != 1) Scale(candidates, candidates, target_pitch, slots);
+    AddWords(candidates, candidates, slot_bases_, slots);
+    const uint32_t count = Compact(hits, candidates, scratch_.mask, slots);
     if (layouts_.indices.layout.bursts_along_axis)
-      return {hits_, count, chunk.size, chunk.size.positions, 1};
-    return {hits_, count, chunk.size, 1, chunk.size.lanes};
+      return {hits, count, chunk.size, chunk.size.positions, 1};
+    return {hits, count, chunk.size, 1, chunk.size.lanes};
   }
 
  private:
   const ScatterTask& task_;
   const TileLayouts& layouts_;
+  Scratch scratch_;
   Words slot_bases_;
-  Words candidates_;
-  Words hits_;
-  Bytes mask_;
 };
 
 }  // namespace ascend_scatter

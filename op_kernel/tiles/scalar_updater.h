@@ -51,11 +51,12 @@ class ScalarUpdater {
  public:
   // The scalar loop ends each chunk, so this frees its buffers from both S and V.
   static constexpr HardEvent kRelease = HardEvent::S_MTE2;
+  static constexpr bool kComparesPadding = false;
 
   SCATTER_INLINE ScalarUpdater(const ScatterTask& task, const TileLayouts& layouts,
                                const ScalarUpdaterBuffers& buffers)
       : task_(task),
-        finder_(task, layouts, buffers.finder),
+        finder_(task, layouts, AllocateScratch(buffers.scratch), buffers.slot_bases),
         float_tile_(Allocate<float>(buffers.float_tile)),
         float_updates_(Allocate<float>(buffers.float_updates)),
         counts_(Allocate<int32_t>(buffers.counts)),
@@ -68,7 +69,7 @@ class ScalarUpdater {
     tile_ = tile.ReinterpretCast<T>();
     tile_slots_ = slots;
     touched_count_ = 0;
-    if (CountsUpdates(task_)) AscendC::Duplicate(counts_, 0, Signed(slots));
+    if (CountsUpdates(task_)) Fill(counts_, 0, slots);
     if constexpr (Element<T>::kIsNarrowFloat) ConvertExactly(float_tile_, tile_, slots);
   }
 

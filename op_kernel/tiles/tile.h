@@ -12,15 +12,30 @@
 
 namespace ascend_scatter {
 
+// Each `lanes` neighbouring lanes along the inner axis form a group.
+struct LaneGroup {
+  Operands operands;  // At the start of the first lane.
+  uint32_t lanes;
+};
+
+template <typename T>
+SCATTER_INLINE LaneGroup GroupAt(const Operands& operands, const ScatterTask& task, uint32_t lanes,
+                                 int64_t group) {
+  const int64_t extent = InnerAxis(task).extent;
+  const int64_t inner_groups = PieceCount(extent, lanes);
+  const int64_t inner = group % inner_groups * lanes;
+  return {LaneAt<T>(operands, task, group / inner_groups * extent + inner),
+          PieceLength(extent, inner, lanes)};
+}
+
 struct Tile {
   int64_t number;
-  int64_t first_lane;
-  Operands operands;  // At the start of the first lane.
-  Piece size;
+  LaneGroup group;
   Interval window;
-  // The tile takes the indices at these positions along the axis.
-  int64_t start;
-  int64_t end;
+
+  SCATTER_INLINE Piece size() const {
+    return {group.lanes, static_cast<uint32_t>(window.last - window.first) + 1};
+  }
 };
 
 // Slots count from the first element in UB to the last, with any padding between them.
@@ -33,32 +48,6 @@ struct Chunk {
 };
 
 constexpr int64_t kNoTile = -1;
-
-// A tile that takes all of its lanes' indices.
-template <typename T>
-SCATTER_INLINE Tile MakeTile(const Operands& operands, const ScatterTask& task, int64_t number,
-                             int64_t first_lane, uint32_t lanes, int64_t first, uint32_t length) {
-  const uint32_t positions = PieceLength(task.target_length, first, length);
-  return {number,
-          first_lane,
-          LaneAt<T>(operands, task, first_lane),
-          {lanes, positions},
-          {static_cast<int32_t>(first), static_cast<int32_t>(first + positions - 1)},
-          0,
-          task.update_count};
-}
-
-// For kernels that divide a lane's updates among cores. The tile is the whole of one lane, and
-// takes one of the lane's `shares` of indices.
-template <typename T>
-SCATTER_INLINE Tile ShareOfLane(const Operands& operands, const ScatterTask& task, int64_t number,
-                                uint32_t shares, uint32_t share_length) {
-  Tile tile = MakeTile<T>(operands, task, number, number / shares, 1, 0,
-                          static_cast<uint32_t>(task.target_length));
-  tile.start = number % shares * share_length;
-  tile.end = tile.start + PieceLength(task.update_count, tile.start, share_length);
-  return tile;
-}
 
 // Deals the tiles of a grid to the cores in turn.
 template <typename T>
@@ -77,14 +66,12 @@ struct GridSchedule {
   // Lanes count faster than windows, so that an index that is frequent in all lanes still spreads
   // over the cores.
   SCATTER_NOINLINE Tile At(int64_t number) const {
-    const int64_t inner_extent = InnerAxis(task).extent;
-    const int64_t inner_groups = PieceCount(inner_extent, grid.tile_lanes);
     const int64_t groups = grid.tile_count / PieceCount(task.target_length, grid.tile_length);
-    const int64_t group = number % groups;
-    const int64_t inner = group % inner_groups * grid.tile_lanes;
-    return MakeTile<T>(operands, task, number, group / inner_groups * inner_extent + inner,
-                       PieceLength(inner_extent, inner, grid.tile_lanes),
-                       number / groups * grid.tile_length, grid.tile_length);
+    const int64_t first = number / groups * grid.tile_length;
+    const int64_t last = first + PieceLength(task.target_length, first, grid.tile_length) - 1;
+    return {number,
+            GroupAt<T>(operands, task, grid.tile_lanes, number % groups),
+            {static_cast<int32_t>(first), static_cast<int32_t>(last)}};
   }
 };
 

@@ -16,6 +16,8 @@ template <typename T>
 class WordTile {
  public:
   static constexpr HardEvent kRelease = HardEvent::V_MTE2;
+  // Combining int64 makes a mask from every slot of the tile.
+  static constexpr bool kComparesPadding = sizeof(T) == 8;
 
   SCATTER_INLINE WordTile(const ScatterTask& task, const WordTileBuffers& buffers)
       : task_(task),
@@ -25,6 +27,8 @@ class WordTile {
 
   SCATTER_INLINE const Words& words() const { return words_; }
   SCATTER_INLINE uint32_t slots() const { return slots_; }
+  // Elements under four bytes take the start of this for their words.
+  SCATTER_INLINE const Words& buffer() const { return tile_buffer_; }
 
   SCATTER_INLINE void Open(const Bytes& elements, uint32_t slots) {
     elements_ = elements;
@@ -32,22 +36,10 @@ class WordTile {
     words_ = codec_.ToWords(tile_buffer_, elements, slots);
   }
 
-  // For a core's own copy of a lane, which does not come from the target.
-  SCATTER_INLINE void OpenFilled(int32_t word, uint32_t slots) {
-    slots_ = slots;
-    words_ = tile_buffer_;
-    Fill(words_, word, slots);
-  }
-
-  // The scaling has no barrier of its own. Only calls with one index per row have an alpha, and
-  // finding their hits puts barriers between this and the first use.
+  // Only calls with one index per row have an alpha, and finding their hits supplies the barrier
+  // after it.
   SCATTER_INLINE Words UpdatesOf(const Chunk& chunk) const {
-    using Word = typename WordCodec<T>::Word;
-    const Words updates = codec_.ToWords(update_buffer_, chunk.updates, chunk.update_slots);
-    if (!task_.scaled) return updates;
-    AscendC::Muls(update_buffer_.ReinterpretCast<Word>(), updates.ReinterpretCast<Word>(),
-                  AlphaAs<Word>(task_), Signed(chunk.update_slots));
-    return update_buffer_;
+    return codec_.UpdatesToWords(update_buffer_, chunk.updates, task_, chunk.update_slots);
   }
 
   // Leaves the result in the elements, ordered before the next store.

@@ -27,9 +27,10 @@ def _print_other_offers(offers: list[_native.Offer], chosen_us: float) -> None:
         if offer.estimated_us is None:
             print(f"  {offer.strategy:9} declines: {offer.text}")
         else:
-            print(
-                f"  {offer.strategy:9} {offer.estimated_us / chosen_us:.2f}x the cost: {offer.text}"
-            )
+            cost = f"{offer.estimated_us / chosen_us:.2f}x the cost"
+            if offer.one_index_us is not None and offer.one_index_us > offer.estimated_us:
+                cost += f", or {offer.one_index_us / chosen_us:.2f}x if all indices are equal"
+            print(f"  {offer.strategy:9} {cost}: {offer.text}")
 
 
 def _print_launch(number: int, launch: _native.LaunchRecord, clock_mhz: int) -> None:
@@ -79,8 +80,10 @@ def _bytes_needed(workload: Workload, operands: Operands) -> int:
     lanes = 1 if workload.rows else indices.numel() // workload.indices[workload.axis]
     drawing = {
         "skewed": 16 * length + 24 * indices.numel(),
+        "ranked": 16 * length + 24 * indices.numel(),
+        "sorted": 24 * indices.numel(),
         "distinct": (4 * lanes + 16) * length + 12 * indices.numel(),
-    }.get(workload.distribution, 8 * indices.numel())
+    }.get(workload.distribution, 16 * indices.numel())
     return updates.numel() + indices.nbytes + max(drawing, input.nbytes + updates.nbytes)
 
 

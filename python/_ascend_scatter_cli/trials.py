@@ -78,8 +78,10 @@ _WITH_ALPHA = (
     _Layout((301, 37), (203, 1), (203, 37), 0, "int32", alpha=2),
     _Layout((301,), (203,), (203,), 0, "int64", alpha=2),
 )
-# These strategies spill to the workspace, and read it back, only in calls as large as these.
-_SPILLING = {
+# Only calls like these make a strategy write a spill or a total to the workspace, and read it back.
+_WITH_WORKSPACE = {
+    "merged": ("float16", "mean", _Layout((3000001,), (200003,), (200003,), 0, "int32")),
+    "merged_rows": ("float16", "mean", _Layout((5, 37), (2003, 1), (2003, 37), 0, "int64")),
     "bucketed": ("int8", "mean", _Layout((1000003,), (100003,), (100003,), 0, "int32")),
     "rows": ("float16", "add", _Layout((50001, 3), (250001, 1), (250001, 3), 0, "int32")),
 }
@@ -129,4 +131,4 @@ def common_trials() -> list[Trial]:
 
 
 def own_trials(strategy: str) -> list[Trial]:
-    return [_trial(*_SPILLING[strategy])] if strategy in _SPILLING else []
+    return [_trial(*_WITH_WORKSPACE[strategy])] if strategy in _WITH_WORKSPACE else []

@@ -60,6 +60,8 @@ class LaunchRecord:
 class Offer:
     strategy: str
     estimated_us: float | None
+    one_index_us: float | None
+    risk: int
     text: str
 
 class Simulator:

@@ -74,6 +74,8 @@ Simulator MakeSimulator(std::string_view chip_name, bool checks,
 struct OfferSummary {
   std::string_view strategy;
   std::optional<double> estimated_us;
+  std::optional<double> one_index_us;
+  int risk;
   std::string text;  // The plan, or why there is none.
 };
 
@@ -82,10 +84,12 @@ std::vector<OfferSummary> Offers(const Simulator& simulator, const Call& call) {
   const std::optional<Problem> problem = MakeProblem(call, Check(call));
   if (!problem) return offers;
   for (const Strategy& strategy : kStrategies) {
-    const Offer offer = strategy.Ask(*problem, simulator.platform);
+    const auto [plan, refusal] = strategy.Ask(*problem, simulator.platform);
     offers.push_back(
-        offer.plan ? OfferSummary{strategy.name, offer.plan->estimated_us, Describe(*offer.plan)}
-                   : OfferSummary{strategy.name, std::nullopt, std::string(offer.refusal)});
+        plan ? OfferSummary{strategy.name, plan->estimated_us,
+                            plan->estimated_us + plan->one_index_extra_us,
+                            static_cast<int>(plan->risk), Describe(*plan)}
+             : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, std::string(refusal)});
   }
   return offers;
 }
@@ -113,6 +117,8 @@ void BindRecords(py::module_& module) {
   py::class_<OfferSummary>(module, "Offer")
       .def_readonly("strategy", &OfferSummary::strategy)
       .def_readonly("estimated_us", &OfferSummary::estimated_us)
+      .def_readonly("one_index_us", &OfferSummary::one_index_us)
+      .def_readonly("risk", &OfferSummary::risk)
       .def_readonly("text", &OfferSummary::text);
 }
 

@@ -21,7 +21,7 @@ SYSTEM_WORKSPACE = 16 << 20
 KERNEL_NUMBERS = {0: None, 1: "scalar_tiles", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
-    "batched": ((12, 2000), (12, 60), 1, 2),
+    "batched": ((12, 500), (12, 8), 1, 2),
     "split": ((60000,), (3000,), 0, 2),
     "sorted": ((2, 64), (2, 2048), 1, 2),
     "select": ((3, 512), (3, 512), 0, 2),
@@ -71,11 +71,12 @@ def test_every_key(operator, strategy, reduction):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "length", "count"), [("private", 64, 20000), ("bucketed", 2000000, 300000)]
+    ("strategy", "length", "count"),
+    [("merged", 64, 200000), ("bucketed", 2000000, 30000), ("merged_rows", 50000000, 30000)],
 )
 def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, count):
-    assert set(STRATEGIES) - set(WINS) == {"private", "bucketed"}
-    var, indices, updates = operands((length,), (count,), 0, torch.int32)
+    assert set(STRATEGIES) - set(WINS) == {"merged", "bucketed", "merged_rows"}
+    var, indices, updates = operands((length,), (count,), 0, torch.int64)
     with simulate(checks=False) as simulation:
         scatter_elements_v2(var.clone(), indices, updates, 0, "add")
     assert simulation.launches[0].strategy == strategy

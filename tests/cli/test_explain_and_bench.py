@@ -20,9 +20,9 @@ def output_of(capsys, command, *more):
 
 def test_explain_shows_the_plan_its_rivals_and_the_pipes(capsys):
     output = output_of(capsys, HISTOGRAM)
-    assert output.startswith("Plan for Ascend910B3: private on 40 cores")
-    for strategy in set(STRATEGIES) - {"private"}:
-        assert re.search(rf"^  {strategy} +(declines|[\d.]+x the cost): ", output, re.MULTILINE)
+    assert output.startswith("Plan for Ascend910B3: merged on 40 cores")
+    for strategy in set(STRATEGIES) - {"merged"}:
+        assert re.search(rf"^  {strategy} +(declines|[\d.]+x the cost.*): ", output, re.MULTILINE)
     assert re.findall(r"^  (\w+) +busy", output, re.MULTILINE) == ["S", "V", "MTE2", "MTE3"] * 2
     assert output.count(" us") == output.count(" us modelled")
 

@@ -13,6 +13,8 @@ from support.kernel import CHIPS, should_serve
 from support.native_build import ROOT
 from support.tensors import DTYPES_AND_REDUCTIONS
 
+SEVERAL_TILES = r"buckets of (?!1 )\d+ tiles"
+
 
 def test_it_passes_and_says_that_it_is_simulated(capsys):
     assert main(["selftest"]) == 0
@@ -26,7 +28,8 @@ def test_it_passes_and_says_that_it_is_simulated(capsys):
 
 @pytest.mark.parametrize("chip", CHIPS)
 @pytest.mark.parametrize(
-    ("strategy", "sign"), [("bucketed", r"buckets of (?!1 )\d+ tiles"), ("rows", "workspace")]
+    ("strategy", "sign"),
+    [("bucketed", SEVERAL_TILES), ("merged", SEVERAL_TILES), ("rows", "workspace")],
 )
 def test_the_large_trials_spill(strategy, sign, chip):
     (trial,) = own_trials(strategy)

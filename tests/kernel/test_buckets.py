@@ -1,25 +1,37 @@
-"""The bucketed strategy: buckets of several tiles, and what each launch moves."""
+"""The bucketed and merged strategies: stripes, tiles, and what each launch moves."""
 
 import re
 
 import pytest
 import torch
 
-from ascend_scatter import _native
+from ascend_scatter import _native, simulate
 from ascend_scatter._ops.call import OPERATOR_NAMES, describe_memory
 from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Workload
 from support.kernel import check, guarded, small_chip
 from support.tensors import values
 
+pytestmark = pytest.mark.parametrize("strategy", ["bucketed", "merged"])
+
 LENGTH, COUNT = 700001, 60003
 
+
+def plan_of(chip, operands, axis, reduction, strategy):
+    call = _native.Call(*map(describe_memory, operands), OPERATOR_NAMES)
+    call.axis, call.reduction = axis, reduction
+    return next(offer.text for offer in chip._simulator.offers(call) if offer.strategy == strategy)
+
+
+# Each takes the distance between two stripes of one bucket.
 SPREADS = {
-    "uniform, with bad ones": lambda: torch.randint(-99, LENGTH + 99, (2, COUNT)),
-    "too full to spill": lambda: torch.randint(LENGTH - 9000, LENGTH, (2, COUNT)),
-    "only bad ones": lambda: torch.full((2, COUNT), -1),
-    "one index": lambda: torch.full((2, COUNT), 12345),
-    "a crowd between empty buckets": lambda: (LENGTH ** torch.rand(2, COUNT)).long() // 3 + 300000,
+    "uniform, with bad ones": lambda step: torch.randint(-99, LENGTH + 99, (2, COUNT)),
+    "too full to spill": lambda step: (
+        torch.randint(LENGTH // step, (2, COUNT)) * step + torch.randint(16, (2, COUNT))
+    ),
+    "only bad ones": lambda step: torch.full((2, COUNT), -1),
+    "one index": lambda step: torch.full((2, COUNT), 12345),
+    "a crowd among few others": lambda step: (LENGTH ** torch.rand(2, COUNT)).long() // 3 + 300000,
 }
 
 
@@ -29,36 +41,85 @@ SPREADS = {
     [(torch.uint8, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
     ids=str,
 )
-def test_buckets_of_several_tiles(dtype, reduction, spread):
-    operands = (guarded(values((2, LENGTH), dtype)), SPREADS[spread](), values((2, COUNT), dtype))
-    chip = small_chip(3, 16384, "bucketed")
-    call = _native.Call(*map(describe_memory, operands), OPERATOR_NAMES)
-    call.reduction = reduction
-    offers = {offer.strategy: offer.text for offer in chip._simulator.offers(call)}
-    assert int(re.search(r"buckets of (\d+) tiles", offers["bucketed"])[1]) > 1
-    check(chip, *operands, 1, reduction, bad_indices="skip")
+def test_buckets_of_several_tiles(dtype, reduction, spread, strategy):
+    input, updates = guarded(values((2, LENGTH), dtype)), values((2, COUNT), dtype)
+    chip = small_chip(3, 32768, strategy)
+    plan = plan_of(
+        chip, (input, torch.empty(2, COUNT, dtype=torch.int64), updates), 1, reduction, strategy
+    )
+    buckets, tiles, stripe = map(
+        int, re.search(r"(\d+) buckets of (\d+) tiles of \d+ stripes of (\d+)", plan).groups()
+    )
+    assert tiles > 1
+    check(
+        chip,
+        input,
+        SPREADS[spread](buckets // 2 * stripe),
+        updates,
+        1,
+        reduction,
+        bad_indices="skip",
+    )
 
 
-def launches_for(index):
-    chip = small_chip(3, 188416, "bucketed")
-    operands = (torch.zeros(70001), torch.full((12288,), index), torch.ones(12288))
-    check(chip, *operands, 0, "add", bad_indices="skip")
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [(torch.int8, "max"), (torch.float16, "mean"), (torch.int32, "none"), (torch.int64, "min")],
+    ids=str,
+)
+@pytest.mark.parametrize(
+    ("lanes", "pitch"), [(3, 3), (3, 4), (32, 32), (41, 41), (41, 64), (300, 300)]
+)
+def test_a_leading_axis(lanes, pitch, dtype, reduction, include_self, strategy):
+    input = guarded(values((1201, pitch), dtype))[:, :lanes]
+    operands = (input, torch.randint(-1, 1202, (333, lanes)), values((333, lanes), dtype))
+    options = {"include_self": include_self, "bad_indices": "skip"}
+    check(small_chip(7, 65536, strategy), *operands, 0, reduction, **options)
+
+
+@pytest.mark.parametrize("run", [1, 2, 3, 7, 8, 9, 16, 17, 1000])
+def test_runs_on_both_sides_of_each_doubling(run, strategy):
+    indices = (torch.arange(3000) // run)[torch.randperm(3000)]
+    operands = (values((3000,), torch.int64), indices, values((3000,), torch.int64))
+    check(small_chip(1, 188416, strategy), *operands, 0, "add")
+
+
+def launches_for(indices, strategy):
+    chip = small_chip(3, 188416, strategy)
+    check(chip, torch.zeros(70001), indices, torch.ones(len(indices)), 0, "add", bad_indices="skip")
     return chip.launches
 
 
-def test_the_first_launch_moves_each_update_in_once_and_out_once():
-    payload_bytes = 12288 * (8 + 4 + 4 + 4)
-    assert payload_bytes <= launches_for(5)[0].gm_bytes < 1.05 * payload_bytes
+def test_the_first_launch_writes_one_record_per_target_and_chunk(strategy):
+    count = 12288
+    distinct = launches_for(torch.arange(count), strategy)[0].gm_bytes
+    same = launches_for(torch.full((count,), 5), strategy)[0].gm_bytes
+    assert distinct == pytest.approx(count * (8 + 4 + 4 + 4), rel=0.05)
+    assert same == pytest.approx(count * (8 + 4), rel=0.05)
 
 
-def test_no_bad_index_reaches_the_second_launch():
-    below, above, good = (launches_for(index)[1].gm_bytes for index in (-1, 70001, 70000))
+def test_no_bad_index_reaches_the_second_launch(strategy):
+    below, above, good = (
+        launches_for(torch.full((12288,), index), strategy)[1].gm_bytes
+        for index in (-1, 70001, 70000)
+    )
     assert below == above < good
 
 
-def test_the_workspace_is_capped():
+@pytest.mark.parametrize("length", [1, 8, 9, 47 * 8, 47 * 8 + 1, 2**16 - 47 * 49, 2**16])
+def test_every_target_is_in_one_bucket(length, strategy):
+    operands = (
+        guarded(values((length,), torch.int32)),
+        torch.randperm(length),
+        values((length,), torch.int32),
+    )
+    check(simulate(strategy=strategy), *operands, 0, "add")
+
+
+def test_the_workspace_is_capped(strategy):
     workload = Workload((512, 2**22), (512, 2**21), "int8", "int32", "add", "uniform")
     offers = offers_for(workload.call(workload.without_data()), workload.chip)
-    (bucketed,) = [offer for offer in offers if offer.strategy == "bucketed"]
-    assert bucketed.estimated_us is None
-    assert "too much workspace" in bucketed.text
+    (offer,) = [offer for offer in offers if offer.strategy == strategy]
+    assert offer.estimated_us is None
+    assert "too much workspace" in offer.text

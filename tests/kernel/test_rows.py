@@ -1,4 +1,4 @@
-"""The rows strategy."""
+"""The two strategies that move whole rows."""
 
 import pytest
 import torch
@@ -17,6 +17,8 @@ from support.tensors import (
     values,
 )
 
+ROW_STRATEGIES = ("rows", "merged_rows")
+
 
 def run(simulation, shape, index, dtype, reduction, **options):
     updates = values((len(index), *shape[1:]), dtype, reduction)
@@ -27,11 +29,14 @@ def run(simulation, shape, index, dtype, reduction, **options):
 @pytest.mark.parametrize("include_self", [True, False])
 @pytest.mark.parametrize("duplicates", ["none", "some", "all"])
 @pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)
-def test_every_type_reduction_and_duplicate_rate(dtype, reduction, duplicates, include_self):
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_every_type_reduction_and_duplicate_rate(
+    dtype, reduction, duplicates, include_self, strategy
+):
     for chip, index_dtype in zip(CHIPS, INDEX_DTYPES, strict=True):
         index = indices_for((150,), 0, 160, duplicates, index_dtype)
         run(
-            simulate(chip, strategy="rows"),
+            simulate(chip, strategy=strategy),
             (160, 37),
             index,
             dtype,
@@ -42,22 +47,33 @@ def test_every_type_reduction_and_duplicate_rate(dtype, reduction, duplicates, i
 
 @pytest.mark.parametrize("dtype", [torch.int8, torch.bfloat16, torch.float32], ids=str)
 @pytest.mark.parametrize("width", [1, 3, 7, 8, 9, 31, 32, 33, 4097, 200003])
-def test_rows_from_under_a_block_to_over_ub(width, dtype):
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_rows_from_under_a_block_to_over_ub(width, dtype, strategy):
     for reduction in ("none", "add"):
-        run(simulate(strategy="rows"), (6, width), torch.tensor([4, 0, 4, 5, 4]), dtype, reduction)
+        run(
+            simulate(strategy=strategy), (6, width), torch.tensor([4, 0, 4, 5, 4]), dtype, reduction
+        )
 
 
 @pytest.mark.parametrize("count", [31, 32, 33, 128, 129, 1023, 1024, 1025, 2049, 4096, 4097, 9000])
 @pytest.mark.parametrize("reduction", ["none", "add"])
-def test_sort_chunk_and_list_edges(count, reduction):
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_sort_chunk_and_list_edges(count, reduction, strategy):
     for dtype in (torch.float16, torch.float32):
-        run(small_chip(1, 188416, "rows"), (700, 3), torch.randint(700, (count,)), dtype, reduction)
+        run(
+            small_chip(1, 188416, strategy),
+            (700, 3),
+            torch.randint(700, (count,)),
+            dtype,
+            reduction,
+        )
 
 
 SPREADS = {
     "one hot row": lambda: torch.full((6000,), 70001),
     "hot rows among cold": lambda: (100000 ** torch.rand(6000)).long() - 1,
     "a cluster": lambda: torch.randint(99990, 100000, (6000,)),
+    "one bucket": lambda: torch.randint(9, (6000,)) * 3 * 5 * 7 * 11 * 9,
     "mostly padding": lambda: torch.where(
         torch.rand(60000) < 0.02, torch.randint(50, (60000,)), -1
     ),
@@ -70,8 +86,9 @@ SPREADS = {
     [(torch.bfloat16, "add"), (torch.float32, "add"), (torch.int8, "mean"), (torch.int16, "none")],
     ids=str,
 )
-def test_more_hits_than_the_list_holds(dtype, reduction, spread):
-    simulation = small_chip(3, 16384, "rows")
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_more_hits_than_the_list_holds(dtype, reduction, spread, strategy):
+    simulation = small_chip(3, 16384, strategy)
     run(simulation, (100000, 5), SPREADS[spread](), dtype, reduction, bad_indices="skip")
 
 
@@ -84,6 +101,48 @@ def test_many_windows_scan_the_indices_once(index_dtype, spread):
     uniform = torch.randint(100000, (20000,), dtype=index_dtype)
     launch = run(small_chip(8, 40960, "rows"), (100000, 32), uniform, torch.float16, "add")
     assert launch.gm_bytes < 20000 * (3 * 64 + 8 * 8 + 200)
+
+
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [
+        (torch.float16, "mean"),
+        (torch.bfloat16, "add"),
+        (torch.float32, "mean"),
+        (torch.int8, "add"),
+    ],
+    ids=str,
+)
+def test_runs_of_every_length_around_the_longest_that_is_kept(dtype, reduction, include_self):
+    lengths = torch.arange(1, 41)
+    index = lengths.repeat_interleave(lengths).repeat(3)
+    for cores in (1, 3):
+        simulation = small_chip(cores, 188416, "merged_rows")
+        run(simulation, (41, 19), index, dtype, reduction, include_self=include_self)
+
+
+def test_a_total_of_16_bit_floats_is_not_rounded():
+    ones = torch.ones(5001, 3, dtype=torch.bfloat16)
+    ones[4999:] = torch.tensor([[-4096], [-896]])
+    input = torch.zeros(2, 3, dtype=torch.bfloat16)
+    with small_chip(3, 188416, "merged_rows"):
+        index_add_(input, 0, torch.ones(5001, dtype=torch.int64), ones)
+    assert input.tolist() == [[0, 0, 0], [7, 7, 7]]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.int32, torch.int64], ids=str)
+def test_alpha_scales_a_total_once(dtype):
+    input, source = torch.ones(3, 5, dtype=dtype), torch.ones(40, 5, dtype=dtype)
+    with small_chip(1, 188416, "merged_rows"):
+        index_add_(input, 0, torch.full((40,), 2), source, alpha=3)
+    assert input[:, 0].tolist() == [1, 1, 121]
+
+
+def test_each_set_of_rows_has_its_own_totals():
+    indices = torch.randint(4, (3, 200, 1)).expand(3, 200, 700)
+    operands = (values((3, 4, 700), torch.int32), indices, values((3, 200, 700), torch.int32))
+    check(small_chip(5, 16384, "merged_rows"), *operands, 1, "add")
 
 
 def test_rows_near_two_to_the_31():
@@ -152,16 +211,23 @@ def test_16_rows_of_a_2_gib_cache_move_under_1_mib(form, dtype):
 
 def test_neighbouring_rows_use_every_core():
     launch = run(simulate(), (50000, 256), torch.arange(2000), torch.bfloat16, "none")
-    assert (launch.strategy, launch.cores) == ("rows", 48)
+    assert launch.strategy in ROW_STRATEGIES
+    assert launch.cores >= 47  # The number of buckets is odd.
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("reduction", ["none", "add"])
-def test_one_value_for_every_update(dtype, reduction):
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_one_value_for_every_update(dtype, reduction, strategy):
     indices = torch.randint(30, (500, 1)).expand(500, 300)
     for updates in (5, values((1, 1), dtype).expand(500, 300)):
         check(
-            small_chip(2, 188416, "rows"), values((30, 300), dtype), indices, updates, 0, reduction
+            small_chip(2, 188416, strategy),
+            values((30, 300), dtype),
+            indices,
+            updates,
+            0,
+            reduction,
         )
 
 

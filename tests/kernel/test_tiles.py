@@ -87,6 +87,7 @@ def test_chunk_edges(count, duplicates, chip):
         ("split", "none"),
         ("sorted", "add"),
         ("bucketed", "none"),
+        ("merged", "mean"),
     ):
         simulation = simulate(chip, strategy=strategy)
         run(simulation, (2, 8200), (2, count), torch.bfloat16, reduction, duplicates=duplicates)
@@ -96,7 +97,7 @@ def test_chunk_edges(count, duplicates, chip):
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.float16, torch.int32], ids=str)
 @pytest.mark.parametrize("length", around(40 * 32, 48 * 32, 48 * 96))
 def test_window_edges_by_hitting_every_element(length, dtype, chip):
-    for strategy, reduction in itertools.product(["split", "bucketed"], ["none", "add"]):
+    for strategy, reduction in itertools.product(["split", "bucketed", "merged"], ["none", "add"]):
         simulation = simulate(chip, strategy=strategy)
         run(simulation, (length,), (length,), dtype, reduction, duplicates="none")
 
@@ -129,8 +130,8 @@ def test_the_longest_axis_that_fits_ub_and_the_next(dtype, reduction, chip):
 def test_a_vocabulary_is_shared_by_every_core(rows, chip):
     shape = (rows, 151936)
     launch = run(simulate(chip), shape, shape, torch.float32, "none", duplicates="none")
-    assert launch.strategy in ("split", "bucketed")
-    assert launch.cores == CHIPS[chip]
+    assert launch.strategy == "merged"
+    assert launch.cores >= CHIPS[chip] - 1  # The number of buckets is odd.
 
 
 def test_several_windows_a_core():

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate
-from support.kernel import CHIPS, check, deterministic, guarded, serves, should_serve
+from support.kernel import CHIPS, REDUCING_RUNS, check, deterministic, guarded, serves, should_serve
 from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
@@ -16,6 +16,7 @@ from support.tensors import (
     expand_rows,
     expected,
     indices_for,
+    reorders,
     values,
 )
 
@@ -48,7 +49,7 @@ def test_every_type_reduction_and_duplicate_rate(dtype, reduction, duplicates, s
 def special_values(shape, dtype, strategy):
     limits = torch.finfo(dtype)
     pool = [torch.nan, torch.inf, -torch.inf, -0.0, 1, -3]
-    if strategy not in ("sorted", "private"):  # Whether these overflow depends on the order.
+    if not reorders(strategy, dtype, "add"):  # Whether these overflow depends on the order.
         pool += [limits.max, limits.min, limits.tiny / 4]
     return torch.tensor(pool, dtype=dtype)[torch.randint(len(pool), shape)]
 
@@ -75,8 +76,22 @@ def test_overwrite_moves_raw_bits(dtype, strategy):
     wanted = expected(input, indices, updates, axis)
     with simulate(strategy=strategy):
         operands = (input.view(dtype), indices, updates.view(dtype), axis)
-        served = serves(strategy, lambda: scatter_elements_v2(*operands))
-    assert served == torch.equal(input, wanted) == (strategy != "private")
+        scatter_elements_v2(*operands)
+    assert torch.equal(input, wanted)
+
+
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+def test_int64_carries_and_ties_between_its_two_words(reduction, include_self, strategy):
+    shape, index_shape, axis = layout(strategy)
+    highs = torch.tensor([-(2**31), -1, 0, 1, 2**31 - 1])
+    lows = torch.tensor([0, 1, 2**31 - 1, 2**31, 2**32 - 1])
+    input, updates = (
+        highs[torch.randint(5, size)] * 2**32 + lows[torch.randint(5, size)]
+        for size in (shape, index_shape)
+    )
+    operands = (input, torch.randint(60, index_shape), updates, axis, reduction)
+    check_or_declined(simulate(strategy=strategy), strategy, *operands, include_self=include_self)
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
@@ -116,7 +131,7 @@ def test_deterministic_mode_equals_the_serial_loop(dtype, strategy):
         served = serves(
             strategy, lambda: check(simulate(strategy=strategy), *operands, axis, "add")
         )
-    reordering = strategy in ("sorted", "private") and dtype.is_floating_point
+    reordering = strategy in REDUCING_RUNS and dtype.is_floating_point
     assert served == (should_serve(strategy, dtype, "add") and not reordering)
 
 

@@ -51,7 +51,7 @@ def refused():
 
 
 def with_a_workspace():
-    with simulate(strategy="private"):
+    with simulate(strategy="merged"):
         scatter_elements_v2(torch.zeros(3), torch.zeros(40, dtype=torch.int32), 1, 0, "add")
 
 

@@ -18,13 +18,14 @@ _LENGTH_FIELD = r"[\w.]+\.(?!same_for_)(\w+_(?:length|lanes))\b(?!\()"
 # Lengths with other names.
 OTHER_LENGTHS = {
     "buckets/bucket_loader.h": ["slots_"],
+    "buckets/bucket_tiles.h": ["tiles_.stripes_per_tile", "buckets.lanes"],
+    "buckets/chunk_sorter.h": ["indices.length"],
+    "rows/row_sorter.h": ["indices.length", "rows.length"],
+    "rows/strips.h": ["pitch"],
     "strategies/direct.h": ["lanes_per_job", "indices.length"],
-    "strategies/private.h": ["updates_per_copy"],
-    "strategies/rows.h": ["indices.length", "strip_length"],
+    "strategies/rows.h": ["indices.length"],
     "tiles/chunk_loader.h": ["index_chunk_.length"],
 }
-# Booleans that hold the result of comparing two lengths.
-_STORED_COMPARISON = re.compile("^spills_$")
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _conditions(code):
         body = body[: body.index("}\n" if body.startswith("{") else ";")]
         for start, end in clauses:
             clause = code[start:end]
-            if not any(p.search(clause) for p in (_ORDERED, _EMPTY_OR_FULL, _STORED_COMPARISON)):
+            if not any(p.search(clause) for p in (_ORDERED, _EMPTY_OR_FULL)):
                 continue
             if "&&" in condition or "||" in condition:
                 holds = "&&" in condition

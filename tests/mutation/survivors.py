@@ -14,33 +14,16 @@ class Survivors:
 SURVIVORS = (
     Survivors(
         "buckets/bucket_loader.h",
-        "if (spills_) Order",
-        ("spills_ true",),
-        "The flag pair also runs when nothing was spilled, which only takes time.",
-    ),
-    Survivors(
-        "buckets/bucket_loader.h",
         "while (used < slots_",
         ("slots_ -1",),
-        "`used` and `slots_` are both multiples of 8, so the comparison gives the same answer.",
-    ),
-    Survivors(
-        "buckets/bucket_loader.h",
-        "Smaller(end_ - first_",
-        ("slots_ -1",),
-        "The update that no longer fits is loaded with the next chunk.",
+        "`used` and `slots_` are both multiples of 8, and a record that no longer fits is loaded "
+        "with the next chunk.",
     ),
     Survivors(
         "buckets/bucket_loader.h",
         "PieceLength(spilled_, replayed_",
         ("slots_ -1",),
-        "The update that no longer fits is loaded with the next chunk.",
-    ),
-    Survivors(
-        "buckets/chunk_sorter.h",
-        "Clamp(records.keys",
-        ("first -1", "last +1", "target_length +1"),
-        "A bad index is moved one place further from the axis, and is still in no bucket.",
+        "The record that no longer fits is loaded with the next chunk.",
     ),
     Survivors(
         "primitives/indices.h",
@@ -67,9 +50,9 @@ SURVIVORS = (
         "A second compaction runs, and finds nothing either.",
     ),
     Survivors(
-        "strategies/rows.h",
-        "if (hits_.count() <",
-        ("hits_.count() < hits_.capacity() / 4 true",),
+        "rows/windows.h",
+        "if (hits.count() <",
+        ("hits.count() < hits.capacity() / 4 true",),
         "The window always doubles. If its hits then overflow the list, it is halved again.",
     ),
     Survivors(

@@ -68,10 +68,20 @@ py::object ToPython(const TileLayouts& from) {
 py::object ToPython(const RowBatchLayout& from) { return Namespace(FIELD(pitch), FIELD(rows)); }
 
 py::object ToPython(const SortedChunks& from) {
-  return Namespace(FIELD(lane_count), FIELD(chunks_per_lane), FIELD(chunk_length),
-                   FIELD(chunk_bytes), FIELD(value_bytes), FIELD(bucket_count),
-                   FIELD(bucket_length));
+  return Namespace(FIELD(groups), FIELD(per_group), FIELD(bytes), FIELD(slots), FIELD(value_bytes),
+                   FIELD(longest_run));
 }
+py::object ToPython(const Buckets& from) {
+  return Namespace(FIELD(count), FIELD(lanes), FIELD(axis_pitch), FIELD(stripe_bits),
+                   FIELD(key_bits));
+}
+py::object ToPython(const BucketTiles& from) {
+  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(spill_slots), FIELD(stripes_per_tile));
+}
+py::object ToPython(const SortedRows& from) {
+  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(length), FIELD(batch));
+}
+py::object ToPython(const RowWindows& from) { return Namespace(FIELD(first_width)); }
 
 #define BUFFER(name, path) (py::arg(#name) = ToPython(from.buffers.path))
 
@@ -82,24 +92,24 @@ py::object TilingOf(const GridTiling& from) {
 }
 
 py::object TilingOf(const BucketSortTiling& from) {
-  return Namespace(FIELD(task), FIELD(chunks), FIELD(indices), FIELD(updates),
+  return Namespace(FIELD(task), FIELD(chunks), FIELD(buckets), FIELD(indices), FIELD(updates),
                    BUFFER(index_bytes, loader.indices), BUFFER(update_bytes, loader.updates));
 }
 
-py::object TilingOf(const BucketApplyTiling& from) {
-  return Namespace(FIELD(task), FIELD(chunks), FIELD(tile_length), FIELD(spill_slots),
-                   BUFFER(tile_bytes, tiles), BUFFER(update_bytes, loader.updates));
+template <typename Tiling>
+py::object BucketTilingOf(const Tiling& from) {
+  return Namespace(FIELD(task), FIELD(tiles), BUFFER(tile_bytes, tiles),
+                   BUFFER(update_bytes, loader.values));
+}
+py::object TilingOf(const BucketApplyTiling& from) { return BucketTilingOf(from); }
+py::object TilingOf(const BucketMergeTiling& from) { return BucketTilingOf(from); }
+
+py::object TilingOf(const RowSortTiling& from) {
+  return Namespace(FIELD(task), FIELD(rows), FIELD(indices), BUFFER(index_bytes, indices));
 }
 
-py::object TilingOf(const PrivateReduceTiling& from) {
-  return Namespace(FIELD(task), FIELD(layouts), FIELD(copies_per_lane), FIELD(updates_per_copy),
-                   BUFFER(tile_bytes, updater.words.tile), BUFFER(index_bytes, loader.indices),
-                   BUFFER(update_bytes, loader.updates));
-}
-
-py::object TilingOf(const PrivateMergeTiling& from) {
-  return Namespace(FIELD(task), FIELD(copies_per_lane), FIELD(windows_per_lane),
-                   FIELD(window_length));
+py::object TilingOf(const RowMergeTiling& from) {
+  return Namespace(FIELD(task), FIELD(rows), FIELD(windows), BUFFER(record_bytes, hits.sort.input));
 }
 
 py::object TilingOf(const DirectTiling& from) {
@@ -110,8 +120,8 @@ py::object TilingOf(const DirectTiling& from) {
 
 py::object TilingOf(const RowsTiling& from) {
   return Namespace(FIELD(task), FIELD(row_length), FIELD(job_count), FIELD(indices), FIELD(owners),
-                   FIELD(first_window_rows), FIELD(spill_slots), FIELD(batch),
-                   BUFFER(index_bytes, indices), BUFFER(record_bytes, hits.sort.input));
+                   FIELD(windows), FIELD(spill_slots), FIELD(batch), BUFFER(index_bytes, indices),
+                   BUFFER(record_bytes, hits.sort.input));
 }
 
 py::object TilingOf(const FlattenTiling& /*from*/) { return py::none(); }

@@ -98,39 +98,64 @@ def check_tiles(plan):
     check_hits(launch, grid.tile_lanes, grid.tile_length)
 
 
-def check_bucketed(plan):
+def check_sorted_chunks(sorting, chunks, buckets):
+    """Returns the stripes of the largest bucket, and the bytes of all chunks."""
+    task, indices = sorting.tiling.task, sorting.tiling.indices
+    check_indices(sorting.tiling, indices, buckets.lanes)
+    assert_cut(task.update_count, indices.length, chunks.per_group)
+    assert sorting.cores <= chunks.groups * chunks.per_group
+    most_per_lane = task.target_length if chunks.longest_run == 1 else indices.length
+    assert buckets.lanes * min(indices.length, most_per_lane) <= chunks.slots <= 4096
+    assert chunks.bytes >= chunks.slots * (4 + chunks.value_bytes) + 4 * (buckets.count + 1)
+    stripes = pieces(task.target_length * buckets.axis_pitch, 2**buckets.stripe_bits)
+    assert buckets.count % 2 == 1
+    assert buckets.count <= stripes
+    assert buckets.key_bits <= 30
+    # The stripes of bucket j lie between two multiples of the step that the bounds use.
+    numbers = 2 ** (buckets.key_bits - buckets.stripe_bits)
+    step = numbers // buckets.count
+    for j in range(buckets.count):
+        first = pieces(j * numbers, buckets.count)
+        held = pieces(stripes - (first * buckets.count - j * numbers), buckets.count)
+        assert j * step <= first < first + held <= (j + 1) * step
+    return pieces(stripes, buckets.count), chunks.groups * chunks.per_group * chunks.bytes
+
+
+def check_buckets(plan):
     sorting, applying = plan.launches
     tiling, size = applying.tiling, applying.element_bytes
-    task, chunks = tiling.task, tiling.chunks
-    assert chunks == sorting.tiling.chunks
-    assert (chunks.lane_count, chunks.chunk_length) == (task.lanes, sorting.tiling.indices.length)
-    check_indices(sorting.tiling, sorting.tiling.indices, 1)
-    slots_of(sorting.tiling.updates, 1, chunks.chunk_length, size, sorting.tiling.update_bytes)
-    assert tiling.tile_length <= min(2**17, tiling.tile_bytes // size)
+    task, tiles = tiling.task, tiling.tiles
+    chunks, buckets = tiles.chunks, tiles.buckets
+    assert (chunks, buckets) == (sorting.tiling.chunks, sorting.tiling.buckets)
+    assert chunks.groups == task.lanes // task.inner * pieces(task.inner, buckets.lanes)
+    stripes, chunk_bytes = check_sorted_chunks(sorting, chunks, buckets)
+    piece = (buckets.lanes, sorting.tiling.indices.length)
+    slots_of(sorting.tiling.updates, *piece, size, sorting.tiling.update_bytes)
+    assert tiles.stripes_per_tile << buckets.stripe_bits <= min(2**17, tiling.tile_bytes // size)
     assert tiling.update_bytes // size <= 2**14
-    assert_cut(task.update_count, chunks.chunk_length, chunks.chunks_per_lane)
-    assert_cut(task.target_length, chunks.bucket_length, chunks.bucket_count)
-    assert chunks.bucket_length % tiling.tile_length == 0
-    assert chunks.bucket_count * chunks.bucket_length < 2**31
-    assert task.target_length + 2**24 < 0x7F000000  # The bits of a finite float, for the sort.
-    chunk_count = task.lanes * chunks.chunks_per_lane
-    assert sorting.cores <= chunk_count
-    assert applying.cores <= task.lanes * chunks.bucket_count
-    slot_bytes = 4 + max(size, 4)
-    assert chunks.chunk_bytes >= chunks.chunk_length * slot_bytes + 4 * (chunks.bucket_count + 1)
-    spill_bytes = applying.cores * tiling.spill_slots * slot_bytes
-    assert plan.workspace_bytes == chunk_count * chunks.chunk_bytes + spill_bytes
+    assert (tiles.spill_slots == 0) == (tiles.stripes_per_tile == stripes)
+    assert applying.cores <= chunks.groups * buckets.count
+    spill_bytes = applying.cores * tiles.spill_slots * (4 + chunks.value_bytes)
+    assert plan.workspace_bytes == chunk_bytes + spill_bytes
 
 
-def check_private(plan):
-    reducing, merging = plan.launches
-    task, copies, merge = reducing.tiling.task, reducing.tiling.copies_per_lane, merging.tiling
-    check_hits(reducing, 1, task.target_length)
-    assert_cut(task.update_count, reducing.tiling.updates_per_copy, copies)
-    assert (reducing.cores, merge.copies_per_lane) == (task.lanes * copies, copies)
-    assert plan.workspace_bytes == reducing.cores * task.target_length * 4
-    assert_cut(task.target_length, merge.window_length, merge.windows_per_lane)
-    assert merging.cores == task.lanes * merge.windows_per_lane
+def check_merged_rows(plan):
+    sorting, merging = plan.launches
+    task, rows = merging.tiling.task, merging.tiling.rows
+    chunks, size = rows.chunks, merging.element_bytes
+    assert rows == sorting.tiling.rows
+    assert rows.length in (1, task.inner)
+    assert chunks.groups * rows.length == task.lanes
+    bucket_rows, chunk_bytes = check_sorted_chunks(sorting, chunks, rows.buckets)
+    assert 1 <= merging.tiling.windows.first_width <= bucket_rows
+    assert 4 <= rows.batch.rows <= 16
+    assert merging.tiling.record_bytes // 8 <= 4096
+    assert (
+        merging.cores <= chunks.groups * pieces(rows.length, rows.batch.pitch) * rows.buckets.count
+    )
+    per_chunk = chunks.slots // (chunks.longest_run + 1) if chunks.longest_run > 1 else 0
+    elements = chunks.groups * chunks.per_group * per_chunk * rows.length
+    assert plan.workspace_bytes - chunk_bytes in (elements * size, elements * max(size, 4))
 
 
 def check_jobs(launch, length, piece, lanes_per_chunk):
@@ -148,7 +173,7 @@ def check_rows(plan):
     tiling = launch.tiling
     assert tiling.row_length in (1, tiling.task.inner)
     check_jobs(launch, tiling.row_length, tiling.batch.pitch, 1)
-    assert 1 <= tiling.first_window_rows <= 2**30
+    assert 1 <= tiling.windows.first_width <= 2**30
     assert 2 * (tiling.record_bytes // 8 // 4) * 4 <= tiling.index_bytes  # A chunk of the spill.
     assert plan.workspace_bytes == launch.cores * tiling.spill_slots * 8
 
@@ -163,8 +188,9 @@ def check_direct(plan):
 
 
 CHECKS = {
-    "bucketed": check_bucketed,
-    "private": check_private,
+    "bucketed": check_buckets,
+    "merged": check_buckets,
+    "merged_rows": check_merged_rows,
     "rows": check_rows,
     "direct": check_direct,
 }

@@ -7,7 +7,7 @@ import torch
 from hypothesis import strategies as st
 
 from ascend_scatter import _native, simulate
-from support.kernel import ON_WORDS, guarded, should_serve, small_chip
+from support.kernel import guarded, should_serve, small_chip
 from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES, indices_for, values
 
 # Around the sizes of a block, a sort group, a repeat and a chunk.
@@ -78,8 +78,8 @@ class Chip:
         return small_chip(self.cores, self.ub_bytes, strategy)
 
 
-def chips(least_cores=1):
-    cores = st.integers(least_cores, max(least_cores, 9))
+def chips():
+    cores = st.integers(1, 9)
     ub_bytes = st.sampled_from([16384, 40960, 188416]) | st.integers(16384, 65536)
     shrunken = st.builds(Chip, st.just("shrunken"), cores, ub_bytes)
     return st.one_of(shrunken, shrunken, st.builds(Chip, st.sampled_from(_native.CHIPS)))
@@ -173,18 +173,17 @@ class Case:
 def _geometries(draw, strategy):
     """Within what the strategy can take, or most draws would be declined."""
     rank = draw(st.sampled_from([1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8]))
-    if strategy in ("select", "private"):
-        rank = max(rank, 2) if strategy == "select" else min(rank, 3)
+    if strategy == "select":
+        rank = max(rank, 2)
     axis = draw(st.integers(0, rank - 1))
-    most_lanes = {"private": 4, "bucketed": 2**rank}.get(strategy, 600)
-    lanes = draw(shapes(rank - 1, draw(st.sampled_from([min(2**rank, most_lanes), most_lanes]))))
-    counts = {"direct": (1, 200), "private": (33, 9000), "select": (1, 40)}.get(strategy, (1, 9000))
-    lengths = {"split": (65, 40000), "bucketed": (65, 40000), "select": (1, 20)}.get(
-        strategy, (1, 1100 if strategy in ("batched", *ON_WORDS) else 40000)
+    lanes = draw(shapes(rank - 1, draw(st.sampled_from([2**rank, 600]))))
+    counts = {"direct": (1, 200), "select": (1, 40)}.get(strategy, (1, 9000))
+    lengths = {"split": (65, 40000), "select": (1, 20)}.get(
+        strategy, (1, 1100 if strategy in ("batched", "sorted") else 40000)
     )
     count = draw(extents(counts[0], min(counts[1], 20000 // math.prod(lanes))))
     length = draw(extents(lengths[0], min(lengths[1], 100000 // math.prod(lanes))))
-    innermost = axis if strategy in ("bucketed", "private") else None
+    innermost = None
     if strategy == "select":
         innermost = draw(st.sampled_from([other for other in range(rank) if other != axis]))
     return axis, [*lanes[:axis], count, *lanes[axis:]], length, innermost
@@ -199,14 +198,16 @@ def cases(draw, strategy):
 
     input_shape = no_smaller()
     input_shape[axis] = length
-    by_rows = strategy not in ("select", "direct") and draw(one_in(2 if strategy == "rows" else 4))
+    by_rows = strategy not in ("select", "direct") and draw(
+        one_in(2 if strategy in ("rows", "merged_rows") else 4)
+    )
     pairs = [pair for pair in DTYPES_AND_REDUCTIONS if should_serve(strategy, *pair)]
     dtype, reduction = draw(st.sampled_from(pairs))
     return Case(
-        chip=draw(chips(2 * math.prod(shape) // shape[axis] if strategy == "private" else 1)),
+        chip=draw(chips()),
         dtype=dtype,
         reduction=reduction,
-        include_self=strategy in ON_WORDS or not draw(one_in(4)),
+        include_self=strategy == "select" or not draw(one_in(4)),
         axis=axis - len(shape) * draw(st.booleans()),
         input=draw(views(input_shape, innermost)),
         index=draw(views(shape, innermost, True, range(axis + 1, len(shape)) if by_rows else ())),

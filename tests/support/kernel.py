@@ -8,7 +8,7 @@ from ascend_scatter import scatter_elements_v2, simulate
 from support.tensors import assert_same, assert_within_rounding, bits, expected, reorders, values
 
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
-ON_WORDS = ("sorted", "private", "select")
+REDUCING_RUNS = ("sorted", "merged")
 # An odd count leaves the tensor off every block boundary.
 _GUARD_ELEMENTS = 67
 
@@ -31,11 +31,12 @@ def deterministic(mode=True):
 
 
 def should_serve(strategy, dtype, reduction, include_self=True):
-    if dtype == torch.int64 and strategy in ON_WORDS:
-        return False
-    if strategy in ON_WORDS and (reduction == "mean" or (reduction != "none" and not include_self)):
-        return False
-    return (strategy, reduction) != ("private", "none")
+    if strategy == "select":
+        counts = reduction == "mean" or (reduction != "none" and not include_self)
+        return dtype != torch.int64 and not counts
+    if strategy in REDUCING_RUNS and not dtype.is_floating_point:
+        return reduction != "mean" and (dtype, reduction) != (torch.int64, "mul")
+    return True
 
 
 def serves(strategy, run):

@@ -79,17 +79,24 @@ LAST_KERNEL = {
     "batched": "scalar_tiles",
     "split": "scalar_tiles",
     "bucketed": "bucket_apply",
-    "private": "private_merge",
+    "merged": "bucket_merge",
+    "merged_rows": "row_merge",
 }
 
 
 def reorders(strategy_or_kernel, dtype, reduction):
     """Whether the result may differ from the serial loop's by float32 rounding."""
-    return (
-        strategy_or_kernel in ("sorted", "private", "private_merge")
-        and dtype.is_floating_point
-        and reduction in ("add", "mul")
-        and not torch.are_deterministic_algorithms_enabled()
+    reordered = {
+        "sorted": (FLOAT_DTYPES, ("add", "mul", "mean")),
+        "merged": (FLOAT_DTYPES, ("add", "mul", "mean")),
+        "merged_rows": (FLOAT_DTYPES, ("add", "mul", "mean")),
+        "bucketed": ([torch.float32], ("add", "mul")),
+    }
+    return not torch.are_deterministic_algorithms_enabled() and any(
+        strategy_or_kernel in (name, LAST_KERNEL.get(name))
+        and dtype in dtypes
+        and reduction in reductions
+        for name, (dtypes, reductions) in reordered.items()
     )
 
 

@@ -2,101 +2,111 @@
 
 #include <algorithm>
 
+#include "op_host/core/buckets/chunk_keys.h"
+#include "op_host/core/buckets/sorted_chunks.h"
 #include "op_host/core/numerics/word_codec.h"
-#include "op_host/core/primitives/indices.h"
-#include "op_host/core/primitives/layout.h"
-#include "op_host/core/primitives/ramp.h"
-#include "op_host/core/primitives/sort.h"
+#include "op_host/core/primitives/pairs.h"
+#include "op_host/core/primitives/slot_table.h"
+#include "op_host/core/runs/run_reducer.h"
+#include "op_host/core/tiles/tile.h"
 
 namespace ascend_scatter {
 namespace {
 
-constexpr int64_t kLongestChunk = 4096;
+struct ChunkShape {
+  const Problem& problem;
+  const Buckets& buckets;
+  bool reduces;
+  int64_t length;
+  LayoutPlan indices;
+  LayoutPlan updates;
+};
 
-SortedChunks SortedChunksOf(const Problem& problem, int64_t length, int64_t bucket_length) {
-  const int64_t value_bytes = std::max<int64_t>(problem.element_bytes(), kWordBytes);
-  const int64_t buckets = CeilDiv(problem.target_length(), bucket_length);
-  // The next launch reads values up to one block of slots past the end, and so into the bounds.
-  const int64_t bounds_bytes = std::max((buckets + 1) * kWordBytes, kBlockWords * value_bytes);
-  SortedChunks chunks{};
-  chunks.lane_count = problem.lane_count();
-  chunks.chunks_per_lane = ToUint32(CeilDiv(problem.update_count(), length));
-  chunks.chunk_length = ToUint32(length);
-  chunks.chunk_bytes =
-      ToUint32(RoundUp(length * (kWordBytes + value_bytes) + bounds_bytes, kBlockBytes));
-  chunks.value_bytes = ToUint32(value_bytes);
-  chunks.bucket_count = ToUint32(buckets);
-  chunks.bucket_length = ToUint32(bucket_length);
-  return chunks;
-}
-
-BucketSortBuffers BuffersFor(const Problem& problem, const SortedChunks& chunks,
-                             const LayoutPlan& indices, const LayoutPlan& updates) {
-  const int64_t bounds = RoundUp(chunks.bucket_count + 1, kRepeatWords);
-  const int64_t words = std::max<int64_t>(chunks.chunk_length, bounds);
-  BucketSortBuffers buffers{};
-  buffers.sort = SortBuffersFor(words + kUnzipSlack);
-  buffers.halves = HalvesBufferFor(problem, chunks.chunk_length);
-  buffers.loader = {Doubled(indices.buffer), Doubled(updates.buffer)};
-  buffers.ramp = buffers.offsets = BufferOfWords(words);
-  if (problem.element_bytes() > kWordBytes)
-    buffers.int64_offsets = BufferOfWords(chunks.chunk_length);
-  buffers.mask = BufferOfBits(words);
-  buffers.bucket_starts = buffers.bounds = BufferOfWords(bounds);
+ChunkSorterBuffers BuffersFor(const ChunkShape& shape) {
+  const Problem& problem = shape.problem;
+  ChunkSorterBuffers buffers{};
+  buffers.runs =
+      RunReducerBuffersFor(problem, std::max(shape.indices.slots, BoundSlots(shape.buckets)));
+  buffers.loader = {Doubled(shape.indices.buffer), Doubled(shape.updates.buffer)};
+  buffers.halves = HalvesBufferFor(problem, shape.updates.slots);
+  if (problem.element_bytes() < kWordBytes || problem.task.scaled)
+    buffers.update_words = BufferOfWords(shape.updates.slots);
+  buffers.update_slots = BufferOfWords(shape.indices.slots);
+  if (shape.buckets.lanes > 1) buffers.lanes = buffers.update_slots;
+  buffers.writer = ChunkWriterBuffersFor(shape.buckets);
   return buffers;
 }
 
-double ChunkCycles(const Problem& problem, double count, double bounds) {
-  const double keys = OneInputCycles(kSortGroup) + DecodeIndicesCycles(problem, count) +
-                      ClampCycles(count) + OneInputCycles(count);
-  const double one_word = ToWordsCycles(problem, count) + GatherCycles(count);
-  const double two_words =
-      2 * (4 * OneInputCycles(count) + 2 * GatherCycles(count) + TwoInputCycles(count));
-  const double values =
-      OneInputCycles(count) + (problem.element_bytes() > kWordBytes ? two_words : one_word);
-  const double finding_bounds = 2 * OneInputCycles(bounds) + SearchCycles(bounds, count + 1);
-  return keys + values + SortCycles(count) + UnzipCycles(count) + finding_bounds +
-         OneInputCycles(count);
+ChunkSortPlan Estimate(const ChunkShape& shape, const BucketSortTiling& tiling,
+                       const Platform& platform) {
+  const Problem& problem = shape.problem;
+  const SortedChunks& chunks = tiling.chunks;
+  const double lanes = Real(problem.lane_count()) / chunks.groups;
+  const double updates = lanes * Real(problem.update_count()) / chunks.per_group;
+  const double targets = lanes * Real(problem.target_length());
+  const double records = shape.reduces ? DistinctTargets(updates, targets) : updates;
+  const double slots = Real(shape.indices.slots);
+  const double joining = ValueWords(problem) == 2 ? JoinPairsCycles(records, slots) : 0;
+  const Transfer& indices = shape.indices.transfer;
+  const double loading =
+      indices.LoadCycles() + shape.updates.transfer.LoadCycles() + price::kLoadLatency;
+  const double sorting = ToWordsCycles(problem, Real(shape.updates.slots)) +
+                         WriteKeysCycles(problem, shape.buckets, slots, updates) +
+                         ReduceCycles(problem, updates, targets, shape.reduces) + joining +
+                         WriteChunkCycles(chunks, shape.buckets, records);
+  const double set_up = RampCycles(slots) + 2 * OneInputCycles(shape.buckets.count) +
+                        (shape.buckets.lanes > 1 ? 2 : 1) * SlotTableCycles(shape.indices);
+  const int64_t jobs = ChunkCount(chunks);
+  const double cycles = std::max(set_up, loading) + sorting +
+                        (Rounds(jobs, platform) - 1) * std::max(sorting, loading);
+  const double bytes = indices.GmBytes() + shape.updates.transfer.GmBytes() +
+                       ChunkTransfer(chunks, shape.buckets, records).GmBytes();
+  return {tiling, problem.dtype, records * chunks.per_group,
+          LaunchUs(platform, jobs, cycles, bytes * Real(jobs))};
 }
 
-std::optional<ChunkSortPlan> PlanLength(const Problem& problem, const Platform& platform,
-                                        int64_t length, int64_t bucket_length) {
-  const auto indices = PlanIndexLayout(problem, kOneLane, length);
-  const auto updates = PlanUpdateLayout(problem, kOneLane, length);
-  if (!indices || !updates) return std::nullopt;
-  const SortedChunks chunks = SortedChunksOf(problem, length, bucket_length);
-  const BucketSortBuffers buffers = BuffersFor(problem, chunks, *indices, *updates);
-  if (TotalBytes(buffers) > platform.ub_bytes) return std::nullopt;
-
-  const double count = Real(std::min(length, problem.update_count()));
-  const double bounds = chunks.bucket_count + 1;
-  // Indices, values and bounds are stored separately, and the next chunk waits for all three.
-  const Transfer result = {3, 3, (kWordBytes + chunks.value_bytes) * count + bounds * kWordBytes};
-  const double chunk =
-      ChunkCycles(problem, count, bounds) + result.StoreCycles() + price::kStoreLatency;
-  const double set_up = RampCycles(std::max(Real(length), bounds)) + 3 * OneInputCycles(bounds);
-  const double first_load =
-      indices->transfer.LoadCycles() + updates->transfer.LoadCycles() + price::kLoadLatency;
-  const int64_t jobs = chunks.lane_count * chunks.chunks_per_lane;
-  const double bytes = indices->transfer.GmBytes() + updates->transfer.GmBytes() + result.GmBytes();
-  return ChunkSortPlan{
-      {problem.task, chunks, IndexChunkOf(*indices, length), updates->layout, buffers},
-      LaunchUs(platform, jobs, std::max(set_up, first_load) + Rounds(jobs, platform) * chunk,
-               bytes * Real(jobs))};
+std::optional<ChunkShape> ShapeThatFits(const Problem& problem, const Platform& platform,
+                                        const Buckets& buckets, bool reduces, int64_t length) {
+  const ScatterDim inner = problem.inner();
+  const auto indices =
+      PlanIndexLayout(problem, {buckets.lanes, inner.extent, inner.strides.indices}, length);
+  const auto updates =
+      PlanUpdateLayout(problem, {buckets.lanes, inner.extent, inner.strides.updates}, length);
+  if (!indices || !updates || indices->slots > kLongChunkSlots) return std::nullopt;
+  const ChunkShape shape = {problem, buckets, reduces, length, *indices, *updates};
+  if (TotalBytes(BuffersFor(shape)) > platform.ub_bytes) return std::nullopt;
+  return shape;
 }
 
 }  // namespace
 
 std::optional<ChunkSortPlan> PlanChunkSort(Problem problem, const Platform& platform,
-                                           int64_t bucket_length) {
-  problem.dtype = IntegerOfSameWidth(problem.dtype);
-  if (CeilDiv(problem.target_length(), bucket_length) * kWordBytes > platform.ub_bytes)
-    return std::nullopt;
-  for (int64_t most = kLongestChunk; most > 0; most -= kLongestChunk / 32) {
-    const int64_t chunks =
-        FillRounds(CeilDiv(problem.update_count(), most), problem.lane_count(), platform);
-    const int64_t length = RoundUp(CeilDiv(problem.update_count(), chunks), kRepeatWords);
-    if (auto plan = PlanLength(problem, platform, length, bucket_length)) return plan;
+                                           const Buckets& buckets, bool reduces) {
+  if (!reduces) {
+    problem.dtype = IntegerOfSameWidth(problem.dtype);
+    problem.task.scaled = false;
+  }
+  const int64_t count = problem.update_count();
+  const int64_t groups = problem.group_count(buckets.lanes);
+  // A chunk of one lane then starts on a block of GM if the lane does.
+  const int64_t multiple = buckets.lanes == 1 ? kBlockBytes : 1;
+  for (int64_t most = kLongChunkSlots / buckets.lanes; most > 0; most = most * 9 / 10) {
+    const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, platform));
+    const int64_t length = std::min(RoundUp(even, multiple), count);
+    const auto shape = ShapeThatFits(problem, platform, buckets, reduces, length);
+    if (!shape) {
+      most = std::min(most, length);
+      continue;
+    }
+    const int64_t records =
+        buckets.lanes * (reduces ? std::min(length, problem.target_length()) : length);
+    const auto chunks = SortedChunksOf(buckets, groups, CeilDiv(count, length), records,
+                                       ValueWords(problem), reduces ? 1 : 0);
+    if (!chunks) return std::nullopt;
+    return Estimate(*shape,
+                    {problem.task, *chunks, buckets, IndexChunkOf(shape->indices, length),
+                     shape->updates.layout, BuffersFor(*shape)},
+                    platform);
   }
   return std::nullopt;
 }

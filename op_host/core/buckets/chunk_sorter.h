@@ -1,7 +1,6 @@
 // Sizing and estimating the launch that sorts each chunk of updates into the workspace.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
 #include "op_host/core/planner/platform.h"
@@ -12,11 +11,13 @@ namespace ascend_scatter {
 
 struct ChunkSortPlan {
   BucketSortTiling tiling;
+  DType dtype;
+  double records_per_group;
   double estimated_us;
 };
 
 // Takes the longest chunks that fit UB, evened out so that the cores get as many each.
 std::optional<ChunkSortPlan> PlanChunkSort(Problem problem, const Platform& platform,
-                                           int64_t bucket_length);
+                                           const Buckets& buckets, bool reduces);
 
 }  // namespace ascend_scatter

@@ -11,6 +11,7 @@
 #include "chip/prices.h"
 #include "op_host/core/integers.h"
 #include "op_host/core/planner/platform.h"
+#include "op_host/core/planner/problem.h"
 
 namespace ascend_scatter {
 
@@ -27,11 +28,12 @@ inline double LaunchUs(const Platform& platform, int64_t jobs, double core_cycle
                          core_cycles / platform.clock_mhz, gm_bytes);
 }
 
-// Real indices are seldom even, and one core gets all the updates of a frequent one. A plan that
-// divides `targets` among cores is charged for this many extra hits, so that it loses a near tie.
-inline double FrequentTargetHits(double updates, double targets) {
-  constexpr double kShareAtOneTarget = 0.07;
-  return kShareAtOneTarget * updates / std::cbrt(targets);
+// If all indices are equal, one core gets every update of a group of `lanes` lanes.
+inline double OneIndexUs(const Problem& problem, const Platform& platform, int64_t lanes,
+                         double cycles_per_update) {
+  const int64_t groups = problem.group_count(lanes);
+  return Rounds(groups, platform) * Real(lanes * problem.update_count()) * cycles_per_update /
+         platform.clock_mhz;
 }
 
 // The most that any of `shares` gets, when things are dealt at random and each expects `mean`.

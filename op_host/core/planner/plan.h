@@ -17,11 +17,18 @@ namespace ascend_scatter {
 // An eighth of the smallest chip's memory.
 inline constexpr int64_t kMostWorkspaceBytes = int64_t{1} << 32U;
 
+// How a plan's time with the worst indices compares with the ceiling.
+enum class Risk : uint8_t { kNone, kOverCeiling, kFarOverCeiling };
+
 struct Plan {
   std::vector<ScatterLaunch> launches;
   int64_t workspace_bytes;
   double estimated_us;
-  std::string_view strategy = {};  // The planner fills this in.
+  // What it takes in addition if all the indices are equal.
+  double one_index_extra_us = 0;
+  // The planner fills these in.
+  std::string_view strategy = {};
+  Risk risk = Risk::kNone;
 };
 
 // For each kernel: a launch of it, and its work in words. The second is defined beside its
@@ -47,6 +54,12 @@ struct Offer {
 
   static Offer Decline(std::string_view reason) { return {std::nullopt, reason}; }
 };
+
+// A user cannot choose the indices. So a plan that meets the ceiling with any of them is better
+// than a cheaper one that does not.
+inline bool IsBetter(const Plan& a, const Plan& b) {
+  return std::pair(a.risk, a.estimated_us) < std::pair(b.risk, b.estimated_us);
+}
 
 // Keeps whichever has the lower estimate. Returns whether there was a candidate.
 template <typename Candidate>

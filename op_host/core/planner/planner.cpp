@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "op_host/core/planner/ceiling.h"
+
 namespace ascend_scatter {
 namespace {
 
@@ -11,7 +13,8 @@ Plan Cheapest(const Problem& problem, const Platform& platform, const Eligible& 
   std::optional<Plan> best;
   for (const Strategy& strategy : kStrategies) {
     Offer offer = strategy.Ask(problem, platform);
-    if (offer.plan && eligible(*offer.plan)) KeepCheaper(best, std::move(offer.plan));
+    if (offer.plan && eligible(*offer.plan) && (!best || IsBetter(*offer.plan, *best)))
+      best = std::move(offer.plan);
   }
   if (!best) Refuse(ErrorKind::kValue, "no strategy can serve this call");
   return std::move(*best);
@@ -34,6 +37,7 @@ Offer Strategy::Ask(const Problem& problem, const Platform& platform) const {
   Offer offer = planner(problem, platform);
   if (!offer.plan) return offer;
   offer.plan->strategy = name;
+  offer.plan->risk = RiskOf(*offer.plan, problem, platform);
   for (const ScatterLaunch& launch : offer.plan->launches) {
     // Such a launch would silently do nothing.
     if (!InfoOf(launch.kernel).Takes(launch.dtype))

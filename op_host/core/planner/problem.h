@@ -8,6 +8,7 @@
 
 #include "op_host/core/call/call.h"
 #include "op_host/core/call/check.h"
+#include "op_host/core/integers.h"
 #include "op_kernel/contract/task.h"
 #include "op_kernel/contract/ub.h"
 
@@ -30,6 +31,10 @@ struct Problem {
   ScatterDim inner() const { return task.lane_rank == 0 ? ScatterDim{1, {}} : task.dims[0]; }
   int64_t lane_count() const;
   int64_t outer_count() const { return lane_count() / inner().extent; }
+  // If each `lanes` neighbouring lanes along the inner axis form a group.
+  int64_t group_count(int64_t lanes) const {
+    return outer_count() * CeilDiv(inner().extent, lanes);
+  }
 
   // Whether the kernel must know how many updates an element has had so far.
   bool counts_updates() const { return reduction().needs_count || !task.include_self; }

@@ -23,6 +23,10 @@ constexpr UbBuffer BufferOfWords(int64_t words) { return BufferOfBytes(words * k
 constexpr UbBuffer BufferOfBits(int64_t bits) { return BufferOfBytes(CeilDiv(bits, 8)); }
 constexpr UbDoubleBuffer Doubled(UbBuffer buffer) { return {buffer, buffer}; }
 
+constexpr ScratchBuffers ScratchBuffersFor(int64_t words) {
+  return {BufferOfWords(words), BufferOfWords(words), BufferOfBits(words)};
+}
+
 // `Buffers` holds nothing but UbBuffers, directly or in nested structs.
 template <typename Buffers>
 int64_t TotalBytes(const Buffers& buffers) {

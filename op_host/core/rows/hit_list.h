@@ -16,8 +16,7 @@ inline HitListBuffers HitListBuffersFor(int64_t owners, int64_t chunk_slots, int
   HitListBuffers buffers{};
   buffers.sort = SortBuffersFor(capacity);
   if (owners > 1) buffers.slot_offsets = buffers.owned_rows = chunk;
-  buffers.first_scratch = buffers.second_scratch = chunk;
-  buffers.mask = BufferOfBits(capacity);
+  buffers.scratch = {chunk, chunk, BufferOfBits(capacity)};
   return buffers;
 }
 

@@ -91,7 +91,10 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, int64
   const Transfer row = {1, 1, Real(row_bytes), row_bytes % kBlockBytes == 0};
   const double batches = std::ceil(rows / batch.rows);
 
-  const double reading_hits = kRecordWords * hits * price::kScalarLoad;
+  // An overwrite skips through a run, and starts again with short steps whenever it overshoots.
+  const double doublings = std::log2(hits / runs);
+  const double skipping = std::min(1.25 * hits, runs * (1 + doublings * (doublings + 5) / 4));
+  const double reading_hits = (combines ? hits : skipping) * price::kScalarLoad;
   double scalar = reading_hits + price::kIssue * (rows + runs + kFlagsPerBatch * batches);
   const double loading = loads * row.LoadCycles();
   const double storing = runs * row.StoreCycles();
@@ -108,8 +111,17 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, int64
   const double in_turn =
       loading + combining + storing + batches * (price::kLoadLatency + price::kStoreLatency);
   const double steady = std::max({scalar, loading, combining, storing, in_turn / 2});
-  return {SortCycles(hits) + steady * (1 - 1 / batches) + (in_turn + scalar) / batches,
+  return {steady * (1 - 1 / batches) + (in_turn + scalar) / batches,
           (loads + runs) * row.GmBytes()};
+}
+
+double OneOwnerUs(const Problem& problem, const Platform& platform, const RowBatchLayout& batch,
+                  int64_t length, int64_t owners, int64_t hits) {
+  constexpr int64_t kList = 2048;
+  const double list = Real(std::min(hits, kList));
+  const double cycles = (SortCycles(list) + RowWriterCost(problem, batch, length, list, 1).cycles) *
+                        Real(hits) / list;
+  return cycles * (1 - 1 / Real(owners)) / platform.clock_mhz;
 }
 
 }  // namespace ascend_scatter

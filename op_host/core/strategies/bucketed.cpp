@@ -1,176 +1,235 @@
 // One launch sorts each chunk of updates into the workspace. In a second, each bucket reads only
 // its own segment of every chunk. More buckets mean more segments, and fewer mean that each tile
-// filters more of its neighbours' updates, so the planner tries several lengths.
+// filters more of its neighbours' records, so the planner tries several counts.
 #include <algorithm>
 #include <cmath>
 
+#include "op_host/core/buckets/bucket_keys.h"
+#include "op_host/core/buckets/bucket_loader.h"
+#include "op_host/core/buckets/bucket_tiles.h"
 #include "op_host/core/buckets/chunk_sorter.h"
+#include "op_host/core/buckets/sorted_chunks.h"
+#include "op_host/core/planner/ceiling.h"
 #include "op_host/core/planner/planner.h"
+#include "op_host/core/runs/values.h"
 #include "op_host/core/tiles/hit_finder.h"
-#include "op_host/core/tiles/pipeline.h"
 #include "op_host/core/tiles/scalar_updater.h"
+#include "op_host/core/tiles/sorting_updater.h"
 
 namespace ascend_scatter {
 namespace {
 
-// The buffers for loaded updates then take about a sixth of UB.
-constexpr int64_t kUbBytesPerLoadedSlot = 180;
-constexpr int64_t kChunksPerLoadOfBounds = 64;
-constexpr int64_t kMostTilesPerBucket = 64;
+constexpr int64_t kMostTilesPerBucket = 256;
 
-// The second launch reads the workspace, where indices are int32 and already wrapped.
-std::optional<TileShape> CutBucketTiles(Problem problem, const Platform& platform,
-                                        const TileChoice& choice) {
-  problem.task.index_bytes = kWordBytes;
-  problem.task.wraps = problem.task.scalar_updates = false;
-  std::optional<TileShape> shape = CutTiles(problem, platform, choice);
-  if (!shape) return std::nullopt;
-  const int64_t value_bytes = std::max<int64_t>(problem.element_bytes(), kWordBytes);
-  shape->chunk_length = shape->indices.slots =
-      RoundUp(platform.ub_bytes / kUbBytesPerLoadedSlot, kRepeatWords);
-  shape->indices.layout.one_burst = true;
-  shape->indices.buffer = BufferOfWords(shape->chunk_length);
-  shape->updates.slots = shape->chunk_length * value_bytes / problem.element_bytes();
-  shape->updates.buffer = BufferOfBytes(shape->chunk_length * value_bytes);
-  return shape;
-}
+// The two kernels of the second launch.
+struct OneByOne {
+  using Tiling = BucketApplyTiling;
+  static constexpr const UpdaterModel& kUpdater = kScalarUpdater;
 
-// For the busiest bucket: its updates, and how many segments hold any.
-struct BucketLoad {
-  double hits;
-  double filled_segments;
-
-  // Each segment is padded to a block.
-  double slots() const { return hits + filled_segments * kBlockWords / 2; }
+  // The scalar updater takes elements, so it can take no float32 total of 16-bit floats, and no
+  // count.
+  static bool Reduces(const Problem& problem) {
+    return !RunObstacle(problem) && !problem.is_narrow_float() && !problem.reduction().needs_count;
+  }
+  static ScalarUpdaterBuffers BuffersFor(const TileShape& shape) {
+    return ScalarUpdaterBuffersFor(shape);
+  }
+  static double ApplyCycles(const TileShape& shape, double hits) {
+    return hits * ScalarCyclesPerHit(shape.problem);
+  }
 };
 
-BucketLoad LoadOf(const Problem& problem, const SortedChunks& chunks) {
-  const double hits =
-      BusiestShare(Real(problem.update_count()) / chunks.bucket_count, chunks.bucket_count);
-  return {hits, DistinctTargets(hits, chunks.chunks_per_lane)};
+struct Merging {
+  using Tiling = BucketMergeTiling;
+  static constexpr const UpdaterModel& kUpdater = kSortingUpdater;
+
+  static bool Reduces(const Problem& /*problem*/) { return true; }
+  static SortingUpdaterBuffers BuffersFor(TileShape shape) {
+    shape.updates.slots = 0;  // They are words already.
+    return SortingUpdaterBuffersFor(shape);
+  }
+  static double ApplyCycles(const TileShape& shape, double hits) {
+    return SortAndApplyCycles(shape, hits);
+  }
+};
+
+BucketLoad LoadOf(const Problem& problem, const ChunkSortPlan& sort) {
+  return BusiestBucket(sort.tiling.chunks, sort.tiling.buckets, problem.target_length(),
+                       sort.records_per_group);
 }
 
-double TileCycles(const TileShape& shape, const BucketLoad& load, double tiles_per_bucket) {
+template <typename Second>
+typename Second::Tiling TilingOf(const TileShape& shape, const BucketTiles& tiles) {
+  return {shape.problem.task,
+          tiles,
+          {Second::BuffersFor(shape),
+           BucketLoaderBuffersFor(shape.chunk_length, shape.updates.buffer), shape.TileBuffers()}};
+}
+
+template <typename Second>
+double SecondLaunchUs(const TileShape& shape, const BucketTiles& cut, const BucketLoad& load,
+                      double tiles, const Platform& platform) {
+  const SortedChunks& chunks = cut.chunks;
   const Transfer& targets = shape.targets.transfer;
   const double moving =
       targets.LoadCycles() + price::kLoadLatency + targets.StoreCycles() + price::kStoreLatency;
-  const double chunks = std::ceil(load.slots() / Real(shape.chunk_length));
-  const double applying = kScalarUpdater.tile_cycles(shape) +
-                          chunks * FindHitsCycles(shape, load.slots() / chunks) +
-                          load.hits / tiles_per_bucket * ScalarCyclesPerHit(shape.problem);
-  return shape.tile_buffers == 1 ? applying + moving : std::max(applying, moving);
-}
-
-double ApplyUs(const TileShape& shape, const SortedChunks& chunks, const Platform& platform) {
-  const Problem& problem = shape.problem;
-  const BucketLoad load = LoadOf(problem, chunks);
-  const double segments = chunks.chunks_per_lane;
-  const double tiles = chunks.bucket_length / Real(shape.length);
-  const double loaded_bytes = (kWordBytes + chunks.value_bytes) * load.slots();
-  const Transfer indices_and_values = {2 * load.filled_segments, 2 * load.filled_segments,
-                                       loaded_bytes, false};
-  const Transfer bounds = {1, segments, 2 * kWordBytes * segments, false};
-  const double reading_bounds = bounds.LoadCycles() +
-                                std::ceil(segments / kChunksPerLoadOfBounds) * price::kLoadLatency +
-                                2 * segments * price::kScalarLoad;
-  const double bucket = reading_bounds + price::kIssue * indices_and_values.instructions +
-                        tiles * TileCycles(shape, load, tiles);
-  const Transfer& targets = shape.targets.transfer;
-  const double first_load_and_last_store = shape.tile_buffers == 1
-                                               ? 0
-                                               : targets.LoadCycles() + price::kLoadLatency +
-                                                     targets.StoreCycles() + price::kStoreLatency;
-  const double frequent =
-      FrequentTargetHits(Real(problem.update_count()), Real(problem.target_length())) *
-      ScalarCyclesPerHit(problem);
-  const int64_t jobs = chunks.lane_count * chunks.bucket_count;
-  const double cycles = kScalarUpdater.set_up_cycles(shape) + first_load_and_last_store + frequent +
-                        Rounds(jobs, platform) * bucket;
-  const double spilled_bytes = tiles > 1 ? tiles * loaded_bytes : 0;
-  const double bytes = 2 * tiles * targets.GmBytes() + indices_and_values.GmBytes() +
-                       bounds.GmBytes() + spilled_bytes;
+  const auto chunk_cycles = [&](double slots) {
+    return slots < 1 ? 0
+                     : FindHitsCycles(shape, slots) +
+                           Second::ApplyCycles(shape, slots * load.records / load.slots() / tiles);
+  };
+  const double full_chunks = std::floor(load.slots() / Real(shape.chunk_length));
+  const double applying = Second::kUpdater.tile_cycles(shape) +
+                          full_chunks * chunk_cycles(Real(shape.chunk_length)) +
+                          chunk_cycles(load.slots() - full_chunks * Real(shape.chunk_length));
+  const Transfer segments = SegmentsTransfer(chunks, load);
+  const double reading = ReadBoundsCycles(chunks) + price::kIssue * segments.instructions;
+  const double working =
+      reading + tiles * (shape.tile_buffers == 1 ? applying + moving : std::max(applying, moving));
+  const double bucket = std::max(working, segments.LoadCycles() + tiles * targets.LoadCycles());
+  const int64_t jobs = int64_t{chunks.groups} * cut.buckets.count;
+  const double cycles = Second::kUpdater.set_up_cycles(shape) +
+                        (shape.tile_buffers == 1 ? 0 : moving) + Rounds(jobs, platform) * bucket;
+  const double spilled_bytes = tiles > 1 ? tiles * segments.bytes : 0;
+  const double bytes = 2 * tiles * targets.GmBytes() + segments.GmBytes() +
+                       BoundsTransfer(chunks).GmBytes() + spilled_bytes;
   return LaunchUs(platform, jobs, cycles, bytes * Real(jobs));
 }
 
-std::optional<Plan> PlanBuckets(const Problem& problem, const Platform& platform,
-                                const TileChoice& choice, int64_t tiles_per_bucket) {
-  const std::optional<TileShape> shape = CutBucketTiles(problem, platform, choice);
-  if (!shape) return std::nullopt;
-  const ChunkLoaderBuffers loaded = shape->LoaderBuffers();
-  const BucketApplyBuffers buffers = {
-      ScalarUpdaterBuffersFor(*shape),
-      {loaded.indices, loaded.updates, BufferOfBytes(kChunksPerLoadOfBounds * kBlockBytes)},
-      shape->TileBuffers()};
-  if (TotalBytes(buffers) > platform.ub_bytes) return std::nullopt;
-  const std::optional<ChunkSortPlan> sort =
-      PlanChunkSort(problem, platform, choice.length * tiles_per_bucket);
-  if (!sort) return std::nullopt;
-
-  const SortedChunks& chunks = sort->tiling.chunks;
-  // Twice what even indices need.
-  const int64_t spill_slots =
-      tiles_per_bucket == 1
-          ? 0
-          : RoundUp(2 * static_cast<int64_t>(LoadOf(problem, chunks).slots()), kRepeatWords);
-  const int64_t chunk_count = chunks.lane_count * chunks.chunks_per_lane;
-  const uint32_t cores = CoresFor(chunks.lane_count * chunks.bucket_count, platform);
-  if (chunk_count > kMostWorkspaceBytes / chunks.chunk_bytes) return std::nullopt;
-  const int64_t workspace_bytes =
-      chunk_count * chunks.chunk_bytes + cores * spill_slots * (kWordBytes + chunks.value_bytes);
-  if (workspace_bytes > kMostWorkspaceBytes) return std::nullopt;
-  const BucketApplyTiling apply = {shape->problem.task, chunks, ToUint32(choice.length),
-                                   ToUint32(spill_slots), buffers};
-  return Plan{
-      {LaunchOf(sort->tiling, IntegerOfSameWidth(problem.dtype), CoresFor(chunk_count, platform)),
-       LaunchOf(apply, problem.dtype, cores)},
-      workspace_bytes,
-      sort->estimated_us + ApplyUs(*shape, chunks, platform)};
+// Gives the tile the longest chunk that fits UB beside it, if that is not too short.
+template <typename Second>
+std::optional<TileShape> FitChunk(const Problem& problem, const Platform& platform,
+                                  const ChunkSortPlan& sort, int64_t stripes, int tile_buffers) {
+  const int64_t least = RoundUp(platform.ub_bytes / 512, kRepeatWords);
+  const auto wanted =
+      static_cast<int64_t>(std::min(1.1 * LoadOf(problem, sort).slots(), Real(kLongChunkSlots)));
+  for (int64_t slots = RoundUp(std::max(wanted, least), kRepeatWords); slots >= least;
+       slots = slots * 7 / 8 / kRepeatWords * kRepeatWords) {
+    TileShape shape = BucketTileShape(problem, sort.tiling.buckets, stripes, slots,
+                                      sort.tiling.chunks.value_bytes);
+    shape.tile_buffers = tile_buffers;
+    if (shape.targets.slots > kMaxTileSlots || !Second::kUpdater.ub_bytes(shape))
+      return std::nullopt;
+    if (shape.updates.slots <= 2 * kMaxChunkSlots &&
+        TotalBytes(TilingOf<Second>(shape, {}).buffers) <= platform.ub_bytes)
+      return shape;
+  }
+  return std::nullopt;
 }
 
-// Tiles of at most `length`, several per bucket, in buckets that fill whole rounds over the cores.
-void TryLongBuckets(Offer& offer, const Problem& problem, const Platform& platform,
-                    int64_t length) {
-  const int64_t lanes = problem.lane_count();
-  const int64_t tiles = CeilDiv(problem.target_length(), length);
-  const int64_t most = std::min(kMostTilesPerBucket, tiles * lanes / platform.vector_cores);
-  for (int64_t per_bucket = 2; per_bucket <= most; per_bucket += (per_bucket + 1) / 2) {
-    const int64_t buckets = FillRounds(CeilDiv(tiles, per_bucket), lanes, platform);
-    const int64_t even_length =
-        RoundUp(CeilDiv(problem.target_length(), buckets * per_bucket), kBlockBytes);
-    KeepCheaper(offer.plan, PlanBuckets(problem, platform, {1, even_length, false}, per_bucket));
+template <typename Second>
+std::optional<Plan> PlanTiles(Problem problem, const Platform& platform, const ChunkSortPlan& sort,
+                              int64_t tiles, int tile_buffers) {
+  const SortedChunks& chunks = sort.tiling.chunks;
+  const Buckets& buckets = sort.tiling.buckets;
+  const bool reduced = chunks.longest_run == 1;
+  if (reduced) problem.task.scaled = false;  // The first launch has done that.
+  const int64_t bucket_stripes =
+      CeilDiv(StripeCount(buckets, problem.target_length()), buckets.count);
+  const int64_t stripes = CeilDiv(bucket_stripes, tiles);
+  const auto shape = FitChunk<Second>(problem, platform, sort, stripes, tile_buffers);
+  if (!shape) return std::nullopt;
+  const BucketLoad load = LoadOf(problem, sort);
+  // Twice what even indices need.
+  const int64_t spill_slots =
+      stripes == bucket_stripes ? 0 : RoundUp(2 * static_cast<int64_t>(load.slots()), kRepeatWords);
+  const uint32_t cores = CoresFor(int64_t{chunks.groups} * buckets.count, platform);
+  const int64_t workspace_bytes =
+      ChunkCount(chunks) * chunks.bytes + cores * spill_slots * (kWordBytes + chunks.value_bytes);
+  if (workspace_bytes > kMostWorkspaceBytes) return std::nullopt;
+  const BucketTiles cut = {chunks, ToUint32(spill_slots), buckets, CheckedCast<uint16_t>(stripes)};
+  Plan plan = {
+      {LaunchOf(sort.tiling, sort.dtype, CoresFor(ChunkCount(chunks), platform)),
+       LaunchOf(TilingOf<Second>(*shape, cut), problem.dtype, cores)},
+      workspace_bytes,
+      sort.estimated_us + SecondLaunchUs<Second>(*shape, cut, load,
+                                                 Real(CeilDiv(bucket_stripes, stripes)), platform)};
+  if (!reduced) {
+    plan.one_index_extra_us =
+        OneIndexUs(problem, platform, buckets.lanes, Second::ApplyCycles(*shape, 1));
   }
+  return plan;
+}
+
+// Tries more and more buckets, until each is one small tile.
+template <typename Second>
+void TryCounts(Offer& offer, const Problem& problem, const Platform& platform,
+               const Buckets& stripes) {
+  constexpr int64_t kSmallTileSlots = 2048;
+  const int64_t group_slots = problem.target_length() * stripes.axis_pitch;
+  const int64_t most_tile_slots = platform.ub_bytes / problem.element_bytes();
+  for (int64_t least = CeilDiv(group_slots, most_tile_slots * kMostTilesPerBucket);;) {
+    const auto buckets = DealStripes(stripes, problem.target_length(), platform, least,
+                                     problem.group_count(stripes.lanes));
+    if (!buckets) return;
+    const auto sort = PlanChunkSort(problem, platform, *buckets, Second::Reduces(problem));
+    if (!sort) return;
+    const int64_t bucket_slots = CeilDiv(group_slots, buckets->count);
+    int found = 0;
+    for (int64_t tiles = CeilDiv(bucket_slots, most_tile_slots);
+         tiles <= kMostTilesPerBucket && found < 3; tiles += CeilDiv(tiles, 4)) {
+      found +=
+          KeepCheaper(offer.plan, PlanTiles<Second>(problem, platform, *sort, tiles, 1)) ? 1 : 0;
+      KeepCheaper(offer.plan, PlanTiles<Second>(problem, platform, *sort, tiles, 2));
+      if (tiles == 1 && found == 1) break;
+    }
+    if (buckets->count < least || bucket_slots <= kSmallTileSlots) return;
+    least = buckets->count + CeilDiv(buckets->count, 4) + 1;
+  }
+}
+
+// Sorting every update, and moving the whole target, takes at least this long. Checking it first
+// saves the host a long search, for example at each write to a KV cache.
+double LeastUs(const Problem& problem, const Platform& platform) {
+  const double lanes = Real(problem.lane_count());
+  const double cycles_per_update = SortCycles(kLongChunkSlots) / kLongChunkSlots;
+  return LaunchUs(platform, platform.vector_cores,
+                  lanes * Real(problem.update_count()) * cycles_per_update / platform.vector_cores,
+                  2 * lanes * Real(problem.target_length() * problem.element_bytes()));
+}
+
+template <typename Second>
+Offer PlanBuckets(const Problem& problem, const Platform& platform) {
+  if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
+  if (LeastUs(problem, platform) > kFarOverCeiling * CeilingUs(problem, platform))
+    return Offer::Decline(
+        "it would sort every element and move the whole target, which is far too slow");
+  Offer offer = Offer::Decline("the axis is too long to sort by, or it needs too much workspace");
+  for (const Buckets& stripes : StripeChoices(problem, platform))
+    TryCounts<Second>(offer, problem, platform, stripes);
+  return offer;
+}
+
+std::string DescribeTiles(const BucketTiles& tiles, const ScatterTask& task) {
+  const Buckets& buckets = tiles.buckets;
+  const int64_t stripes = CeilDiv(StripeCount(buckets, task.target_length), buckets.count);
+  return Concat(int64_t{tiles.chunks.groups} * buckets.count, " buckets of ",
+                CeilDiv(stripes, tiles.stripes_per_tile), " tiles of ", tiles.stripes_per_tile,
+                " stripes of ", 1U << buckets.stripe_bits);
 }
 
 }  // namespace
 
 Offer PlanBucketed(const Problem& problem, const Platform& platform) {
-  const ScatterStrides& strides = problem.task.axis;
-  if (problem.task.split_rank != 0 || strides.input != 1 || strides.indices != 1 ||
-      strides.updates > 1) {
-    return Offer::Decline("the scatter axis is not contiguous");
-  }
-  if (problem.target_length() >= kMaxKey - kKeyBias)
-    return Offer::Decline("an index is too large to sort");
-  Offer offer = Offer::Decline(
-      "the axis is too short to split, or needs too many tiles or too much workspace");
-  ForEachWindowLength(problem, platform, 1, [&](int64_t length) {
-    TryLongBuckets(offer, problem, platform, length);
-    KeepCheaper(offer.plan, PlanBuckets(problem, platform, {1, length, true}, 1));
-    return KeepCheaper(offer.plan, PlanBuckets(problem, platform, {1, length, false}, 1));
-  });
-  return offer;
+  return PlanBuckets<OneByOne>(problem, platform);
+}
+
+Offer PlanMerged(const Problem& problem, const Platform& platform) {
+  if (const auto obstacle = RunObstacle(problem)) return Offer::Decline(*obstacle);
+  return PlanBuckets<Merging>(problem, platform);
 }
 
 std::string DescribeWork(const BucketSortTiling& tiling) {
-  const SortedChunks& chunks = tiling.chunks;
-  return Concat("sorts ", chunks.lane_count * chunks.chunks_per_lane, " chunks of ",
-                chunks.chunk_length, " updates");
+  return Concat(tiling.chunks.longest_run == 1 ? "sorts and reduces " : "sorts ",
+                ChunkCount(tiling.chunks), " chunks of ", int{tiling.buckets.lanes}, " x ",
+                tiling.indices.length, " updates");
 }
 
 std::string DescribeWork(const BucketApplyTiling& tiling) {
-  const SortedChunks& chunks = tiling.chunks;
-  return Concat(chunks.lane_count * chunks.bucket_count, " buckets of ",
-                chunks.bucket_length / tiling.tile_length, " tiles of 1 x ", tiling.tile_length);
+  return DescribeTiles(tiling.tiles, tiling.task);
+}
+std::string DescribeWork(const BucketMergeTiling& tiling) {
+  return DescribeTiles(tiling.tiles, tiling.task);
 }
 
 }  // namespace ascend_scatter

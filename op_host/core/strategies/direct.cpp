@@ -37,7 +37,7 @@ double EstimateUs(const Problem& problem, const DirectTiling& tiling, const Layo
                                  ReplaceMarkedCycles(slots);
   const double collecting =
       KeepOwnedCycles(tiling.owners, slots, hits) + AppendCycles(tiling.owners == 1 ? slots : hits);
-  const double job = finding_targets + collecting + writing.cycles;
+  const double job = finding_targets + collecting + SortCycles(hits) + writing.cycles;
   const double cycles =
       std::max(set_up, loading) + job + (Rounds(tiling.job_count, platform) - 1) * (loading + job);
   return LaunchUs(platform, tiling.job_count, cycles,
@@ -68,7 +68,9 @@ std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform,
   if (TotalBytes(buffers) > platform.ub_bytes) return std::nullopt;
   return Plan{{LaunchOf(tiling, problem.dtype, CoresFor(tiling.job_count, platform))},
               0,
-              EstimateUs(problem, tiling, *indices, platform)};
+              EstimateUs(problem, tiling, *indices, platform),
+              OneOwnerUs(problem, platform, tiling.batch, 1, tiling.owners,
+                         CeilDiv(lanes, tiling.owners) * count)};
 }
 
 }  // namespace

@@ -60,6 +60,7 @@ Plan PlanFlatten(const Coordinates& tuples, const Platform& platform) {
   return {{LaunchOf(tiling, DType::kInt32, CoresFor(chunks, platform))},
           0,
           EstimateUs(tiling, chunks, platform),
+          0,
           "flatten_coordinates"};
 }
 

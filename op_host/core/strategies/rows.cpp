@@ -8,6 +8,7 @@
 #include "op_host/core/primitives/slot_table.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/row_writer.h"
+#include "op_host/core/rows/strips.h"
 
 namespace ascend_scatter {
 namespace {
@@ -18,12 +19,6 @@ constexpr int64_t kChunksPerList = 2;
 constexpr int64_t kSpillHeadroom = 3;
 constexpr int64_t kSpillEntryBytes = 2 * kWordBytes;
 constexpr int kChunkCandidates = 6;
-constexpr int64_t kLeastBatchRows = 4;
-constexpr int64_t kLeastStripBytes = 512;
-
-int64_t MostRows(const Problem& problem) {
-  return std::min(problem.update_count(), problem.target_length());
-}
 
 int64_t ListCapacity(const Problem& problem, const IndexChunk& chunk) {
   const int64_t chunks = CeilDiv(problem.update_count(), chunk.length);
@@ -40,39 +35,18 @@ void SizeCollecting(RowsTiling& tiling, const Problem& problem, const LayoutPlan
   if (problem.decodes_indices()) buffers.decoded_indices = buffers.slot_positions;
 }
 
-// Cuts rows into strips that fit the rest of UB, and shorter if too few rows would leave cores
-// idle.
-bool CutStrips(RowsTiling& tiling, const Problem& problem, const Platform& platform) {
-  const int64_t room = platform.ub_bytes - TotalBytes(tiling.buffers);
-  const int64_t block = kBlockBytes / problem.element_bytes();
-  const int64_t most_blocks =
-      room / TotalBytes(RowWriterBuffersFor(problem, block, kLeastBatchRows));
-  if (most_blocks <= 0) return false;
-  const int64_t blocks = CeilDiv(tiling.row_length, block);
-  const int64_t strips_for_cores = std::min(
-      platform.vector_cores / (problem.lane_count() / tiling.row_length) / MostRows(problem),
-      ReducesOnScalarUnit(problem) ? blocks : blocks * kBlockBytes / kLeastStripBytes);
-  const int64_t pitch =
-      CeilDiv(blocks, std::max(CeilDiv(blocks, most_blocks), strips_for_cores)) * block;
-  int64_t rows = kMaxBatchRows;
-  while (TotalBytes(RowWriterBuffersFor(problem, pitch, rows)) > room) --rows;
-  tiling.batch = RowBatchLayoutOf(problem, pitch, rows);
-  tiling.buffers.writer = RowWriterBuffersFor(problem, pitch, rows);
-  return true;
-}
-
 void DealRows(RowsTiling& tiling, const Problem& problem, const Platform& platform) {
   const int64_t count = problem.update_count();
   const int64_t strips =
       problem.lane_count() / tiling.row_length * CeilDiv(tiling.row_length, tiling.batch.pitch);
-  tiling.owners =
-      ToUint32(std::clamp<int64_t>(platform.vector_cores / strips, 1, MostRows(problem)));
+  tiling.owners = CheckedCast<uint16_t>(
+      std::clamp<int64_t>(platform.vector_cores / strips, 1, MostRows(problem)));
   tiling.job_count = strips * tiling.owners;
   // If a row cannot be stored between two of its updates, all of a window's hits must fit the list.
   // Windows are sized to fill half of it, which leaves room for uneven indices.
-  tiling.may_store_early = !problem.is_narrow_float() && !problem.counts_updates();
+  tiling.windows.may_store_early = MayStoreEarly(problem);
   const int64_t capacity = ListCapacity(problem, tiling.indices);
-  const int64_t windows = tiling.may_store_early || count <= capacity
+  const int64_t windows = tiling.windows.may_store_early || count <= capacity
                               ? 1
                               : CeilDiv(count / tiling.owners + 1, capacity / 2);
   // Strided indices come with padding, which would fill one owner's spill.
@@ -80,7 +54,7 @@ void DealRows(RowsTiling& tiling, const Problem& problem, const Platform& platfo
                       kSpillHeadroom * kSpillEntryBytes * count * strips < kMostWorkspaceBytes / 2;
   tiling.spill_slots =
       ToUint32(spills ? RoundUp(kSpillHeadroom * count / tiling.owners, kRepeatWords) : 0);
-  tiling.first_window_rows = static_cast<int32_t>(
+  tiling.windows.first_width = static_cast<int32_t>(
       std::min<int64_t>(CeilDiv(problem.target_length(), windows), kMaxWindowRows));
 }
 
@@ -106,7 +80,7 @@ double CollectCycles(const Problem& problem, const RowsTiling& tiling, const Lay
 
 double EstimateUs(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
                   const Platform& platform) {
-  const double windows = Real(CeilDiv(problem.target_length(), tiling.first_window_rows));
+  const double windows = Real(CeilDiv(problem.target_length(), tiling.windows.first_width));
   const double mean = Real(problem.update_count()) / tiling.owners;
   const double owned_rows = Real(problem.target_length()) / tiling.owners;
   const double hits = tiling.owners == 1 ? mean : BusiestOwnerHits(mean, owned_rows, tiling.owners);
@@ -115,8 +89,8 @@ double EstimateUs(const Problem& problem, const RowsTiling& tiling, const Layout
   const int64_t strip_length = std::min<int64_t>(tiling.batch.pitch, tiling.row_length);
   const RowCost writing = RowWriterCost(problem, tiling.batch, strip_length, hits / lists,
                                         owned_rows * hits / mean / windows);
-  const double job =
-      CollectCycles(problem, tiling, indices, windows, hits) + lists * writing.cycles;
+  const double job = CollectCycles(problem, tiling, indices, windows, hits) +
+                     lists * (SortCycles(hits / lists) + writing.cycles);
   const double set_up =
       SlotTableCycles(indices) + HitListSetUpCycles(tiling.owners, Real(indices.slots));
   const double chunks_loaded = (tiling.spill_slots == 0 ? windows : 1) *
@@ -133,12 +107,16 @@ std::optional<Plan> PlanChunkLength(const Problem& problem, const Platform& plat
   if (!indices) return std::nullopt;
   RowsTiling tiling{};
   tiling.task = problem.task;
-  tiling.row_length = HasRows(problem) ? problem.inner().extent : 1;
+  tiling.row_length = RowLength(problem);
   tiling.indices = IndexChunkOf(*indices, length);
   // The number of owners follows from the strips. So strips are cut first, beside the largest list.
-  tiling.owners = platform.vector_cores;
+  tiling.owners = CheckedCast<uint16_t>(platform.vector_cores);
   SizeCollecting(tiling, problem, *indices);
-  if (!CutStrips(tiling, problem, platform)) return std::nullopt;
+  const auto batch = CutStrips(problem, platform, tiling.row_length,
+                               platform.ub_bytes - TotalBytes(tiling.buffers));
+  if (!batch) return std::nullopt;
+  tiling.batch = *batch;
+  tiling.buffers.writer = RowWriterBuffersFor(problem, batch->pitch, batch->rows);
   DealRows(tiling, problem, platform);
   SizeCollecting(tiling, problem, *indices);
   // The list must take one owner's share of a chunk while it is half full.
@@ -148,7 +126,10 @@ std::optional<Plan> PlanChunkLength(const Problem& problem, const Platform& plat
   const uint32_t cores = CoresFor(tiling.job_count, platform);
   return Plan{{LaunchOf(tiling, problem.dtype, cores)},
               kSpillEntryBytes * cores * tiling.spill_slots,
-              EstimateUs(problem, tiling, *indices, platform)};
+              EstimateUs(problem, tiling, *indices, platform),
+              OneOwnerUs(problem, platform, tiling.batch,
+                         std::min<int64_t>(tiling.batch.pitch, tiling.row_length), tiling.owners,
+                         problem.update_count())};
 }
 
 }  // namespace

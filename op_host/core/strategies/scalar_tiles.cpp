@@ -51,7 +51,15 @@ Offer PlanSplit(const Problem& problem, const Platform& platform) {
       TryWindows(best, turned, platform, lanes);
     }
   }
-  return OfferOf(best, platform, "the scatter axis is too short to split");
+  Offer offer = OfferOf(best, platform, "the scatter axis is too short to split");
+  if (best && offer.plan) {
+    const TileShape& shape = best->shape;
+    // The estimate already has this window's even share of the hits.
+    offer.plan->one_index_extra_us =
+        OneIndexUs(shape.problem, platform, shape.lanes,
+                   ScalarCyclesPerHit(problem) * (1 - 1 / Real(shape.windows())));
+  }
+  return offer;
 }
 
 std::string DescribeWork(const ScalarTilesTiling& tiling) {

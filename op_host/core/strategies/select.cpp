@@ -58,7 +58,9 @@ constexpr UpdaterModel kSelectingUpdater = {kMaxChunkSlots, UbBytes, SetUpCycles
 }  // namespace
 
 Offer PlanSelect(const Problem& problem, const Platform& platform) {
-  if (const auto obstacle = WordTileObstacle(problem)) return Offer::Decline(*obstacle);
+  if (problem.element_bytes() > kWordBytes) return Offer::Decline("it takes no int64 data");
+  if (problem.counts_updates())
+    return Offer::Decline("it does not count updates, for a mean or to drop old values");
   if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
   if (problem.target_length() > kLongestAxis)
     return Offer::Decline("the scatter axis is not short");

@@ -1,4 +1,4 @@
-// The buffers and the cycles of finding a chunk's hits.
+// The cycles of finding a chunk's hits.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,6 @@
 #include "op_host/core/tiles/tile.h"
 
 namespace ascend_scatter {
-
-inline HitFinderBuffers HitFinderBuffersFor(int64_t slots) {
-  const UbBuffer words = BufferOfWords(slots);
-  return {words, words, words, BufferOfBits(slots)};
-}
 
 inline double FindHitsCycles(const TileShape& shape, double slots) {
   const double moving_to_window = shape.windows() > 1 ? OneInputCycles(slots) : 0;

@@ -25,7 +25,7 @@ bool FitChunk(TileShape& shape, const Platform& platform, const UpdaterModel& up
   const ScatterDim inner = problem.inner();
   for (int64_t length = std::max<int64_t>(updater.most_chunk_slots / shape.lanes, 1); length > 0;
        length = Shorter(length)) {
-    length = EvenChunkLength(shape.updates_per_tile, length);
+    length = EvenChunkLength(shape.problem.update_count(), length);
     const auto indices =
         PlanIndexLayout(problem, {shape.lanes, inner.extent, inner.strides.indices}, length);
     const auto updates =
@@ -53,7 +53,7 @@ double GmBytes(const TileShape& shape, double chunks) {
 }
 
 double EstimateUs(const TileShape& shape, const Platform& platform, const UpdaterModel& updater) {
-  const double chunks = Real(CeilDiv(shape.updates_per_tile, shape.chunk_length));
+  const double chunks = Real(CeilDiv(shape.problem.update_count(), shape.chunk_length));
   const Transfer& indices = shape.indices.transfer;
   const Transfer& updates = shape.updates.transfer;
   const double chunk_load = indices.LoadCycles() + updates.LoadCycles();
@@ -87,8 +87,7 @@ std::optional<TileShape> CutTiles(const Problem& problem, const Platform& platfo
                              CeilDiv(problem.target_length(), choice.length);
   const int tile_buffers = choice.loads_ahead && tile_count > platform.vector_cores ? 2 : 1;
   if (tile_buffers * TotalBytes(targets->buffer) > platform.ub_bytes) return std::nullopt;
-  return TileShape{problem,      choice.lanes, choice.length, tile_count, problem.update_count(),
-                   tile_buffers, *targets};
+  return TileShape{problem, choice.lanes, choice.length, tile_count, tile_buffers, *targets};
 }
 
 std::optional<TilePlan> PlanChunks(std::optional<TileShape> shape, const Platform& platform,

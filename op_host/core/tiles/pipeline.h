@@ -63,7 +63,7 @@ std::string DescribeGrid(const TileGrid& grid, const TileLayouts& layouts);
 template <typename Try>
 void ForEachWindowLength(const Problem& problem, const Platform& platform, int64_t lanes,
                          Try try_length) {
-  const int64_t groups = problem.outer_count() * CeilDiv(problem.inner().extent, lanes);
+  const int64_t groups = problem.group_count(lanes);
   // Lengths are a multiple of this, so that each window starts on a block of GM if its lane does.
   const int64_t step = problem.task.axis.input == 1 ? kBlockBytes / problem.element_bytes() : 1;
   const int64_t all_steps = CeilDiv(problem.target_length(), step);

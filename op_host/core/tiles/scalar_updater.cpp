@@ -25,8 +25,7 @@ double TileCycles(const TileShape& shape) {
   const Problem& problem = shape.problem;
   const double slots = Real(shape.targets.slots);
   const double converting = problem.is_narrow_float() ? 2 * OneInputCycles(slots) : 0;
-  const double zeroing_counts =
-      problem.counts_updates() ? InstructionCycles(price::kOneInput, slots) : 0;
+  const double zeroing_counts = problem.counts_updates() ? OneInputCycles(slots) : 0;
   if (!problem.reduction().needs_count) return converting + zeroing_counts;
   const double touched = Real(shape.lanes * shape.length) * FirstUpdateShare(problem) *
                          Real(problem.update_count()) / Real(problem.target_length());
@@ -43,10 +42,7 @@ double ChunkCycles(const TileShape& shape) {
       problem.is_narrow_float() ? OneInputCycles(Real(shape.updates.slots)) : 0;
   // The windows of one lane share its indices at random, and the launch waits for the busiest.
   const double chunks = Real(CeilDiv(problem.update_count(), shape.chunk_length));
-  const double frequent = shape.windows() == 1 ? 0
-                                               : FrequentTargetHits(Real(shape.chunk_length),
-                                                                    Real(problem.target_length()));
-  const double hits = BusiestShare(shape.hits() * chunks, shape.windows()) / chunks + frequent;
+  const double hits = BusiestShare(shape.hits() * chunks, shape.windows()) / chunks;
   return converting + FindHitsCycles(shape, Real(shape.indices.slots)) +
          hits * ScalarCyclesPerHit(problem);
 }
@@ -60,7 +56,8 @@ ScalarUpdaterBuffers ScalarUpdaterBuffersFor(const TileShape& shape) {
   const Problem& problem = shape.problem;
   const UbBuffer word_per_target = BufferOfWords(shape.targets.slots);
   ScalarUpdaterBuffers buffers{};
-  buffers.finder = HitFinderBuffersFor(shape.indices.slots);
+  buffers.scratch = ScratchBuffersFor(shape.indices.slots);
+  buffers.slot_bases = BufferOfWords(shape.indices.slots);
   if (problem.is_narrow_float()) buffers.float_tile = word_per_target;
   if (problem.is_narrow_float() || (problem.task.scaled && problem.is_float())) {
     buffers.float_updates = BufferOfWords(shape.updates.slots);

@@ -3,27 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
+#include "op_host/core/primitives/pairs.h"
 #include "op_host/core/primitives/slot_table.h"
-#include "op_host/core/primitives/sort.h"
+#include "op_host/core/runs/run_reducer.h"
 #include "op_host/core/tiles/hit_finder.h"
 #include "op_host/core/tiles/word_tile.h"
 
 namespace ascend_scatter {
 namespace {
 
-// The same buffers serve a chunk's hits and then the tile's targets, which search in up to eight
+// The same buffers serve a chunk's hits and then the tile's targets, which search in up to sixteen
 // slices. Each slice has a fixed cost, so a small tile has fewer.
 int64_t SliceSlots(const TileShape& shape) {
-  constexpr int64_t kMostSlices = 8;
   constexpr int64_t kLeastSlice = 512;
   const int64_t targets = shape.targets.slots;
   return std::max(
       shape.indices.slots,
-      RoundUp(std::min(targets, CeilDiv(targets, kMostSlices) + kLeastSlice), 2 * kRepeatWords));
+      RoundUp(std::min(targets, CeilDiv(targets, kCoarseStride) + kLeastSlice), 2 * kRepeatWords));
 }
 
+// Where old values are left out, a tile has totals beside its results.
+int64_t CopiesOfTile(const Problem& problem) { return problem.task.include_self ? 1 : 2; }
+
 std::optional<int64_t> UbBytes(const TileShape& shape) {
-  if (shape.indices.slots > kLongChunkSlots) return std::nullopt;
+  if (SliceSlots(shape) > kLongChunkSlots) return std::nullopt;
   return TotalBytes(SortingUpdaterBuffersFor(shape));
 }
 
@@ -31,76 +34,83 @@ double SetUpCycles(const TileShape& shape) {
   return SlotTableCycles(shape.indices) + RampCycles(Real(SliceSlots(shape)));
 }
 
-double WriteRecordsCycles(double hits) {
-  return OneInputCycles(kSortGroup) + 4 * OneInputCycles(hits) +
-         InstructionCycles(price::kOneInput, hits) + GatherCycles(hits);
+double TileCycles(const TileShape& shape) {
+  const Problem& problem = shape.problem;
+  const double slots = Real(shape.targets.slots);
+  const double slice = Real(SliceSlots(shape));
+  const double filling_totals =
+      Real((CopiesOfTile(problem) - 1) * ValueWords(problem)) * OneInputCycles(slots);
+  if (problem.element_bytes() > kWordBytes)
+    return filling_totals + SplitPairsCycles(slots, slice) + JoinPairsCycles(slots, slice);
+  if (!problem.reduction().needs_count) return filling_totals + WordTileCycles(shape);
+  const double slices = std::ceil(slots / slice);
+  const double finishing =
+      InstructionCycles(price::kCompareScalar, slots / slices) + OneInputCycles(slots / slices) +
+      StepCycles(price::kDivide, slots / slices) + ReplaceMarkedCycles(slots / slices);
+  return filling_totals + WordTileCycles(shape) + OneInputCycles(slots) + slices * finishing;
 }
 
-// Each round doubles the distance, and one more round finds that no run is that long.
-double ScanRunsCycles(const TileShape& shape, double hits) {
-  const double mean_run = Real(shape.chunk_length) / Real(shape.length);
-  const double longest_run =
-      std::min(mean_run + 3 * std::sqrt(mean_run) + 2, Real(shape.chunk_length));
-  const double comparing =
-      3 * OneInputCycles(hits) + GatherCycles(hits) + MarkCycles(hits) + CompactCycles(hits);
-  const double combining = GatherCycles(hits) + TwoInputCycles(hits) + ReplaceMarkedCycles(hits);
-  return std::ceil(std::log2(longest_run)) * (comparing + combining) + comparing;
+double StoreResultsCycles(const Problem& problem, double records, double stores) {
+  const double combining = problem.reduction().combines()
+                               ? OneInputCycles(records) + GatherValuesCycles(problem, records) +
+                                     CombineValuesCycles(problem, records)
+                               : 0;
+  return 2 * OneInputCycles(records) + TwoInputCycles(records) + combining +
+         stores * price::kScalarStore;
 }
 
-double KeepRunEndsCycles(double hits) {
-  return OneInputCycles(hits) + GatherCycles(hits) + MarkCycles(hits) + 2 * CompactCycles(hits);
-}
-
-double UpdateSliceCycles(const Problem& problem, double targets, double keys) {
+double UpdateSliceCycles(const Problem& problem, double targets, double records) {
   const double starting = InstructionCycles(price::kOneInput, targets) +
                           2 * OneInputCycles(targets) + GatherCycles(targets);
   const double fetching =
-      InstructionCycles(price::kGather32, targets) + GatherCycles(targets) + MarkCycles(targets);
-  const double combining = problem.reduction().combines() ? TwoInputCycles(targets) : 0;
-  return starting + SearchCycles(targets, std::min<double>(keys, kCoarseStride)) + fetching +
-         combining + ReplaceMarkedCycles(targets);
+      GatherCycles(targets) + MarkCycles(targets) + GatherValuesCycles(problem, targets);
+  return starting + SearchCycles(targets, std::min<double>(records, kCoarseStride)) + fetching +
+         CombineValuesCycles(problem, targets) +
+         Real(CopiesOfTile(problem)) * ReplaceValuesCycles(problem, targets);
+}
+
+double SearchTileCycles(const TileShape& shape, double records) {
+  const double targets = Real(shape.targets.slots);
+  const double coarse_targets = targets / kCoarseStride;
+  const double slices = Real(CeilDiv(shape.targets.slots, SliceSlots(shape)));
+  return 2 * OneInputCycles(coarse_targets) + SearchCycles(coarse_targets, records) +
+         slices * UpdateSliceCycles(shape.problem, targets / slices, records);
 }
 
 double ChunkCycles(const TileShape& shape) {
-  const Problem& problem = shape.problem;
-  const double hits = shape.hits();
-  const double targets = Real(shape.targets.slots);
-  const double keys = DistinctTargets(hits, Real(shape.lanes * shape.length));
-  const double finding = ToWordsCycles(problem, Real(shape.updates.slots)) +
-                         FindHitsCycles(shape, Real(shape.indices.slots));
-  const double sorting = WriteRecordsCycles(hits) + SortCycles(hits) + UnzipCycles(hits);
-  const double reducing =
-      (problem.reduction().combines() ? ScanRunsCycles(shape, hits) : 0) + KeepRunEndsCycles(hits);
-  const double coarse_targets = targets / kCoarseStride;
-  const double coarse_search =
-      2 * OneInputCycles(coarse_targets) + SearchCycles(coarse_targets, keys);
-  const double slices = Real(CeilDiv(shape.targets.slots, SliceSlots(shape)));
-  return finding + sorting + reducing + coarse_search +
-         slices * UpdateSliceCycles(problem, targets / slices, keys);
+  return ToWordsCycles(shape.problem, Real(shape.updates.slots)) +
+         FindHitsCycles(shape, Real(shape.indices.slots)) + SortAndApplyCycles(shape, shape.hits());
 }
 
 }  // namespace
 
-const UpdaterModel kSortingUpdater = {kLongChunkSlots, UbBytes, SetUpCycles, WordTileCycles,
+const UpdaterModel kSortingUpdater = {kLongChunkSlots, UbBytes, SetUpCycles, TileCycles,
                                       ChunkCycles};
 
-// The sort is stable, so an overwrite keeps its order. A run is combined as a tree.
-std::optional<std::string_view> SortingUpdaterObstacle(const Problem& problem) {
-  if (problem.reduction().combines() && !problem.may_reorder()) {
-    return "it reorders float arithmetic, which deterministic mode forbids";
-  }
-  return WordTileObstacle(problem);
-}
-
 SortingUpdaterBuffers SortingUpdaterBuffersFor(const TileShape& shape) {
-  const int64_t slots = SliceSlots(shape);
+  const Problem& problem = shape.problem;
+  // Elements of one word are their own first array.
+  const int64_t arrays =
+      CopiesOfTile(problem) * ValueWords(problem) - (problem.element_bytes() == kWordBytes ? 1 : 0);
   SortingUpdaterBuffers buffers{};
-  buffers.sort = SortBuffersFor(slots + kUnzipSlack);
+  buffers.runs = RunReducerBuffersFor(problem, SliceSlots(shape));
   buffers.words = WordTileBuffersFor(shape);
-  buffers.finder = HitFinderBuffersFor(slots);
-  buffers.ramp = BufferOfWords(slots);
+  buffers.words.tile = BufferOfWords(arrays * RoundUp(shape.targets.slots, kRepeatWords));
+  buffers.slot_bases = BufferOfWords(shape.indices.slots);
   buffers.coarse_places = BufferOfWords(CeilDiv(shape.targets.slots, kCoarseStride));
   return buffers;
+}
+
+double SortAndApplyCycles(const TileShape& shape, double hits) {
+  const Problem& problem = shape.problem;
+  const double targets = Real(shape.lanes * shape.length);
+  const double records = DistinctTargets(hits, targets);
+  const double stores = records * Real(CopiesOfTile(problem) * ValueWords(problem));
+  const double writing_keys = 3 * OneInputCycles(hits) + InstructionCycles(price::kOneInput, hits);
+  return writing_keys + ReduceCycles(problem, hits, targets, true) +
+         (stores * kSearchesPerStore < Real(shape.targets.slots)
+              ? StoreResultsCycles(problem, records, stores)
+              : SearchTileCycles(shape, records));
 }
 
 }  // namespace ascend_scatter

@@ -1,8 +1,5 @@
-// The buffers and the cycles of applying a chunk by sorting and searching.
+// The buffers and the cycles of applying a chunk by sorting its hits.
 #pragma once
-
-#include <optional>
-#include <string_view>
 
 #include "op_host/core/tiles/tile.h"
 
@@ -10,8 +7,9 @@ namespace ascend_scatter {
 
 extern const UpdaterModel kSortingUpdater;
 
-// Why it cannot take the problem.
-std::optional<std::string_view> SortingUpdaterObstacle(const Problem& problem);
 SortingUpdaterBuffers SortingUpdaterBuffersFor(const TileShape& shape);
+
+// To apply `hits` that have been found, which are spread evenly over the tile.
+double SortAndApplyCycles(const TileShape& shape, double hits);
 
 }  // namespace ascend_scatter

@@ -16,8 +16,7 @@ struct TileShape {
   int64_t lanes;
   int64_t length;
   int64_t tile_count;
-  int64_t updates_per_tile;  // Per lane.
-  int tile_buffers;          // 0 if the tile does not come from the target.
+  int tile_buffers;
   LayoutPlan targets;
   int64_t chunk_length = 0;
   LayoutPlan indices = {};
@@ -38,8 +37,7 @@ struct TileShape {
   }
 
   UbDoubleBuffer TileBuffers() const {
-    return {tile_buffers > 0 ? targets.buffer : UbBuffer{},
-            tile_buffers > 1 ? targets.buffer : UbBuffer{}};
+    return {targets.buffer, tile_buffers > 1 ? targets.buffer : UbBuffer{}};
   }
 };
 

@@ -19,12 +19,9 @@ struct RowsTiling {
   int64_t row_length;
   int64_t job_count;
   IndexChunk indices;
-  uint32_t owners;
-  int32_t first_window_rows;
+  RowWindows windows;
   uint32_t spill_slots;  // Per core, in the workspace. 0 if one pass is expected to be enough.
   RowBatchLayout batch;
+  uint16_t owners;
   RowsBuffers buffers;
-  // A row may be stored and loaded again between two of its updates. That would round a 16-bit
-  // float twice, or lose a count.
-  bool may_store_early;
 };

@@ -14,10 +14,12 @@ def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
 
 
 def offers_for(call: Call, chip: str) -> list[_native.Offer]:
-    """Each strategy's plan or refusal, cheapest first. Empty if the call needs no launch."""
+    """Each strategy's plan or refusal, the best first. Empty if the call needs no launch."""
     native = native_call(call, _describe_layout)
     offers = _native.Simulator(chip, False, None, "expected").offers(native)
-    return sorted(offers, key=lambda offer: (offer.estimated_us is None, offer.estimated_us or 0))
+    return sorted(
+        offers, key=lambda one: (one.estimated_us is None, one.risk, one.estimated_us or 0)
+    )
 
 
 def _accepts(dtype: str, reduction: str, alpha: int | None = None) -> bool:

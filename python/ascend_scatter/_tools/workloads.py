@@ -9,7 +9,9 @@ from ascend_scatter._ops.call import OPERATOR_NAMES, Call
 from ascend_scatter._ops.operators import scatter
 from ascend_scatter._simulate import DEFAULT_CHIP, Launch, simulate
 
-DISTRIBUTIONS = ("uniform", "distinct", "skewed", "same")
+from .spreads import SPREADS, Draw
+
+DISTRIBUTIONS = tuple(SPREADS)
 
 Operands = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
@@ -23,9 +25,10 @@ class Workload:
     reduction: str
     distribution: str
     axis: int = -1
-    rows: bool = False  # One index a row, as in index_add.
+    rows: bool = False  # One index per row, as in index_add.
     chip: str = DEFAULT_CHIP
     include_self: bool = True
+    layout: str = "contiguous"  # Or "strided_index", or "transposed_updates".
 
     @property
     def updates(self) -> tuple[int, ...]:
@@ -46,7 +49,7 @@ class Workload:
             torch.empty(shape, dtype=getattr(torch, dtype), device="meta")
             for shape, dtype in zip(shapes, dtypes, strict=True)
         )
-        return input, indices, updates
+        return self._laid_out(input, indices, updates)
 
     def make_operands(self) -> Operands:
         """Seeded. Updates are small whole numbers, whose sums are exact in any order."""
@@ -54,27 +57,25 @@ class Workload:
         dtype = getattr(torch, self.dtype)
         updates = torch.randint(1, 4, self.updates, generator=generator, dtype=torch.int8)
         indices = self._make_indices(generator).to(getattr(torch, self.index_dtype))
-        return torch.zeros(self.input, dtype=dtype), indices.contiguous(), updates.to(dtype)
+        input = torch.zeros(self.input, dtype=dtype)
+        return self._laid_out(input, indices.contiguous(), updates.to(dtype))
 
     def _make_indices(self, generator: torch.Generator) -> torch.Tensor:
-        length, total = self.input[self.axis], math.prod(self.indices)
-        if self.distribution == "same" or total == 0:
-            return torch.full(self.indices, length // 2)
-        if self.distribution == "uniform":
-            return torch.randint(length, self.indices, generator=generator)
-        if self.distribution == "skewed":
-            # The r-th most likely index has weight r^-0.7.
-            weights = torch.arange(1, length + 1, dtype=torch.float64).pow(-0.7).cumsum(0)
-            draws = torch.rand(self.indices, generator=generator, dtype=torch.float64)
-            ranks = torch.searchsorted(weights, draws * weights[-1])
-            return torch.randperm(length, generator=generator)[ranks]
+        if math.prod(self.indices) == 0:
+            return torch.zeros(self.indices, dtype=torch.int64)
         axis = 0 if self.rows else self.axis
-        count = self.indices[axis]
-        if count > length:
-            raise ValueError(f"{count} indices cannot be distinct on an axis of {length}")
-        shape = list(self.indices)
-        shape[axis] = length
-        return torch.rand(shape, generator=generator).topk(count, axis).indices
+        return SPREADS[self.distribution](
+            Draw(self.indices, axis, self.input[self.axis], generator)
+        )
+
+    def _laid_out(
+        self, input: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor
+    ) -> Operands:
+        if self.layout == "strided_index":
+            indices = torch.stack([indices, indices], -1)[..., 0]
+        if self.layout == "transposed_updates":
+            updates = updates.movedim(self.axis, -1).contiguous().movedim(-1, self.axis)
+        return input, indices, updates
 
     def simulate(
         self, operands: Operands, strategy: str | None = None, prices: str = "expected"

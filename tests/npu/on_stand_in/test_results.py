@@ -39,14 +39,15 @@ def test_every_type_index_type_and_reduction(dtype, reduction, index_dtype):
 
 
 PATHS = [
-    ((96, 20000), (96, 1500), -1, True, "batched"),
-    ((60, 15360), (6, 15360), 0, False, "batched"),
-    ((2, 3, 4, 8, 600), (2, 3, 4, 8, 70), 4, False, "batched"),
-    ((8, 151936), (8, 20000), -1, True, "split"),
-    ((1, 151936), (1, 200000), -1, True, "bucketed"),
-    ((1, 151936), (1, 200000), -1, False, "bucketed"),
+    ((96, 20000), (96, 500), -1, True, "batched"),
+    ((60, 15360), (6, 15360), 0, False, "sorted"),
+    ((2, 3, 4, 8, 600), (2, 3, 4, 8, 70), 4, False, "sorted"),
+    ((8, 151936), (8, 200), -1, True, "split"),
+    ((1, 151936), (1, 200000), -1, True, "merged"),
+    ((1, 151936), (1, 200000), -1, False, "merged"),
     ((96, 1000), (96, 2000), -1, True, "sorted"),
-    ((1, 256), (1, 60000), -1, True, "private"),
+    ((1, 256), (1, 60000), -1, True, "merged"),
+    ((1, 30000000), (1, 9000), -1, True, "merged_rows"),
     ((3, 50000), (2, 50000), 0, True, "select"),
     ((500, 20000), (500, 2), 1, True, "direct"),
     ((500, 20000), (500, 2), 1, False, "direct"),
@@ -84,21 +85,22 @@ def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
 
 
 def test_no_strategy_is_left_out():
-    assert {path[-1] for path in PATHS} | {"rows"} == set(ascend_scatter.STRATEGIES)
+    """Other tests reach `rows`, and deterministic mode reaches `bucketed`."""
+    assert {path[-1] for path in PATHS} | {"rows", "bucketed"} == set(ascend_scatter.STRATEGIES)
 
 
 def test_deterministic_mode_reaches_the_plan(monkeypatch):
     # The stand-in has no operator to fill new tensors with.
     monkeypatch.setattr(torch.utils.deterministic, "fill_uninitialized_memory", False)
-    operands = (torch.randn(256), torch.randint(256, (60000,)), torch.randn(60000))
+    operands = (torch.randn(10**6), torch.randint(10**6, (600000,)), torch.randn(600000))
     check(*operands, 0, "add")
-    assert last_kernel() == "private_merge"
+    assert last_kernel() == "bucket_merge"
     torch.use_deterministic_algorithms(True)
     try:
         check(*operands, 0, "add")
     finally:
         torch.use_deterministic_algorithms(False)
-    assert last_kernel() not in ("private_merge", "sorted")
+    assert last_kernel() == "bucket_apply"
 
 
 @pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)

@@ -1,0 +1,65 @@
+// Sort keys under which the stripes of each bucket follow each other, in order.
+//
+// The vector unit cannot divide integers. But an odd count B has an inverse modulo 2^k, and
+// multiplying stripe q * B + r by it gives q + r / B. So each remainder r gets one range of
+// numbers, and these ranges start at j * 2^k / B, rounded up, for j from 0. Bucket j is that range.
+#pragma once
+
+#include "../contract/buckets.h"
+#include "../primitives/word_ops.h"
+#include "kernel_operator.h"
+
+namespace ascend_scatter {
+
+class BucketKeys {
+ public:
+  SCATTER_INLINE explicit BucketKeys(const Buckets& buckets)
+      : buckets_(buckets), numbers_(int64_t{1} << (buckets.key_bits - buckets.stripe_bits)) {}
+
+  // The bits of a target's slot within its stripe stay as they are. Overwrites `slots`.
+  SCATTER_INLINE void FromSlots(const Words& keys, const Words& slots, uint32_t count) const {
+    const uint32_t inverse = Inverse();
+    const uint32_t unused_bits = 32U - buckets_.key_bits;
+    AscendC::Muls(keys, slots, Signed(inverse << unused_bits), Signed(count));
+    VectorBarrier();
+    if (buckets_.stripe_bits != 0) {
+      ShiftUp(slots, slots, 32U - buckets_.stripe_bits, count);
+      ShiftDown(slots, slots, 32U - buckets_.stripe_bits, count);
+      Scale(slots, slots, (1 - inverse) << unused_bits, count);
+      AddWords(keys, keys, slots, count);
+    }
+    ShiftDown(keys, keys, unused_bits, count);
+    Offset(keys, keys, kKeyBias, count);
+  }
+
+  // The host leaves so many keys unused that multiples of this also separate the buckets.
+  SCATTER_INLINE uint32_t KeysPerBucket() const {
+    return static_cast<uint32_t>(numbers_ / buckets_.count) << buckets_.stripe_bits;
+  }
+
+  SCATTER_INLINE int64_t FirstStripe(int64_t bucket) const {
+    return FirstNumber(bucket) * buckets_.count - bucket * numbers_;
+  }
+
+  // The first key of the stripe at `place` in the bucket.
+  SCATTER_INLINE int32_t KeyAt(int64_t bucket, int64_t place) const {
+    return kKeyBias + static_cast<int32_t>((FirstNumber(bucket) + place) << buckets_.stripe_bits);
+  }
+
+ private:
+  SCATTER_INLINE int64_t FirstNumber(int64_t bucket) const {
+    return PieceCount(bucket * numbers_, buckets_.count);
+  }
+
+  // An odd number is its own inverse in the low 3 bits, and each of Newton's steps doubles those.
+  SCATTER_INLINE uint32_t Inverse() const {
+    uint32_t inverse = buckets_.count;
+    for (uint32_t bits = 3; bits < 32; bits *= 2) inverse *= 2 - buckets_.count * inverse;
+    return inverse;
+  }
+
+  const Buckets& buckets_;
+  int64_t numbers_;  // 2^k.
+};
+
+}  // namespace ascend_scatter

@@ -1,0 +1,83 @@
+// A tile as the values of records: words, or pairs of them.
+#pragma once
+
+#include "../contract/tiles.h"
+#include "../numerics/reductions.h"
+#include "../primitives/pairs.h"
+#include "../primitives/word_ops.h"
+#include "../runs/values.h"
+#include "kernel_operator.h"
+#include "word_tile.h"
+
+namespace ascend_scatter {
+
+template <typename T>
+class ValueTile : public WordTile<T> {
+ public:
+  SCATTER_INLINE ValueTile(const ScatterTask& task, const WordTileBuffers& buffers,
+                           const RampAndScratch& tools)
+      : WordTile<T>(task, buffers), task_(task), steps_(task.reduction), tools_(tools) {}
+
+  // What will be stored.
+  SCATTER_INLINE const Values& results() const { return results_; }
+  // What updates are combined with. These are the results, unless old values are left out. They
+  // then start as the identity, and each new total is written to the results too.
+  SCATTER_INLINE const Values& totals() const { return totals_; }
+  SCATTER_INLINE bool has_own_totals() const { return !task_.include_self; }
+
+  SCATTER_INLINE void Open(const Bytes& elements, uint32_t slots) {
+    WordTile<T>::Open(elements, slots);
+    used_arrays_ = sizeof(T) < kWordBytes ? 1 : 0;
+    if constexpr (ValueSteps<T>::kIsInt64) {
+      results_ = NextValues(NextArray());
+      SplitPairs(results_, this->words(), slots, tools_);
+    } else {
+      results_ = NextValues(this->words());
+      if (steps_.counted()) Fill(results_.high, 1, slots);
+    }
+    totals_ = results_;
+    if (!has_own_totals()) return;
+    totals_ = NextValues(NextArray());
+    steps_.FillWithIdentity(totals_, slots);
+  }
+
+  // Leaves the result in the elements, ordered before the next store.
+  SCATTER_INLINE void Close() const {
+    if constexpr (ValueSteps<T>::kIsInt64) {
+      JoinPairs(this->words(), results_.low, ArrayWords(), this->slots(), tools_);
+    } else if constexpr (!Element<T>::kIsInteger) {
+      if (steps_.counted()) Finish();
+    }
+    WordTile<T>::Close();
+  }
+
+ private:
+  SCATTER_INLINE uint32_t ArrayWords() const { return RoundUpTo(this->slots(), kRepeatWords); }
+  SCATTER_INLINE Words NextArray() { return this->buffer()[used_arrays_++ * ArrayWords()]; }
+  SCATTER_INLINE Values NextValues(const Words& low) {
+    return {low, steps_.paired() ? NextArray() : low};
+  }
+
+  // A value with a count of 1 is left alone, so that an untouched element keeps its bits.
+  SCATTER_INLINE void Finish() const {
+    const Scratch& scratch = tools_.scratch;
+    for (uint32_t first = 0; first < this->slots(); first += tools_.length) {
+      const uint32_t count = PieceLength(this->slots(), first, tools_.length);
+      const Values slice = results_.From(first);
+      MarkAgainst(scratch.mask, slice.high, AscendC::CMPMODE::EQ, 1, count);
+      ConvertToNearest(AsFloats(scratch.first), slice.high, count);
+      FinishVectors(task_.reduction, AsFloats(scratch.first), AsFloats(slice.low),
+                    AsFloats(scratch.first), count);
+      Choose(slice.low, scratch.mask, slice.low, scratch.first, count);
+    }
+  }
+
+  const ScatterTask& task_;
+  ValueSteps<T> steps_;
+  const RampAndScratch& tools_;
+  Values results_;
+  Values totals_;
+  uint32_t used_arrays_ = 0;
+};
+
+}  // namespace ascend_scatter
