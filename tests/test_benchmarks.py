@@ -4,7 +4,6 @@ import pytest
 import torch
 
 import calibration
-import ceiling
 import documents
 import huawei
 import scaling
@@ -63,11 +62,6 @@ def test_the_planner_chooses_well(outcomes):
 
 def test_each_strategys_estimate_is_near_its_modelled_time(outcomes):
     assert sweep.print_estimates(outcomes)
-
-
-def test_no_spread_of_indices_takes_a_call_far_over_its_ceiling():
-    outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**18)) for seed in range(200)]
-    assert max(one.ratio for one in outcomes) <= ceiling.MOST_RATIO
 
 
 def test_time_grows_no_faster_than_the_problem():

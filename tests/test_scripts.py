@@ -4,9 +4,8 @@ import os
 import sys
 import venv
 import zipfile
-from pathlib import Path
+from importlib import metadata
 
-import pip
 import pytest
 
 from support.native_build import ROOT, run
@@ -45,7 +44,8 @@ class Machine:
 
         venv.create(root / ".venv", symlinks=True)
         (self.packages,) = root.glob(".venv/lib/*/site-packages")
-        (self.packages / "pip").symlink_to(Path(pip.__file__).parent)
+        # Importing pip would turn off setuptools' distutils, which Inductor needs in other tests.
+        (self.packages / "pip").symlink_to(metadata.distribution("pip").locate_file("pip"))
         programs = root / ".venv/bin"
         (programs / "python.real").symlink_to(sys.executable)
         (programs / "python").unlink()

@@ -22,7 +22,9 @@ enum class UpdateForm : uint8_t { kElements, kValues };
 template <typename T, UpdateForm kForm = UpdateForm::kElements>
 class SortingUpdater {
  public:
-  static constexpr HardEvent kRelease = WordTile<T>::kRelease;
+  // Pipe S waits for a count after pipe V has last read a chunk. So the next load need not wait for
+  // the search that follows.
+  static constexpr HardEvent kRelease = HardEvent::S_MTE2;
   static constexpr bool kComparesPadding = WordTile<T>::kComparesPadding;
 
   SCATTER_INLINE SortingUpdater(const ScatterTask& task, const TileLayouts& layouts,

@@ -16,7 +16,7 @@ def run_example(name, capsys):
 @pytest.mark.parametrize(
     ("name", "launches"),
     [
-        ("sampling", 2),  # One for each processor.
+        ("sampling", 3),  # Two for top-p, and one for the penalty.
         ("mixture_of_experts", 6),  # One for each expert, one_hot, and the gradient of topk.
     ],
 )
@@ -28,4 +28,5 @@ def test_pytorch_geometric_trains(capsys):
     output = run_example("graph_network", capsys)
     first, last = re.search(r"from ([\d.]+) to ([\d.]+), the same as without", output).groups()
     assert float(last) < float(first) / 10
-    assert "\n180 launches" in output  # 20 steps, of six scatters forward and three backward.
+    # 20 steps, of six scatters forward and three backward. Six of those nine take two launches.
+    assert "\n300 launches" in output

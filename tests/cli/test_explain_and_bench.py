@@ -84,7 +84,7 @@ def test_an_empty_call(capsys):
 
 def test_bench_without_an_npu_measures_nothing(capsys):
     output = output_of(capsys, "bench --only moe_counts")
-    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +private +[\d.]+\n$", output)
+    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +merged +[\d.]+\n$", output)
 
 
 @pytest.mark.parametrize("rows", [False, True])

@@ -162,7 +162,7 @@ def test_bench_prints_measured_beside_modelled(python_on_stand_in, package_with_
     output = python_on_stand_in(package_with_binding, "-c", ON_UNLISTED_CHIP + BENCH)
     assert re.search("Ascend910_9355, .*\nModelled times are for an Ascend910B3", output)
     assert re.search("modelled us +measured us +torch_npu measured us", output)
-    assert re.search(r"moe_counts +private( +[\d.]+){4}x", output)
+    assert re.search(r"moe_counts +merged( +[\d.]+){4}x", output)
 
 
 COMMAND = "import _ascend_scatter_cli as cli; print('exit', cli.main([{!r}]))"
@@ -174,7 +174,7 @@ def test_selftest_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_b
     assert "refused" not in output
     assert re.search("CANN +8.5.0\ndevice support +yes\nchip +Ascend910_9355, 2 found", output)
     # Were the strategy not forced, it would take every call.
-    assert re.search(r"strategy private +ok +\S+ +32\n", output)
+    assert re.search(r"strategy select +ok +\S+ +40\n", output)
     assert "selftest passed on the NPU.\nexit 0" in output
 
 

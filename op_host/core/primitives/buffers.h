@@ -32,7 +32,7 @@ template <typename Buffers>
 int64_t TotalBytes(const Buffers& buffers) {
   static_assert(alignof(Buffers) == alignof(UbBuffer) &&
                 std::has_unique_object_representations_v<Buffers>);
-  std::array<uint16_t, sizeof(Buffers) / sizeof(UbBuffer)> blocks{};
+  std::array<uint16_t, sizeof(Buffers) / sizeof(uint16_t)> blocks{};
   std::memcpy(blocks.data(), &buffers, sizeof(buffers));
   return kBlockBytes * std::accumulate(blocks.begin(), blocks.end(), int64_t{0});
 }

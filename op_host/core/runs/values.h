@@ -17,6 +17,8 @@ inline std::optional<std::string_view> RunObstacle(const Problem& problem) {
   if (!problem.may_reorder())
     return "it reorders float arithmetic, which deterministic mode forbids";
   if (reduction.needs_count && !problem.is_float()) return "the vector unit cannot divide integers";
+  if (reduction.needs_count && problem.update_count() == INT32_MAX)
+    return "a count could overflow 32 bits";
   if (problem.element_bytes() > kWordBytes && (!reduction.has_pairs || problem.task.scaled))
     return "the vector unit cannot multiply int64";
   return std::nullopt;

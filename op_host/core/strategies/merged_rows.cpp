@@ -110,9 +110,8 @@ RowCost MergeCost(const Problem& problem, const Platform& platform, const Sorted
               lists * writing.gm_bytes};
 }
 
-std::optional<Plan> PlanBoth(const Problem& problem, const Platform& platform,
-                             const RowSortTiling& sort, const LayoutPlan& indices) {
-  const SortedRows& rows = sort.rows;
+// Nothing if the totals need too much, or their numbers would not fit a record.
+std::optional<int64_t> WorkspaceBytes(const Problem& problem, const SortedRows& rows) {
   const SortedChunks& chunks = rows.chunks;
   const int64_t totals = chunks.longest_run > 1
                              ? int64_t{chunks.per_group} * (chunks.slots / (chunks.longest_run + 1))
@@ -123,10 +122,31 @@ std::optional<Plan> PlanBoth(const Problem& problem, const Platform& platform,
   if (totals * chunks.groups > (kMostWorkspaceBytes - chunk_bytes) / total_bytes)
     return std::nullopt;
   if (problem.reduction().needs_count && totals > INT32_MAX >> kTotalCountBits) return std::nullopt;
+  return chunk_bytes + totals * chunks.groups * total_bytes;
+}
 
+// The second launch, if all the indices are equal.
+double OneRowUs(const Problem& problem, const Platform& platform, const SortedRows& rows) {
+  const SortedChunks& chunks = rows.chunks;
   const double updates = Real(problem.update_count()) / chunks.per_group;
+  const BucketLoad load = {RecordsLeft(chunks, updates, 1) * chunks.per_group,
+                           Real(chunks.per_group)};
+  const int64_t strips = chunks.groups * StripCount(rows);
+  return LaunchUs(platform, strips * rows.buckets.count,
+                  Rounds(strips, platform) * MergeCost(problem, platform, rows, load, 1, 1).cycles,
+                  0);
+}
+
+std::optional<Plan> PlanBoth(const Problem& problem, const Platform& platform,
+                             const RowSortTiling& sort, const LayoutPlan& indices) {
+  const SortedRows& rows = sort.rows;
+  const SortedChunks& chunks = rows.chunks;
+  const std::optional<int64_t> workspace_bytes = WorkspaceBytes(problem, rows);
+  if (!workspace_bytes) return std::nullopt;
   const double targets = Real(problem.target_length());
-  const double records = RecordsLeft(chunks, updates, targets) * chunks.per_group;
+  const double records =
+      RecordsLeft(chunks, Real(problem.update_count()) / chunks.per_group, targets) *
+      chunks.per_group;
   const BucketLoad load = BusiestBucket(chunks, rows.buckets, problem.target_length(), records);
   const int64_t bucket_rows = CeilDiv(problem.target_length(), rows.buckets.count);
   // Unless rows may be stored early, all of a window's hits must fit the list, with room to spare.
@@ -147,16 +167,11 @@ std::optional<Plan> PlanBoth(const Problem& problem, const Platform& platform,
   const double even_us = SortUs(problem, platform, sort, indices, targets) +
                          LaunchUs(platform, jobs, Rounds(jobs, platform) * job.cycles,
                                   job.gm_bytes * Real(strips) * records / load.records);
-  const BucketLoad one_row = {RecordsLeft(chunks, updates, 1) * chunks.per_group,
-                              Real(chunks.per_group)};
   const double one_index_us =
-      SortUs(problem, platform, sort, indices, 1) +
-      LaunchUs(platform, jobs,
-               Rounds(strips, platform) * MergeCost(problem, platform, rows, one_row, 1, 1).cycles,
-               0);
+      SortUs(problem, platform, sort, indices, 1) + OneRowUs(problem, platform, rows);
   return Plan{{LaunchOf(sort, problem.dtype, CoresFor(ChunkCount(chunks), platform)),
                LaunchOf(merge, problem.dtype, CoresFor(jobs, platform))},
-              chunk_bytes + totals * chunks.groups * total_bytes,
+              *workspace_bytes,
               even_us,
               std::max(one_index_us - even_us, 0.0)};
 }
