@@ -82,23 +82,21 @@ SCATTER_INLINE bool IsNan(T value) {
 // For a reducer that picks one of its operands. The high words decide which. Where they are equal,
 // both low words are first replaced by the one that wins.
 template <typename Reducer>
-struct Picking {
-  SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
-                                   const Scratch& scratch, uint32_t count) const {
-    MarkEqual(scratch.mask, a.high, b.high, count);
-    AscendC::Adds(scratch.first, a.low, int32_t{INT32_MIN}, Signed(count));
-    FlipTopBit(scratch.second, b.low, count);
-    Reducer().CombineVectors(scratch.first, scratch.first, scratch.second, count);
-    FlipTopBit(scratch.first, scratch.first, count);
-    Choose(scratch.second, scratch.mask, scratch.first, b.low, count);
-    Choose(scratch.first, scratch.mask, scratch.first, a.low, count);
-    Reducer().CombineVectors(result.high, a.high, b.high, count);
-    MarkEqual(scratch.mask, result.high, a.high, count);
-    Choose(result.low, scratch.mask, scratch.first, scratch.second, count);
-  }
-};
+SCATTER_INLINE void PickPairs(const Pairs& result, const Pairs& a, const Pairs& b,
+                              const Scratch& scratch, uint32_t count) {
+  MarkEqual(scratch.mask, a.high, b.high, count);
+  AscendC::Adds(scratch.first, a.low, int32_t{INT32_MIN}, Signed(count));
+  FlipTopBit(scratch.second, b.low, count);
+  Reducer().CombineVectors(scratch.first, scratch.first, scratch.second, count);
+  FlipTopBit(scratch.first, scratch.first, count);
+  Choose(scratch.second, scratch.mask, scratch.first, b.low, count);
+  Choose(scratch.first, scratch.mask, scratch.first, a.low, count);
+  Reducer().CombineVectors(result.high, a.high, b.high, count);
+  MarkEqual(scratch.mask, result.high, a.high, count);
+  Choose(result.low, scratch.mask, scratch.first, scratch.second, count);
+}
 
-struct Maximum : Picking<Maximum> {
+struct Maximum {
   template <typename T>
   SCATTER_INLINE T Combine(T a, T b) const {
     return a > b || IsNan(a) ? a : b;
@@ -110,9 +108,14 @@ struct Maximum : Picking<Maximum> {
     AscendC::Max(result, a, b, Signed(count));
     VectorBarrier();
   }
+
+  SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
+                                   const Scratch& scratch, uint32_t count) const {
+    PickPairs<Maximum>(result, a, b, scratch, count);
+  }
 };
 
-struct Minimum : Picking<Minimum> {
+struct Minimum {
   template <typename T>
   SCATTER_INLINE T Combine(T a, T b) const {
     return a < b || IsNan(a) ? a : b;
@@ -123,6 +126,11 @@ struct Minimum : Picking<Minimum> {
                                      const LocalTensor<T>& b, uint32_t count) const {
     AscendC::Min(result, a, b, Signed(count));
     VectorBarrier();
+  }
+
+  SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
+                                   const Scratch& scratch, uint32_t count) const {
+    PickPairs<Minimum>(result, a, b, scratch, count);
   }
 };
 

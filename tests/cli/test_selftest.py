@@ -74,7 +74,7 @@ def test_one_wrong_bit_in_one_call_fails_it(run_on):
 
     output = run_on(operator)
     assert re.search(r"select +FAILED +1/2 .*\n  float16 add, .*1 differ; \[6, 330\] is 0x", output)
-    assert re.search("strategy split +ok", output)
+    assert re.search("coordinate tuples +ok", output)
 
 
 def test_hardware_that_flushes_subnormals_fails_that_probe_alone(run_on):

@@ -24,7 +24,13 @@ _reached = (ctypes.c_bool * len(_MUTANTS)).in_dll(_LIBRARY, "mutation_reached")
 _processes = multiprocessing.get_context("fork")
 
 _TEST_FAILED = 9
-_OUTCOMES = {0: "survived", _TEST_FAILED: "failed", -signal.SIGPROF: "hung"}
+# A length that a mutant makes 0 may be divided by.
+_OUTCOMES = {
+    0: "survived",
+    _TEST_FAILED: "failed",
+    -signal.SIGFPE: "failed",
+    -signal.SIGPROF: "hung",
+}
 
 
 def pytest_addoption(parser):

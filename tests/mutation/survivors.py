@@ -20,12 +20,6 @@ SURVIVORS = (
         "with the next chunk.",
     ),
     Survivors(
-        "buckets/bucket_loader.h",
-        "PieceLength(spilled_, replayed_",
-        ("slots_ -1",),
-        "The record that no longer fits is loaded with the next chunk.",
-    ),
-    Survivors(
         "primitives/indices.h",
         "if (bursts.ub_pitch >=",
         ("bursts.ub_pitch >= bursts.bytes + kBlockBytes true",),
