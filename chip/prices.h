@@ -42,6 +42,11 @@ inline constexpr double kLeastVector = 3;
 // partial mask.
 inline constexpr double kCountForm = 16;
 
+// UB's banks form this many groups, and consecutive blocks lie in consecutive groups. A repeat that
+// needs eight blocks of one group, as with a block stride of 16, takes eight times as long.
+inline constexpr uint32_t kBankGroups = 16;
+inline constexpr double kBankConflictFactor = 8;
+
 struct Vector {
   double per_repeat;
   double per_call = 0;
@@ -59,7 +64,14 @@ struct Vector {
 
 inline constexpr Vector kOneInput = {1};
 inline constexpr Vector kTwoInputs = {2, kCountForm};
+// The repeat form, with every element of each repeat taking part.
+inline constexpr Vector kTwoInputsFullMask = {2};
 inline constexpr Vector kCopy = {2};
+// For the bytes that are written. One repeat of TransDataTo5HD writes 512.
+inline constexpr Vector kTranspose = {2};
+// On pipe S, for setting the 32 addresses of a TransDataTo5HD.
+inline constexpr double kTransposeAddresses = 64;
+inline constexpr Vector kGatherBlocks = {2};
 inline constexpr Vector kDivide = {4, kCountForm};
 inline constexpr Vector kCompare = {2, kCountForm, 7};
 inline constexpr Vector kCompareScalar = {1, 0, 7};

@@ -6,6 +6,12 @@
 namespace sim {
 
 Span Instruction::Claim(const View& view, uint64_t offset, uint64_t bytes, Mode mode) const {
+  const Span span = Locate(view, offset, bytes, mode);
+  Touch(span, mode);
+  return span;
+}
+
+Span Instruction::Locate(const View& view, uint64_t offset, uint64_t bytes, Mode mode) const {
   if (view.buffer == nullptr) Refuse(kOutOfBounds, mode, " a LocalTensor that has no buffer");
   const Address address = UbAddress(view.address + offset);
   if (core_->tpipe() == nullptr)
@@ -17,10 +23,7 @@ Span Instruction::Claim(const View& view, uint64_t offset, uint64_t bytes, Mode 
     Refuse(kOutOfBounds, mode, ' ', bytes, " bytes at ", address, ", past the end of the ",
            view.bytes, "-byte tensor at ", UbAddress(view.address));
   }
-  const Span span =
-      core_->ub().SpanAt(static_cast<uint32_t>(address.value), static_cast<uint32_t>(bytes));
-  core_->ub().Record(span, access_, mode, core_->order());
-  return span;
+  return core_->ub().SpanAt(static_cast<uint32_t>(address.value), static_cast<uint32_t>(bytes));
 }
 
 GmSpan Instruction::Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const {

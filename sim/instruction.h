@@ -27,6 +27,12 @@ class Instruction {
   Span Read(const View& view, uint64_t bytes, uint64_t offset = 0) const {
     return Claim(view, offset, bytes, Mode::kRead);
   }
+  // For an operand with gaps. Locate checks the bounds of the whole, and Touch each part that is
+  // used.
+  Span Locate(const View& view, uint64_t offset, uint64_t bytes, Mode mode) const;
+  void Touch(const Span& span, Mode mode) const {
+    core_->ub().Record(span, access_, mode, core_->order());
+  }
   GmSpan Gm(const GmView& view, uint64_t offset, uint64_t bytes, Mode mode) const;
 
   void Charge(double cycles, double latency = 0) const {

@@ -1,12 +1,40 @@
-// Element-wise vector calls, in their count forms.
+// Element-wise vector calls. All have their count form, and those with two inputs a repeat form.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <type_traits>
 
 #include "sim/ascendc/tensor.h"
+#include "sim/vector/repeats.h"
+
+namespace AscendC {
+
+struct BinaryRepeatParams {
+  BinaryRepeatParams() = default;
+  BinaryRepeatParams(const uint8_t dstBlkStrideIn, const uint8_t src0BlkStrideIn,
+                     const uint8_t src1BlkStrideIn, const uint8_t dstRepStrideIn,
+                     const uint8_t src0RepStrideIn, const uint8_t src1RepStrideIn)
+      : dstBlkStride(dstBlkStrideIn),
+        src0BlkStride(src0BlkStrideIn),
+        src1BlkStride(src1BlkStrideIn),
+        dstRepStride(dstRepStrideIn),
+        src0RepStride(src0RepStrideIn),
+        src1RepStride(src1RepStrideIn) {}
+
+  uint8_t dstBlkStride = 1;
+  uint8_t src0BlkStride = 1;
+  uint8_t src1BlkStride = 1;
+  uint8_t dstRepStride = 8;
+  uint8_t src0RepStride = 8;
+  uint8_t src1RepStride = 8;
+};
+
+}  // namespace AscendC
 
 namespace sim {
 
@@ -93,6 +121,83 @@ void Binary(const Instruction& instruction, const AscendC::LocalTensor<T>& desti
   Transform<T, T>(out.data, a.data, b.data, elements, operation);
 }
 
+// The arguments of a repeat form. The first `mask` elements of each repeat take part.
+struct Repeats {
+  uint64_t mask;
+  uint8_t count;
+  AscendC::BinaryRepeatParams strides;
+};
+
+struct RepeatOperands {
+  Blocks destination;
+  Blocks first;
+  Blocks second;
+};
+
+inline RepeatOperands ClaimRepeats(const Instruction& instruction, const View& destination,
+                                   const View& first, const View& second, const Repeats& repeats,
+                                   size_t element_bytes, bool may_accumulate) {
+  const auto& [mask, count, strides] = repeats;
+  const size_t full = kRepeatBytes / element_bytes;
+  instruction.RequireRange("mask", static_cast<int64_t>(mask), 1, static_cast<int64_t>(full));
+  const auto blocks = static_cast<uint32_t>(RoundUpToBlock(mask * element_bytes) / kBlockBytes);
+  const RepeatOperands operands = {{instruction,
+                                    Mode::kWrite,
+                                    count,
+                                    destination,
+                                    {strides.dstBlkStride, strides.dstRepStride},
+                                    blocks},
+                                   {instruction,
+                                    Mode::kRead,
+                                    count,
+                                    first,
+                                    {strides.src0BlkStride, strides.src0RepStride},
+                                    blocks},
+                                   {instruction,
+                                    Mode::kRead,
+                                    count,
+                                    second,
+                                    {strides.src1BlkStride, strides.src1RepStride},
+                                    blocks}};
+  const auto& [out, a, b] = operands;
+  const bool accumulates = may_accumulate && strides.dstRepStride == 0 &&
+                           strides.src1RepStride == 0 && b.SameInRepeat(out, 0);
+  RequireLegalOverlap(instruction, out, {&a, &b}, accumulates);
+  ChargeRepeats(instruction, mask == full ? price::kTwoInputsFullMask : price::kTwoInputs, count,
+                {&out, &a, &b});
+  // The library does not restore the mask.
+  instruction.core().mask().LeavePartial(static_cast<uint32_t>(mask), instruction.access());
+  return operands;
+}
+
+template <typename T, typename Operation>
+void CombineBlock(const Span& out, const Span& first, const Span& second, size_t bytes,
+                  Operation operation) {
+  std::array<uint8_t, kBlockBytes> result{};
+  Transform<T, T>(result.data(), first.data, second.data, kBlockBytes / sizeof(T), operation);
+  std::memcpy(out.data, result.data(), bytes);
+  if (out.poison == nullptr) return;
+  SpreadPoison(out.Part(0, bytes), first.Part(0, bytes), second.Part(0, bytes), bytes / sizeof(T));
+}
+
+// The repeats take effect in order, which matters when they accumulate.
+template <typename T, typename Operation>
+void BinaryRepeats(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
+                   const AscendC::LocalTensor<T>& first, const AscendC::LocalTensor<T>& second,
+                   const Repeats& repeats, Operation operation) {
+  static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
+  RequireUnsaturated<T>(instruction);
+  const RepeatOperands operands =
+      ClaimRepeats(instruction, ViewOf(destination), ViewOf(first), ViewOf(second), repeats,
+                   sizeof(T), !std::is_same_v<T, int16_t>);
+  operands.destination.ForEach([&](uint32_t repeat, uint32_t block) {
+    const size_t left = repeats.mask * sizeof(T) - size_t{block} * kBlockBytes;
+    CombineBlock<T>(operands.destination.At(repeat, block), operands.first.At(repeat, block),
+                    operands.second.At(repeat, block), std::min<size_t>(left, kBlockBytes),
+                    operation);
+  });
+}
+
 template <typename T, typename Operation>
 void Unary(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
            const AscendC::LocalTensor<T>& source, int32_t count, Operation operation) {
@@ -131,6 +236,13 @@ namespace AscendC {
             const LocalTensor<T>& src1Local, const int32_t& calCount,                              \
             sim::Site site = sim::Site::Here()) {                                                  \
     sim::Binary({#Name, sim::Pipe::V, site}, dstLocal, src0Local, src1Local, calCount, operation); \
+  }                                                                                                \
+  template <typename T>                                                                            \
+  void Name(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,                       \
+            const LocalTensor<T>& src1Local, uint64_t mask, const uint8_t repeatTimes,             \
+            const BinaryRepeatParams& repeatParams, sim::Site site = sim::Site::Here()) {          \
+    sim::BinaryRepeats({#Name, sim::Pipe::V, site}, dstLocal, src0Local, src1Local,                \
+                       {mask, repeatTimes, repeatParams}, operation);                              \
   }
 
 #define SIM_SCALAR_CALL(Name, operation)                                                          \

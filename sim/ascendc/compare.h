@@ -86,6 +86,35 @@ void Blend(uint8_t* out, const uint8_t* mask, const uint8_t* if_set, const uint8
   });
 }
 
+template <typename T, typename U>
+void PrepareSelect(const Instruction& select, AscendC::SELMODE mode) {
+  static_assert(kIsOneOf<T, half, float>, "A2/A3 select half and float only");
+  static_assert(std::is_unsigned_v<U>, "Select takes an unsigned mask");
+  if (mode != AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE) {
+    select.Refuse(kNotModelled, "is modelled in VSEL_TENSOR_TENSOR_MODE");
+  }
+  // The library's Select has barriers inside. They cost time here, but they order nothing, so that
+  // a kernel cannot rely on them.
+  for (int step = 0; step < price::kStepsBeforeSelect; ++step) {
+    select.Charge(price::kLeastVector);
+    select.core().timing().Barrier(Pipe::V);
+  }
+}
+
+// Each repeat takes the next bits of the mask, whatever the strides are.
+template <typename Bits>
+void BlendRepeats(const RepeatOperands& operands, const Span& bits) {
+  constexpr size_t kElements = kBlockBytes / sizeof(Bits);
+  operands.destination.ForEach([&](uint32_t repeat, uint32_t block) {
+    const uint8_t* const mask = bits.data + (repeat * kRepeatBlocks + block) * kElements / 8;
+    const Span out = operands.destination.At(repeat, block);
+    const Span a = operands.first.At(repeat, block);
+    const Span b = operands.second.At(repeat, block);
+    Blend<Bits>(out.data, mask, a.data, b.data, kElements);
+    if (out.poison != nullptr) Blend<Bits>(out.poison, mask, a.poison, b.poison, kElements);
+  });
+}
+
 }  // namespace sim
 
 namespace AscendC {
@@ -122,12 +151,8 @@ template <typename T, typename U>
 void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
             const LocalTensor<T>& src0Local, const LocalTensor<T>& src1Local, SELMODE selMode,
             uint32_t calCount, sim::Site site = sim::Site::Here()) {
-  static_assert(sim::kIsOneOf<T, half, float>, "A2/A3 select half and float only");
-  static_assert(std::is_unsigned_v<U>, "Select takes an unsigned mask");
   const sim::Instruction select("Select", sim::Pipe::V, site);
-  if (selMode != SELMODE::VSEL_TENSOR_TENSOR_MODE) {
-    select.Refuse(sim::kNotModelled, "is modelled in VSEL_TENSOR_TENSOR_MODE");
-  }
+  sim::PrepareSelect<T, U>(select, selMode);
   const size_t count = sim::CheckedCount(select, calCount);
   const sim::Span out = select.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T));
   const sim::Span bits = select.ReadVector(sim::ViewOf(selMask), (count + 7) / 8);
@@ -137,12 +162,6 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   select.RequireSameOrDisjoint(out, a);
   select.RequireSameOrDisjoint(out, b);
   sim::RequireDefinedBits(select, bits, count);
-  // The library's Select has barriers inside. They cost time here, but they order nothing, so that
-  // a kernel cannot rely on them.
-  for (int step = 0; step < sim::price::kStepsBeforeSelect; ++step) {
-    select.Charge(sim::price::kLeastVector);
-    select.core().timing().Barrier(sim::Pipe::V);
-  }
   select.ChargeCountForm(sim::price::kTwoInputs, out.bytes);
   sim::Blend<sim::BitsOf<T>>(out.data, bits.data, a.data, b.data, count);
   if (a.HasPoison() || b.HasPoison()) {
@@ -150,6 +169,25 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   } else {
     out.MarkDefined();
   }
+}
+
+template <typename T, typename U>
+void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
+            const LocalTensor<T>& src0Local, const LocalTensor<T>& src1Local, SELMODE selMode,
+            uint64_t mask, uint8_t repeatTimes, const BinaryRepeatParams& repeatParams,
+            sim::Site site = sim::Site::Here()) {
+  const sim::Instruction select("Select", sim::Pipe::V, site);
+  sim::PrepareSelect<T, U>(select, selMode);
+  if (mask != sim::kRepeatBytes / sizeof(T)) {
+    select.Refuse(sim::kNotModelled, "is modelled for whole repeats");
+  }
+  const sim::RepeatOperands operands = sim::ClaimRepeats(
+      select, sim::ViewOf(dstLocal), sim::ViewOf(src0Local), sim::ViewOf(src1Local),
+      {mask, repeatTimes, repeatParams}, sizeof(T), false);
+  const sim::Span bits = select.ReadVector(sim::ViewOf(selMask), mask * repeatTimes / 8);
+  sim::RequireDisjoint(select, operands.destination, bits);
+  sim::RequireDefinedBits(select, bits, mask * repeatTimes);
+  sim::BlendRepeats<sim::BitsOf<T>>(operands, bits);
 }
 
 }  // namespace AscendC

@@ -62,8 +62,8 @@ void MrgSort(const LocalTensor<T>& dstLocal, const MrgSortSrcList<T>& srcLocal,
              const MrgSort4Info& params, sim::Site site = sim::Site::Here()) {
   static_assert(std::is_same_v<T, float>, "sorting is modelled for float scores");
   const sim::Instruction merge("MrgSort", sim::Pipe::V, site);
-  if (params.ifExhaustedSuspension || params.repeatTimes != 1) {
-    merge.Refuse(sim::kNotModelled, "is modelled for one repeat without suspension");
+  if (params.ifExhaustedSuspension) {
+    merge.Refuse(sim::kNotModelled, "is modelled without suspension");
   }
   const uint16_t* lengths = params.elementLengths;
   sim::MergeLists(merge, sim::ViewOf(dstLocal),
@@ -71,7 +71,7 @@ void MrgSort(const LocalTensor<T>& dstLocal, const MrgSortSrcList<T>& srcLocal,
                     {sim::ViewOf(srcLocal.src2), lengths[1]},
                     {sim::ViewOf(srcLocal.src3), lengths[2]},
                     {sim::ViewOf(srcLocal.src4), lengths[3]}}},
-                  params.validBit);
+                  params.validBit, params.repeatTimes);
 }
 
 }  // namespace AscendC

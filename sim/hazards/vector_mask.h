@@ -7,8 +7,8 @@
 
 namespace sim {
 
-// Calls in count form set the mask themselves and leave it full. Gather and GatherMask leave it
-// partial, and Compare sets none, so Compare runs under whatever it finds.
+// Calls in count form set the mask themselves and leave it full. Repeat forms, Gather and
+// GatherMask leave it partial, and Compare sets none, so Compare runs under whatever it finds.
 class VectorMask {
  public:
   static constexpr uint32_t kFullElements = 128;

@@ -7,6 +7,7 @@
 #include "sim/ascendc/compare.h"
 #include "sim/ascendc/data_copy.h"
 #include "sim/ascendc/gather.h"
+#include "sim/ascendc/rearrange.h"
 #include "sim/ascendc/sort.h"
 #include "sim/ascendc/sync.h"
 #include "sim/ascendc/tensor.h"

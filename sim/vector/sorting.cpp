@@ -79,12 +79,30 @@ void RequireDescending(const Instruction& merge, const Span& span) {
 }
 
 Span ReadDefined(const Instruction& sort, const Span& out, const View& view, size_t bytes,
-                 uint32_t alignment) {
+                 uint32_t alignment, size_t offset = 0) {
   sort.RequireAligned(view, alignment);
-  const Span span = sort.Read(view, bytes);
+  const Span span = sort.Read(view, bytes, offset);
   sort.RequireDefined(span, "and sorts it");
   sort.RequireDisjoint(out, span);
   return span;
+}
+
+// Hardware ignores repeatTimes for any other lists.
+void RequireRepeatable(const Instruction& merge, const std::array<SortedList, 4>& lists,
+                       size_t list_count) {
+  const SortedList& first = lists[0];
+  for (size_t i = 1; i < lists.size(); ++i) {
+    if (i >= list_count || lists[i].records != first.records ||
+        lists[i].view.address != first.view.address + i * first.records * sizeof(Record)) {
+      merge.Refuse(kBadParameter, "has repeats, which need four adjacent lists of equal length");
+    }
+  }
+}
+
+void MergeFour(uint8_t* out, uint8_t* halves, const std::array<List, 4>& inputs) {
+  const List front = MergeTwo(halves, inputs[0], inputs[1]);
+  const List back = MergeTwo(halves + front.count * sizeof(Record), inputs[2], inputs[3]);
+  MergeTwo(out, front, back);
 }
 
 }  // namespace
@@ -107,7 +125,7 @@ void SortGroups(const Instruction& sort, const View& destination, const View& sc
 }
 
 void MergeLists(const Instruction& merge, const View& destination,
-                const std::array<SortedList, 4>& lists, uint16_t valid_bits) {
+                const std::array<SortedList, 4>& lists, uint16_t valid_bits, uint8_t repeats) {
   if (valid_bits != 0b11 && valid_bits != 0b111 && valid_bits != 0b1111) {
     merge.Refuse(kBadParameter, "has validBit = ", valid_bits, ", which is not 3, 7 or 15");
   }
@@ -117,20 +135,24 @@ void MergeLists(const Instruction& merge, const View& destination,
     merge.RequireRange("elementLengths", lists[i].records, i < list_count ? 1 : 0, kMaxListRecords);
     if (i < list_count) total += lists[i].records;
   }
-  const Span out = merge.WriteVector(destination, total * sizeof(Record));
-  merge.Charge(price::kMergePerRecord * static_cast<double>(total) + price::kMergePerCall);
-  std::array<List, 4> inputs{};
-  for (size_t i = 0; i < list_count; ++i) {
-    const size_t length = lists[i].records;
-    const Span in = ReadDefined(merge, out, lists[i].view, length * sizeof(Record), sizeof(Record));
-    RequireOrdinaryScores(merge, in, 2);
-    RequireDescending(merge, in);
-    inputs[i] = {in.data, length};
+  merge.RequireRange("repeatTimes", repeats, 1, kMaxGroups);
+  if (repeats > 1) RequireRepeatable(merge, lists, list_count);
+  const Span out = merge.WriteVector(destination, repeats * total * sizeof(Record));
+  merge.Charge(price::kMergePerRecord * static_cast<double>(repeats * total) +
+               price::kMergePerCall);
+  std::vector<uint8_t> halves(total * sizeof(Record));
+  for (size_t offset = 0; offset < out.bytes; offset += halves.size()) {
+    std::array<List, 4> inputs{};
+    for (size_t i = 0; i < list_count; ++i) {
+      const size_t length = lists[i].records;
+      const Span in =
+          ReadDefined(merge, out, lists[i].view, length * sizeof(Record), sizeof(Record), offset);
+      RequireOrdinaryScores(merge, in, 2);
+      RequireDescending(merge, in);
+      inputs[i] = {in.data, length};
+    }
+    MergeFour(out.data + offset, halves.data(), inputs);
   }
-  std::vector<uint8_t> halves(out.bytes);
-  const List front = MergeTwo(halves.data(), inputs[0], inputs[1]);
-  const List back = MergeTwo(halves.data() + front.count * sizeof(Record), inputs[2], inputs[3]);
-  MergeTwo(out.data, front, back);
   out.MarkDefined();
 }
 

@@ -16,6 +16,6 @@ struct SortedList {
 void SortGroups(const Instruction& sort, const View& destination, const View& scores,
                 const View& payloads, int32_t groups);
 void MergeLists(const Instruction& merge, const View& destination,
-                const std::array<SortedList, 4>& lists, uint16_t valid_bits);
+                const std::array<SortedList, 4>& lists, uint16_t valid_bits, uint8_t repeats);
 
 }  // namespace sim

@@ -86,6 +86,24 @@ struct Bench {
   LocalTensor<int32_t> d;
 };
 
+inline LocalTensor<float> Floats(const LocalTensor<int32_t>& words) {
+  return words.ReinterpretCast<float>();
+}
+
+inline LocalTensor<uint32_t> Unsigned(const LocalTensor<int32_t>& words) {
+  return words.ReinterpretCast<uint32_t>();
+}
+
+// The 16 addresses of a TransDataTo5HD, `step` blocks apart.
+template <typename T>
+struct BlockList {
+  explicit BlockList(const LocalTensor<T>& first, uint32_t step = 1) {
+    for (uint32_t i = 0; i < 16; ++i) blocks[i] = first[i * step * uint32_t{32 / sizeof(T)}];
+  }
+
+  LocalTensor<T> blocks[16];
+};
+
 // The first one's buffers start at UB 0x1000.
 template <TPosition kPosition>
 struct SmallQueue : TQue<kPosition, 1> {

@@ -28,8 +28,31 @@ void StoreThird(Bench& k) {
   DataCopy(k.target(), k.c, kWords);
 }
 
-LocalTensor<float> Floats(const LocalTensor<int32_t>& words) {
-  return words.ReinterpretCast<float>();
+// Two repeats. The first reads the even blocks, and the second the odd ones.
+template <typename T>
+void TransposeAll(Bench& k) {
+  LoadTwo(k);
+  TransDataTo5HD(BlockList(k.c.ReinterpretCast<T>()).blocks,
+                 BlockList(k.a.ReinterpretCast<T>(), 2).blocks, {false, false, 2, 16, 1});
+  StoreThird(k);
+}
+
+// Two repeats, which fill the even blocks.
+template <typename T>
+void SpreadAll(Bench& k) {
+  LoadTwo(k);
+  Brcb(k.c.ReinterpretCast<T>(), k.a.ReinterpretCast<T>(), 2, {2, 16});
+  StoreThird(k);
+}
+
+// The first source is one block per repeat. The mask is the start of the second operand.
+template <typename T>
+void SelectAll(Bench& k) {
+  LoadTwo(k);
+  const LocalTensor<T> first = k.a.ReinterpretCast<T>();
+  Select(k.c.ReinterpretCast<T>(), Unsigned(k.b), first, first, SELMODE::VSEL_TENSOR_TENSOR_MODE,
+         256 / sizeof(T), 4, {1, 0, 1, 8, 1, 8});
+  StoreThird(k);
 }
 
 }  // namespace
@@ -41,6 +64,36 @@ SAMPLE_KERNEL(probe_float16_to_float32) { CastAll<float, half>(k); }
 SAMPLE_KERNEL(probe_float16_to_uint8) { CastAll<uint8_t, half>(k); }
 SAMPLE_KERNEL(probe_int64_to_int32) { CastAll<int32_t, int64_t>(k); }
 SAMPLE_KERNEL(probe_int64_to_float32) { CastAll<float, int64_t>(k); }
+
+SAMPLE_KERNEL(probe_transpose_int32) { TransposeAll<int32_t>(k); }
+SAMPLE_KERNEL(probe_transpose_int16) { TransposeAll<int16_t>(k); }
+SAMPLE_KERNEL(probe_spread_int32) { SpreadAll<int32_t>(k); }
+SAMPLE_KERNEL(probe_spread_int16) { SpreadAll<int16_t>(k); }
+SAMPLE_KERNEL(probe_select_int32) { SelectAll<float>(k); }
+SAMPLE_KERNEL(probe_select_int16) { SelectAll<half>(k); }
+
+SAMPLE_KERNEL(probe_gather_blocks) {
+  LoadTwo(k);
+  Gatherb(Unsigned(k.c), Unsigned(k.a), Unsigned(k.b), 4, {1, 8});
+  StoreThird(k);
+}
+
+// Sums 16 rows with a pitch of 16. The variant is their length.
+SAMPLE_KERNEL(probe_accumulate) {
+  LoadTwo(k);
+  Add(Floats(k.c), Floats(k.a), Floats(k.c), static_cast<uint64_t>(k.variant), 16,
+      {1, 1, 1, 0, 2, 0});
+  StoreThird(k);
+}
+
+// Two repeats of four lists of 16 records.
+SAMPLE_KERNEL(probe_merge_repeats) {
+  LoadTwo(k);
+  const LocalTensor<float> lists = Floats(k.a);
+  const uint16_t lengths[4] = {16, 16, 16, 16};
+  MrgSort(Floats(k.c), {lists, lists[32], lists[64], lists[96]}, {lengths, false, 0b1111, 2});
+  StoreThird(k);
+}
 
 SAMPLE_KERNEL(probe_max) {
   LoadTwo(k);

@@ -48,6 +48,10 @@ CASES = {
         ("Compare(u8, i32, i32, kEq, 64)", "Compare(u8, i64, i64, kEq, 64)", "compare half, float"),
         ("Gather(i32, i32, u32, 0, 8)", "Gather(u8, u8, u32, 0, 8)", "Gather takes"),
         ("Select(f32, u8, f32, f32, kTwo, 8)", "Select(i32, u8, i32, i32, kTwo, 8)", "select half"),
+        ("Brcb(u16, u16, 1, {})", "Brcb(u8, u8, 1, {})", "Brcb takes"),
+        ("Gatherb(u32, u32, u32, 1, {})", "Gatherb(f32, f32, u32, 1, {})", "Gatherb takes"),
+        ("TransDataTo5HD(f16s, f16s, {})", "TransDataTo5HD(bf16s, bf16s, {})", "none for bfloat16"),
+        ("Add(f32, f32, f32, 64, 1, {})", "Add(u32, u32, u32, 64, 1, {})", "arithmetic takes"),
         ("Adds(f32, f32, 1.0F, 8)", "Subs(f32, f32, 1.0F, 8)", "Subs. was not declared"),
         ("PipeBarrier<PIPE_V>()", "PipeBarrier<PIPE_S>()", "PIPE_S> is illegal"),
     ],
@@ -56,6 +60,9 @@ CASES = {
         ("DataCopyExtParams(1, 4, n, 0, 0)", "DataCopyExtParams(1, 4, wide, 0, 0)", NARROWS),
         ("GatherMaskParams(1, 1, 8, 8)", "GatherMaskParams(n, 1, 8, 8)", NARROWS),
         ("GatherMaskParams(1, 1, 8, 255)", "GatherMaskParams(1, 1, 8, 256)", "changes value"),
+        ("Add(f32, f32, f32, 64, 255, {})", "Add(f32, f32, f32, 64, 256, {})", "changes value"),
+        ("BinaryRepeatParams(1, 1, 1, 0, 9, 0)", "BinaryRepeatParams(1, 1, 1, 0, n, 0)", NARROWS),
+        ("TransDataTo5HDParams(0, 0, 2, 1, 1)", "TransDataTo5HDParams(0, 0, n, 1, 1)", NARROWS),
         ("(void)f32[n]", "(void)f32[wide]", NARROWS),
         ("Adds(f32, f32, 1.0F, 64)", "Adds(f32, f32, 1.0F, 64, 256, {1, 1, 8, 8})", "no matching"),
     ],
@@ -95,8 +102,8 @@ extern int64_t wide;
 extern half h;
 extern bfloat16_t b;
 extern GlobalTensor<float> gm;
-extern LocalTensor<half> f16;
-extern LocalTensor<bfloat16_t> bf16;
+extern LocalTensor<half> f16, f16s[16];
+extern LocalTensor<bfloat16_t> bf16, bf16s[16];
 extern LocalTensor<float> f32;
 extern LocalTensor<uint8_t> u8;
 extern LocalTensor<uint16_t> u16;

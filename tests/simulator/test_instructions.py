@@ -140,6 +140,62 @@ def test_sort_is_descending_and_stable(samples):
     assert records[:, 0].view(np.float32).tolist() == scores[order].tolist()
 
 
+def test_each_repeat_of_a_merge_is_stable_and_keeps_to_its_own_lists(samples):
+    scores = -np.sort(-RNG.integers(1, 9, (8, 16)).astype(np.float32))
+    records = np.stack([scores.view(np.int32).ravel(), np.arange(128, dtype=np.int32)], 1)
+    merged = probe(samples, "merge_repeats", np.resize(records, 512), np.int32)[:256]
+    order = np.argsort(-scores.reshape(2, 64), kind="stable") + np.array([[0], [64]])
+    np.testing.assert_array_equal(merged.reshape(-1, 2), records[order.ravel()])
+
+
+def random_blocks(dtype):
+    """The two operands, of 32 blocks each."""
+    return RNG.integers(0, 256, (2, 32, 32), np.uint8).view(dtype)
+
+
+def result_blocks(samples, name, source):
+    return probe(samples, name, source, source.dtype)[: source[0].size].reshape(32, -1)
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int32"])
+def test_a_transpose_writes_the_columns_of_16_blocks_one_after_another(samples, dtype):
+    source = random_blocks(dtype)
+    wanted = np.concatenate([source[0, first::2].T for first in (0, 1)])
+    result = result_blocks(samples, f"transpose_{dtype}", source)
+    np.testing.assert_array_equal(result.ravel(), wanted.ravel())
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int32"])
+def test_brcb_fills_one_block_with_each_element(samples, dtype):
+    source = random_blocks(dtype)
+    wanted = np.zeros_like(source[0])
+    wanted[::2] = source.ravel()[:16, None]
+    np.testing.assert_array_equal(result_blocks(samples, f"spread_{dtype}", source), wanted)
+
+
+def test_gatherb_takes_byte_offsets(samples):
+    source, chosen = random_blocks("int32"), RNG.integers(0, 32, 32)
+    source[1, :4] = 32 * chosen.reshape(4, 8)
+    result = result_blocks(samples, "gather_blocks", source)
+    np.testing.assert_array_equal(result, source[0, chosen])
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int32"])
+def test_each_repeat_of_a_select_takes_the_next_bits_and_moves_raw_values(samples, dtype):
+    source = random_blocks(dtype)
+    values = source[0]
+    bits = np.unpackbits(source[1].view(np.uint8), bitorder="little", count=values.size)
+    wanted = np.where(bits.reshape(32, -1), values[:4].repeat(8, 0), values)
+    np.testing.assert_array_equal(result_blocks(samples, f"select_{dtype}", source), wanted)
+
+
+@pytest.mark.parametrize("length", [3, 8, 13])
+def test_repeats_accumulate_in_order_and_only_under_the_mask(samples, length):
+    rows = RNG.standard_normal((32, 16), np.float32)
+    wanted = np.cumsum(rows[:16], 0)[-1, :length].tolist() + [0] * (64 - length)
+    assert probe(samples, "accumulate", rows, np.float32, length)[:64].tolist() == wanted
+
+
 def test_compaction_keeps_order_and_has_its_count_only_after_the_flag(samples):
     words, mask = RNG.integers(-(2**31), 2**31, (2, 256), np.int32)
     result = probe(samples, "compaction", np.concatenate([words, mask]), np.int32)

@@ -54,6 +54,38 @@ SAMPLE_KERNEL(timed_sort) {
           {lengths, false, 3, 1});
 }
 
+SAMPLE_KERNEL(timed_merge_repeats) {
+  Duplicate(k.a, 0, 64);
+  VectorBarrier();
+  const LocalTensor<float> lists = Floats(k.a);
+  const uint16_t lengths[4] = {4, 4, 4, 4};
+  MrgSort(Floats(k.b), {lists, lists[8], lists[16], lists[24]}, {lengths, false, 15, 2});
+}
+
+// The variant is the mask.
+SAMPLE_KERNEL(timed_masked_repeats) { Add(k.b, k.a, k.a, static_cast<uint64_t>(k.variant), 4, {}); }
+
+// In the next two, the variant is the distance between the source's blocks.
+SAMPLE_KERNEL(timed_strided_repeats) {
+  Add(k.b, k.Allocate<int32_t>(16384), k.a, 64, 4,
+      {1, static_cast<uint8_t>(k.variant), 1, 8, 1, 8});
+}
+
+SAMPLE_KERNEL(timed_transpose) {
+  const BlockList rows(k.Allocate<int32_t>(16384), static_cast<uint32_t>(k.variant));
+  TransDataTo5HD(BlockList(k.b).blocks, rows.blocks, {false, false, 2, 16, 1});
+}
+
+SAMPLE_KERNEL(timed_select_repeats) {
+  Duplicate(k.a, 0, 32);
+  VectorBarrier();
+  Gatherb(Unsigned(k.b), Unsigned(k.a), Unsigned(k.a), 4, {1, 8});
+  Brcb(k.c, k.a, 4, {1, 8});
+  VectorBarrier();
+  Select(Floats(k.d), Unsigned(k.b), Floats(k.c), Floats(k.d), SELMODE::VSEL_TENSOR_TENSOR_MODE, 64,
+         4, {});
+}
+
 // Ten bursts of 94 bytes in, 128 apart, and one of `variant` bytes out.
 SAMPLE_KERNEL(timed_copy) {
   const LocalTensor<uint8_t> bytes = k.a.ReinterpretCast<uint8_t>();
