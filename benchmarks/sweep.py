@@ -34,7 +34,7 @@ def random_workload(seed: int, most_elements: int) -> Workload:
     def size(low: float, high: float) -> int:
         return round(math.exp(rng.uniform(math.log(low), math.log(max(low, high)))))
 
-    form = rng.choices(["last", "first", "middle", "rows"], [11, 4, 2, 3])[0]
+    form = rng.choices(["last", "first", "middle", "rows", "columns"], [11, 4, 2, 3, 1])[0]
     length = size(2, most_elements / 4)
     count = min(size(max(1, length / 3000), 200 * length), most_elements // 4)
     lanes = size(1, most_elements / max(length, count))
@@ -44,6 +44,7 @@ def random_workload(seed: int, most_elements: int) -> Workload:
         "first": ((length, lanes), (count, lanes), 0),
         "middle": ((outer, length, -(-lanes // outer)), (outer, count, -(-lanes // outer)), 1),
         "rows": ((length, lanes), (count,), 0),
+        "columns": ((lanes, length), (count,), 1),
     }[form]
     common = rng.random() < 0.75
     dtype = rng.choice(DTYPES if common else _native.DTYPES)
@@ -57,7 +58,7 @@ def random_workload(seed: int, most_elements: int) -> Workload:
         rng.choice(reductions),
         "uniform" if distribution == "distinct" and count > length else distribution,
         axis=axis,
-        rows=form == "rows",
+        rows=form in ("rows", "columns"),
         chip=rng.choice(["Ascend910B2", "Ascend910B3", "Ascend910B4", "Ascend910_9391"]),
     )
 

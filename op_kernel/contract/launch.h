@@ -13,6 +13,7 @@
 #include "strategies/scalar_tiles.h"
 #include "strategies/select.h"
 #include "strategies/sorted.h"
+#include "strategies/transposed.h"
 
 #define ASCEND_SCATTER_MEMBER(id, name, Tiling, ...) Tiling name;
 union ScatterTiling {
@@ -20,12 +21,30 @@ union ScatterTiling {
 };
 #undef ASCEND_SCATTER_MEMBER
 
+enum class ScatterMemory : uint8_t { kInput, kIndices, kUpdates, kWorkspace };
+
+// A part of the call's memory. It ends with that memory, if `bytes` would reach further.
+struct ScatterPlace {
+  ScatterMemory memory;
+  int64_t offset = 0;
+  int64_t bytes = INT64_MAX;
+};
+
+// What a launch takes as each of its operands. Only `input` and `workspace` may be written.
+struct ScatterPlaces {
+  ScatterPlace input = {ScatterMemory::kInput};
+  ScatterPlace indices = {ScatterMemory::kIndices};
+  ScatterPlace updates = {ScatterMemory::kUpdates};
+  ScatterPlace workspace = {ScatterMemory::kWorkspace};
+};
+
 struct ScatterLaunch {
   ascend_scatter::Kernel kernel;
   ascend_scatter::DType dtype;
   uint32_t cores;
   uint32_t ub_bytes;     // The total of the kernel's buffers. The simulator holds the kernel to it.
   ScatterTiling tiling;  // Only the member that is named after the kernel is passed to the device.
+  ScatterPlaces places = {};
 };
 
 static_assert(sizeof(ScatterAddresses) + sizeof(ScatterTiling) < 400,

@@ -46,9 +46,10 @@
   X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                       \
   X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)             \
   X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)         \
+  X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20) \
   X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
 
-// A strategy is one way to serve a call, with one or two launches. Columns: name, and the host
+// A strategy is one way to serve a call, with one or more launches. Columns: name, and the host
 // function that plans it.
 #define ASCEND_SCATTER_STRATEGIES(X) \
   X("batched", PlanBatched)          \
@@ -59,7 +60,8 @@
   X("select", PlanSelect)            \
   X("direct", PlanDirect)            \
   X("rows", PlanRows)                \
-  X("merged_rows", PlanMergedRows)
+  X("merged_rows", PlanMergedRows)   \
+  X("transposed", PlanTransposed)
 
 namespace ascend_scatter {
 
@@ -81,6 +83,8 @@ constexpr uint32_t kAllTypes =
     (0 ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_MEMBER)) & ~kTypeSet<DType::kBool>;
 #undef ASCEND_SCATTER_MEMBER
 constexpr uint32_t kWordTypes = kAllTypes & ~kTypeSet<DType::kInt64>;
+constexpr uint32_t kSignedIntegers =
+    kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

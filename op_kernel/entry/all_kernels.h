@@ -9,3 +9,4 @@
 #include "../strategies/scalar_tiles.h"
 #include "../strategies/select.h"
 #include "../strategies/sorted.h"
+#include "../strategies/transposed.h"

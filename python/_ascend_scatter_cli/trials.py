@@ -73,6 +73,7 @@ _LAYOUTS = (
     _Layout((5, 131), (9, 131), (1, 1), 0, "int64", as_number=True),
     _Layout((301,), (203,), (1,), 0, "int64", as_number=True),
     _Layout((301, 37), (203, 1), (203, 37), 0, "int64"),
+    _Layout((19, 101), (1, 67), (19, 67), 1, "int32"),
 )
 _WITH_ALPHA = (
     _Layout((301, 37), (203, 1), (203, 37), 0, "int32", alpha=2),

@@ -62,9 +62,10 @@ class CpuBackend : public Backend {
 
   TensorInfo IndicesOnHost(const TensorInfo& indices) override { return indices; }
 
-  void Launch(const std::shared_ptr<const Plan>& plan, const LaunchOperands& operands) override {
+  void Launch(const std::shared_ptr<const Plan>& plan, LaunchOperands operands) override {
     const auto workspace_bytes = static_cast<size_t>(plan->workspace_bytes);
-    const ScatterAddresses at = AddressesOf(operands, Allocate(plan->workspace_bytes));
+    operands.workspace = {reinterpret_cast<uintptr_t>(Allocate(plan->workspace_bytes)),
+                          workspace_bytes};
     std::vector<uint8_t> poison = sim::AllPoisoned(simulator_.checks ? workspace_bytes : 0);
     sim::LaunchConfig config{};
     config.clock_mhz = simulator_.platform.clock_mhz;
@@ -72,13 +73,18 @@ class CpuBackend : public Backend {
     config.traces = simulator_.traces;
     config.prices = simulator_.prices;
     config.max_calls = max_calls_;
-    config.regions = {{"input", operands.input.address, operands.input.bytes, true},
-                      {"indices", operands.indices.address, operands.indices.bytes, false},
-                      {"updates", operands.updates.address, operands.updates.bytes, false},
-                      {"the workspace", reinterpret_cast<uintptr_t>(at.workspace), workspace_bytes,
-                       true, poison.data()}};
+    const auto region = [&](const char* name, const Memory& memory, bool writable) {
+      const uintptr_t offset = memory.address - operands.workspace.address;
+      return sim::Region{name, memory.address, memory.bytes, writable,
+                         offset < poison.size() ? &poison[offset] : nullptr};
+    };
     for (const ScatterLaunch& launch : plan->launches) {
-      records_.push_back({plan->strategy, launch.cores, Simulate(config, launch, at)});
+      const LaunchOperands own = OperandsOf(launch, operands);
+      config.regions = {region("input", own.input, true), region("indices", own.indices, false),
+                        region("updates", own.updates, false),
+                        region("the workspace", own.workspace, true)};
+      records_.push_back(
+          {plan->strategy, launch.cores, Simulate(config, launch, AddressesOf(own))});
     }
   }
 

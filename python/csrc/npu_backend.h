@@ -107,17 +107,19 @@ class NpuBackend : public Backend {
 
   // Launching outside RunOpApi would overtake queued operators, and asking for the stream inside it
   // would deadlock. The handler may run later on another thread, so it holds only values.
-  void Launch(const std::shared_ptr<const Plan>& plan, const LaunchOperands& operands) override {
+  void Launch(const std::shared_ptr<const Plan>& plan, LaunchOperands operands) override {
     const at::Tensor workspace =
         plan->workspace_bytes == 0
             ? at::Tensor()
             : at::empty({plan->workspace_bytes}, written_.options().dtype(at::kByte));
-    const ScatterAddresses at =
-        AddressesOf(operands, workspace.defined() ? workspace.data_ptr<uint8_t>() : nullptr);
+    if (workspace.defined()) {
+      operands.workspace = {reinterpret_cast<uintptr_t>(workspace.data_ptr()), workspace.nbytes()};
+    }
     // A mutable argument in a schema does not do this. It refuses an inference tensor.
     written_.unsafeGetTensorImpl()->bump_version();
-    at_npu::native::OpCommand::RunOpApi(profiler_name_, [stream = stream_, plan, at] {
+    at_npu::native::OpCommand::RunOpApi(profiler_name_, [stream = stream_, plan, operands] {
       for (const ScatterLaunch& launch : plan->launches) {
+        const ScatterAddresses at = AddressesOf(OperandsOf(launch, operands));
         const aclError status =
             LaunchCheckFor(launch).Run([&] { AscendScatterLaunch(stream, &launch, at); });
         if (status != ACL_SUCCESS) return status;

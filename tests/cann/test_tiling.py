@@ -75,7 +75,7 @@ def test_every_key(operator, strategy, reduction):
     [("merged", 64, 200000), ("bucketed", 2000000, 30000), ("merged_rows", 50000000, 30000)],
 )
 def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, count):
-    assert set(STRATEGIES) - set(WINS) == {"merged", "bucketed", "merged_rows"}
+    assert set(STRATEGIES) - set(WINS) == {"merged", "bucketed", "merged_rows", "transposed"}
     var, indices, updates = operands((length,), (count,), 0, torch.int64)
     with simulate(checks=False) as simulation:
         scatter_elements_v2(var.clone(), indices, updates, 0, "add")

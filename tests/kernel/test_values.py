@@ -4,7 +4,16 @@ import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate
-from support.kernel import CHIPS, REDUCING_RUNS, check, deterministic, guarded, serves, should_serve
+from support.kernel import (
+    CHIPS,
+    REDUCING_RUNS,
+    check,
+    deterministic,
+    guarded,
+    serves,
+    should_serve,
+    suited,
+)
 from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
@@ -29,7 +38,7 @@ def layout(strategy):
 
 
 def check_or_declined(simulation, strategy, input, indices, updates, axis, reduction, **options):
-    arguments = (simulation, input, indices, updates, axis, reduction)
+    arguments = (simulation, input, suited(strategy, indices), updates, axis, reduction)
     served = serves(strategy, lambda: check(*arguments, **options))
     assert served == should_serve(
         strategy, input.dtype, reduction, options.get("include_self", True)
@@ -72,7 +81,7 @@ def test_overwrite_moves_raw_bits(dtype, strategy):
     input, updates = (
         (infinity + torch.randint(1, 60, size)).to(infinity.dtype) for size in (shape, index_shape)
     )
-    indices = torch.randint(100, index_shape)
+    indices = suited(strategy, torch.randint(100, index_shape))
     wanted = expected(input, indices, updates, axis)
     with simulate(strategy=strategy):
         operands = (input.view(dtype), indices, updates.view(dtype), axis)
@@ -126,7 +135,8 @@ def test_alpha(dtype, strategy):
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_deterministic_mode_equals_the_serial_loop(dtype, strategy):
     shape, index_shape, axis = layout(strategy)
-    operands = (values(shape, dtype), torch.randint(5, index_shape), values(index_shape, dtype))
+    indices = suited(strategy, torch.randint(5, index_shape))
+    operands = (values(shape, dtype), indices, values(index_shape, dtype))
     with deterministic():
         served = serves(
             strategy, lambda: check(simulate(strategy=strategy), *operands, axis, "add")
@@ -139,7 +149,7 @@ def test_the_same_call_gives_the_same_bits(strategy):
     shape, index_shape, axis = layout(strategy)
     input, indices, updates = (
         torch.randn(shape),
-        torch.randint(5, index_shape),
+        suited(strategy, torch.randint(5, index_shape)),
         torch.randn(index_shape),
     )
     with simulate(strategy=strategy):

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate, tf
-from support.kernel import check, guarded
+from support.kernel import check, guarded, suited
 from support.memory import untouched_zeros
 from support.tensors import INDEX_DTYPES, values
 
@@ -19,8 +19,9 @@ def test_every_strategy_wraps_and_no_padding_lands(strategy, index_dtype):
     length = shape[axis]
     indices = torch.randint(length - 1, index_shape, dtype=index_dtype)
     indices -= length * torch.randint(2, index_shape, dtype=index_dtype)
-    operands = (values(shape, torch.int32), indices, values(index_shape, torch.int32))
-    check(simulate(strategy=strategy), *map(guarded, operands), axis, "add", bad_indices="wrap")
+    input, updates = (guarded(values(size, torch.int32)) for size in (shape, index_shape))
+    operands = (input, suited(strategy, guarded(indices)), updates)
+    check(simulate(strategy=strategy), *operands, axis, "add", bad_indices="wrap")
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)

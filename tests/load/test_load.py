@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, scatter_add, scatter_elements_v2, simulate, tf
+from support.kernel import suited
 from support.memory import assert_leaks_nothing
 from support.tensors import assert_same, expected
 
@@ -24,11 +25,12 @@ def test_eight_threads_share_operands_and_one_target():
     def work(number):
         strategy = STRATEGIES[number % len(STRATEGIES)]
         axis = 0 if strategy == "select" else 1
-        wanted = expected(target[number], indices, updates[number] * rounds, axis, "add")
+        own = suited(strategy, indices)
+        wanted = expected(target[number], own, updates[number] * rounds, axis, "add")
         with simulate(checks=number % 2 == 0, strategy=strategy) as simulation:
             for _ in range(rounds):
                 together.wait()
-                scatter_elements_v2(target[number], indices, updates[number], axis, "add")
+                scatter_elements_v2(target[number], own, updates[number], axis, "add")
         assert {launch.strategy for launch in simulation.launches} == {strategy}
         return wanted
 

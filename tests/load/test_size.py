@@ -5,6 +5,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
+from support.kernel import suited
 from support.memory import peak_grows_under, untouched_zeros
 from support.tensors import assert_same, expected
 
@@ -54,6 +55,7 @@ def test_every_operand_spans_over_two_to_the_32_elements(strategy, dtype):
     input, updates = torch.randint(-9, 9, (2, 6, 300)).to(dtype)
     indices = torch.randint(input.shape[axis], (6, 300))
     operands = [far_apart(tensor) for tensor in (input, indices, updates)]
+    indices, operands[1] = suited(strategy, indices), suited(strategy, operands[1])
     with peak_grows_under(16 * MIB), simulate(strategy=strategy):
         scatter_elements_v2(*operands, axis, "add")
     assert_same(operands[0], expected(input, indices, updates, axis, "add"))

@@ -124,6 +124,25 @@ py::object TilingOf(const RowsTiling& from) {
                    BUFFER(record_bytes, hits.sort.input));
 }
 
+py::object TilingOf(const TransposeTiling& from) {
+  py::list axes;
+  for (uint32_t rank = 0; rank < from.rank; ++rank)
+    axes.append(std::pair(from.axes[rank].extent, from.axes[rank].piece));
+  return Namespace(py::arg("axes") = axes, FIELD(job_count), FIELD(source), FIELD(result),
+                   BUFFER(source_bytes, sources), BUFFER(result_bytes, results),
+                   BUFFER(offset_bytes, offsets));
+}
+
+py::object ToPython(const ScatterPlace& from) {
+  return Namespace(py::arg("in_workspace") = from.memory == ScatterMemory::kWorkspace,
+                   FIELD(offset), FIELD(bytes));
+}
+
+py::object PlacesOf(const ScatterLaunch& launch) {
+  const ScatterPlaces& from = launch.places;
+  return Namespace(FIELD(input), FIELD(updates), FIELD(workspace));
+}
+
 py::object TilingOf(const FlattenTiling& /*from*/) { return py::none(); }
 
 py::object TilingOfLaunch(const ScatterLaunch& launch) {
@@ -139,6 +158,9 @@ void Bind(py::module_& module) {
       .def_property_readonly("tiling", &TilingOfLaunch)
       .def_property_readonly("element_bytes",
                              [](const ScatterLaunch& launch) { return InfoOf(launch.dtype).bytes; })
+      .def_property_readonly("places", &PlacesOf)
+      .def_property_readonly("kernel",
+                             [](const ScatterLaunch& launch) { return InfoOf(launch.kernel).name; })
       .def_readonly("cores", &ScatterLaunch::cores)
       .def_readonly("ub_bytes", &ScatterLaunch::ub_bytes)
       .def("run_without_gm", &RunWithoutGm);

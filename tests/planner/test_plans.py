@@ -43,7 +43,7 @@ def calls(draw):
         note(f"{dtype} {view}")
         return _native.TensorInfo(dtype_name(dtype), "cpu", view.shape, view.strides, 0)
 
-    expanded = range(axis + 1, rank) if draw(cases.one_in(3)) else ()
+    expanded = draw(st.sampled_from([(), (), (), range(axis + 1, rank), range(axis)]))
     call = _native.Call(
         tensor(dtype, draw(cases.views(input_shape))),
         tensor(draw(st.sampled_from(INDEX_DTYPES)), draw(cases.views(shape, None, True, expanded))),
@@ -187,7 +187,41 @@ def check_direct(plan):
     assert (lanes - 1) * lane_stride + (task.target_length - 1) * axis_stride < 2**30
 
 
+def check_copy(launch, elements):
+    tiling, size = launch.tiling, launch.element_bytes
+    assert math.prod(extent for extent, _ in tiling.axes) == elements
+    assert launch.cores <= tiling.job_count == math.prod(pieces(*axis) for axis in tiling.axes)
+    lanes, positions, *rest = (piece for _, piece in tiling.axes)
+    assert set(rest) <= {1}
+    slots_of(tiling.source, lanes, positions, size, tiling.source_bytes)
+    slots = slots_of(tiling.result, lanes, positions, size, tiling.result_bytes)
+    assert slots * pieces(size, 4) <= tiling.offset_bytes // 4 < 2**14
+
+
+def check_transposed(plan):
+    """Each copy has a part of the workspace to itself, after that of the plan that it surrounds."""
+    copies = [launch for launch in plan.launches if launch.kernel == "transpose"]
+    inner = next(launch for launch in plan.launches if launch.kernel != "transpose")
+    task, places = inner.tiling.task, inner.places
+    end, wanted = places.workspace.bytes, []
+    for place, length in (places.input, task.target_length), (places.updates, task.update_count):
+        if place.in_workspace:
+            assert end <= place.offset
+            assert place.bytes == task.lanes * length * inner.element_bytes
+            end = place.offset + place.bytes
+            wanted.append((place, task.lanes * length))
+    assert end == plan.workspace_bytes
+    for launch, (place, elements) in zip(copies, wanted, strict=False):
+        assert launch.places.input == place
+        check_copy(launch, elements)
+    assert len(copies) == len(wanted) + places.input.in_workspace
+    if places.input.in_workspace:
+        assert plan.launches[-1].places.updates == places.input
+        check_copy(copies[-1], wanted[0][1])
+
+
 CHECKS = {
+    "transposed": check_transposed,
     "bucketed": check_buckets,
     "merged": check_buckets,
     "merged_rows": check_merged_rows,
@@ -205,8 +239,9 @@ def check_offers(plans, chip, call, lanes, length, count):
         assert 0 <= plan.workspace_bytes <= 2**32
         CHECKS.get(strategy, check_tiles)(plan)
         for launch in plan.launches:
-            task = launch.tiling.task
-            assert (task.lanes, task.target_length, task.update_count) == (lanes, length, count)
+            if launch.kernel != "transpose":
+                task = launch.tiling.task
+                assert (task.lanes, task.target_length, task.update_count) == (lanes, length, count)
             assert 1 <= launch.cores <= simulator.platform.vector_cores
             assert launch.ub_bytes <= simulator.platform.ub_bytes
             with pytest.raises(RuntimeError, match="belongs to no argument"):

@@ -173,7 +173,7 @@ class Case:
 def _geometries(draw, strategy):
     """Within what the strategy can take, or most draws would be declined."""
     rank = draw(st.sampled_from([1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8]))
-    if strategy == "select":
+    if strategy in ("select", "transposed"):
         rank = max(rank, 2)
     axis = draw(st.integers(0, rank - 1))
     lanes = draw(shapes(rank - 1, draw(st.sampled_from([2**rank, 600]))))
@@ -199,8 +199,12 @@ def cases(draw, strategy):
     input_shape = no_smaller()
     input_shape[axis] = length
     by_rows = strategy not in ("select", "direct") and draw(
-        one_in(2 if strategy in ("rows", "merged_rows") else 4)
+        one_in(2 if strategy in ("rows", "merged_rows", "transposed") else 4)
     )
+    expanded = range(axis + 1, len(shape)) if by_rows else ()
+    if strategy == "transposed":
+        lanes = [other for other in range(len(shape)) if other != axis]
+        expanded = lanes if by_rows else draw(st.sets(st.sampled_from(lanes), min_size=1))
     pairs = [pair for pair in DTYPES_AND_REDUCTIONS if should_serve(strategy, *pair)]
     dtype, reduction = draw(st.sampled_from(pairs))
     return Case(
@@ -210,7 +214,7 @@ def cases(draw, strategy):
         include_self=strategy == "select" or not draw(one_in(4)),
         axis=axis - len(shape) * draw(st.booleans()),
         input=draw(views(input_shape, innermost)),
-        index=draw(views(shape, innermost, True, range(axis + 1, len(shape)) if by_rows else ())),
+        index=draw(views(shape, innermost, True, expanded)),
         updates=None if draw(one_in(7)) else draw(views(no_smaller(), innermost, True)),
         indices=draw(indices),
         specials=draw(st.sampled_from(["none", "none", "non-finite", "extreme"])),

@@ -39,6 +39,11 @@ def should_serve(strategy, dtype, reduction, include_self=True):
     return True
 
 
+def suited(strategy, indices):
+    """`transposed` needs lanes that share their indices. These lanes are on axis 0."""
+    return indices[:1].expand_as(indices) if strategy == "transposed" else indices
+
+
 def serves(strategy, run):
     """Calls `run`, and returns False if the forced strategy declines."""
     try:

@@ -81,6 +81,7 @@ LAST_KERNEL = {
     "bucketed": "bucket_apply",
     "merged": "bucket_merge",
     "merged_rows": "row_merge",
+    "transposed": "transpose",
 }
 
 
@@ -91,6 +92,7 @@ def reorders(strategy_or_kernel, dtype, reduction):
         "merged": (FLOAT_DTYPES, ("add", "mul", "mean")),
         "merged_rows": (FLOAT_DTYPES, ("add", "mul", "mean")),
         "bucketed": ([torch.float32], ("add", "mul")),
+        "transposed": (FLOAT_DTYPES, ("add", "mul", "mean")),
     }
     return not torch.are_deterministic_algorithms_enabled() and any(
         strategy_or_kernel in (name, LAST_KERNEL.get(name))

@@ -1,6 +1,8 @@
 // The one path from a call to its launches. CPU and NPU tensors both take it.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -16,15 +18,29 @@ struct Memory {
   uint64_t bytes = 0;
 };
 
+// The memory of a call, or of one of its launches.
 struct LaunchOperands {
   Memory input;
   Memory indices;
   Memory updates;
+  Memory workspace = {};
 };
 
-inline ScatterAddresses AddressesOf(const LaunchOperands& operands, uint8_t* workspace) {
+inline LaunchOperands OperandsOf(const ScatterLaunch& launch, const LaunchOperands& call) {
+  const auto part = [&](const ScatterPlace& place) {
+    const std::array wholes = {call.input, call.indices, call.updates, call.workspace};
+    const Memory& whole = wholes[static_cast<size_t>(place.memory)];
+    const auto offset = static_cast<uint64_t>(place.offset);
+    return Memory{whole.address + offset,
+                  std::min(static_cast<uint64_t>(place.bytes), whole.bytes - offset)};
+  };
+  const ScatterPlaces& places = launch.places;
+  return {part(places.input), part(places.indices), part(places.updates), part(places.workspace)};
+}
+
+inline ScatterAddresses AddressesOf(const LaunchOperands& operands) {
   const auto at = [](const Memory& memory) { return reinterpret_cast<uint8_t*>(memory.address); };
-  return {at(operands.input), at(operands.indices), at(operands.updates), workspace};
+  return {at(operands.input), at(operands.indices), at(operands.updates), at(operands.workspace)};
 }
 
 enum class Operand : uint8_t { kIndices, kUpdates };
@@ -40,7 +56,7 @@ class Backend {
   virtual TensorInfo ContiguousCopy(const TensorInfo& tensor, Operand operand) = 0;
   virtual TensorInfo IndicesOnHost(const TensorInfo& indices) = 0;
   // Provides the plan's workspace, and runs or queues its launches in order.
-  virtual void Launch(const std::shared_ptr<const Plan>& plan, const LaunchOperands& operands) = 0;
+  virtual void Launch(const std::shared_ptr<const Plan>& plan, LaunchOperands operands) = 0;
 };
 
 // Each throws ArgumentError before anything is written. `forced` may be null.

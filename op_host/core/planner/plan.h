@@ -1,6 +1,7 @@
 // A plan is the launches that serve a call.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,6 +31,17 @@ struct Plan {
   std::string_view strategy = {};
   Risk risk = Risk::kNone;
 };
+
+// Makes room for an operand at the end of the plan's workspace. The launches that the plan already
+// has keep to the part before it.
+inline ScatterPlace AddToWorkspace(Plan& plan, int64_t bytes) {
+  constexpr int64_t kAlignment = 512;
+  for (ScatterLaunch& launch : plan.launches)
+    launch.places.workspace.bytes = std::min(launch.places.workspace.bytes, plan.workspace_bytes);
+  const int64_t offset = RoundUp(plan.workspace_bytes, kAlignment);
+  plan.workspace_bytes = offset + bytes;
+  return {ScatterMemory::kWorkspace, offset, bytes};
+}
 
 // For each kernel: a launch of it, and its work in words. The second is defined beside its
 // strategy.

@@ -166,6 +166,16 @@ std::vector<Problem> WithEachInnerAxis(const Problem& problem) {
   return problems;
 }
 
+Problem WithMergedLanes(Problem problem) {
+  ScatterTask& task = problem.task;
+  const ScatterTask old = task;
+  const std::vector<ScatterDim> lanes = MergeLaneAxes({old.dims, old.dims + old.lane_rank});
+  std::copy_n(old.dims + old.lane_rank, old.split_rank,
+              std::reverse_copy(lanes.begin(), lanes.end(), task.dims));
+  task.lane_rank = static_cast<uint8_t>(lanes.size());
+  return problem;
+}
+
 DType IntegerOfSameWidth(DType dtype) {
   return std::find_if(kDTypes.begin(), kDTypes.end(),
                       [&](const DTypeInfo& other) {

@@ -50,6 +50,9 @@ std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked)
 // The problem once for each lane axis, with that axis as the inner one.
 std::vector<Problem> WithEachInnerAxis(const Problem& problem);
 
+// After its strides have changed: the problem with its lane axes sorted and merged again.
+Problem WithMergedLanes(Problem problem);
+
 DType IntegerOfSameWidth(DType dtype);
 
 }  // namespace ascend_scatter

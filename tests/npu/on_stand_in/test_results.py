@@ -5,6 +5,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import atb, scatter_elements_v2, tf
+from support.kernel import suited
 from support.stand_in import last_kernel, launch_count
 from support.tensors import (
     DTYPES,
@@ -73,11 +74,16 @@ def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
     pool += [-(2**32) - 1, 2**32 - 1] if index_dtype == torch.int64 else []
     indices = torch.tensor(pool, dtype=index_dtype)[torch.randint(len(pool), index_shape)]
     input, updates = values(shape, torch.int32), values(index_shape, torch.int32)
-    wrapped = torch.where(indices < 0, indices + length, indices)
+    wrapped = suited(strategy, torch.where(indices < 0, indices + length, indices))
     torch.ops.ascend_scatter._force_strategy(strategy)
     try:
         result = scatter_elements_v2(
-            input.npu(), indices.npu(), updates.npu(), axis, "add", bad_indices="wrap"
+            input.npu(),
+            suited(strategy, indices.npu()),
+            updates.npu(),
+            axis,
+            "add",
+            bad_indices="wrap",
         )
     finally:
         torch.ops.ascend_scatter._force_strategy(None)
@@ -85,8 +91,10 @@ def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
 
 
 def test_no_strategy_is_left_out():
-    """Other tests reach `rows`, and deterministic mode reaches `bucketed`."""
-    assert {path[-1] for path in PATHS} | {"rows", "bucketed"} == set(ascend_scatter.STRATEGIES)
+    """Other tests reach `rows` and `transposed`, and deterministic mode reaches `bucketed`."""
+    assert {path[-1] for path in PATHS} | {"rows", "transposed", "bucketed"} == set(
+        ascend_scatter.STRATEGIES
+    )
 
 
 def test_deterministic_mode_reaches_the_plan(monkeypatch):
@@ -114,6 +122,16 @@ def test_an_expanded_index_moves_rows(dtype, reduction):
     assert_same(
         result.cpu(), expected(input, expand_rows(index, updates, 0), updates, 0, reduction)
     )
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.int16, torch.int32, torch.int64], ids=str)
+def test_columns_go_through_copies_in_the_workspace(dtype):
+    input, updates = values((130, 500), dtype), values((130, 9001), dtype)
+    index, before = torch.randint(500, (9001,)), launch_count()
+    result = ascend_scatter.index_add_(input.npu(), 1, index.npu(), updates.npu())
+    assert last_kernel() == "transpose"
+    assert launch_count() - before in (4, 5)
+    assert_same(result.cpu(), expected(input, expand_rows(index, updates, 1), updates, 1, "add"))
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)

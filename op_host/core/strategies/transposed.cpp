@@ -1,0 +1,176 @@
+// For lanes that share their indices, but are not side by side in memory. The updates, the target
+// or both are copied to the workspace so that they are. Another strategy then works on the copies,
+// and the target is copied back.
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "op_host/core/planner/ceiling.h"
+#include "op_host/core/planner/planner.h"
+#include "op_host/core/strategies/transposing_copy.h"
+
+namespace ascend_scatter {
+namespace {
+
+// A shorter row takes longer to start than to move.
+constexpr int64_t kLongRowBytes = 512;
+
+using Stride = int64_t ScatterStrides::*;
+
+bool SharesIndices(const ScatterDim& axis) { return axis.strides.indices == 0; }
+
+bool SharesAndLiesOutside(const ScatterTask& task, const ScatterDim& axis) {
+  return SharesIndices(axis) && axis.strides.input > task.axis.input;
+}
+
+bool TargetHasRows(const Problem& problem) {
+  const ScatterTask& task = problem.task;
+  const ScatterDim row = problem.inner();
+  return SharesIndices(row) && row.strides.input == 1 &&
+         (row.extent * problem.element_bytes() >= kLongRowBytes ||
+          std::none_of(task.dims + 1, task.dims + task.lane_rank,
+                       [&](const ScatterDim& axis) { return SharesAndLiesOutside(task, axis); }));
+}
+
+bool UpdatesHaveRows(const ScatterTask& task) {
+  const auto repeats = [](const ScatterDim& axis) { return axis.strides.updates == 0; };
+  return task.dims[0].strides.updates == 1 ||
+         (task.axis.updates == 0 && std::all_of(task.dims, task.dims + task.lane_rank, repeats));
+}
+
+// Puts first the lane axes that will form a row. Those outside the scatter axis lead, so that what
+// is contiguous in the target stays together in the copy.
+void SortLanes(ScatterTask& task) {
+  ScatterDim* shared_end =
+      std::stable_partition(task.dims, task.dims + task.lane_rank, SharesIndices);
+  std::stable_partition(task.dims, shared_end,
+                        [&](const ScatterDim& axis) { return SharesAndLiesOutside(task, axis); });
+}
+
+// Gives one operand the strides of its copy: the leading lane axes that share their indices, then
+// the scatter axis, then the other lane axes. Returns its axes in that order, with their old
+// strides.
+std::vector<OperandAxis> Repack(ScatterTask& task, Stride stride,
+                                const std::vector<OperandAxis>& scatter_axes) {
+  std::vector<OperandAxis> axes;
+  int64_t elements = 1;
+  const auto add = [&](const OperandAxis& axis) {
+    axes.push_back(axis);
+    return std::exchange(elements, elements * axis.extent);
+  };
+  const auto add_lanes = [&](ScatterDim& axis) {
+    axis.strides.*stride = add({axis.extent, axis.strides.*stride});
+  };
+  ScatterDim* row_end = std::find_if_not(task.dims, task.dims + task.lane_rank, SharesIndices);
+  std::for_each(task.dims, row_end, add_lanes);
+  task.axis.*stride = elements;
+  std::for_each(scatter_axes.begin(), scatter_axes.end(), add);
+  std::for_each(row_end, task.dims + task.lane_rank, add_lanes);
+  return axes;
+}
+
+std::vector<OperandAxis> RepackTarget(ScatterTask& task) {
+  std::vector<OperandAxis> indexed;
+  int64_t rest = task.target_length;
+  for (uint32_t rank = 0; rank < task.split_rank; ++rank) {
+    const ScatterDim& axis = task.dims[task.lane_rank + rank];
+    indexed.push_back({axis.extent, axis.strides.input});
+    rest /= axis.extent;
+  }
+  indexed.push_back({rest, task.axis.input});
+  task.split_rank = 0;
+  SortLanes(task);
+  return Repack(task, &ScatterStrides::input, indexed);
+}
+
+struct CopyPlan {
+  int64_t target_bytes = 0;
+  int64_t update_bytes = 0;
+  std::optional<CopyLaunch> target_in;
+  std::optional<CopyLaunch> updates_in;
+  std::optional<CopyLaunch> target_out;
+};
+
+ScatterLaunch Between(ScatterLaunch launch, const ScatterPlace& source,
+                      const ScatterPlace& result) {
+  launch.places.updates = source;
+  launch.places.input = result;
+  launch.places.workspace.bytes = 0;
+  return launch;
+}
+
+Plan Surround(Plan plan, const CopyPlan& copies) {
+  ScatterPlaces places;
+  if (copies.target_in) places.input = AddToWorkspace(plan, copies.target_bytes);
+  if (copies.updates_in) places.updates = AddToWorkspace(plan, copies.update_bytes);
+  std::vector<ScatterLaunch>& launches = plan.launches;
+  for (ScatterLaunch& launch : launches) {
+    launch.places.input = places.input;
+    launch.places.updates = places.updates;
+  }
+  if (copies.updates_in) {
+    launches.insert(launches.begin(),
+                    Between(copies.updates_in->launch, {ScatterMemory::kUpdates}, places.updates));
+    plan.estimated_us += copies.updates_in->estimated_us;
+  }
+  if (copies.target_in && copies.target_out) {
+    launches.insert(launches.begin(),
+                    Between(copies.target_in->launch, {ScatterMemory::kInput}, places.input));
+    launches.push_back(Between(copies.target_out->launch, places.input, {ScatterMemory::kInput}));
+    plan.estimated_us += copies.target_in->estimated_us + copies.target_out->estimated_us;
+  }
+  return plan;
+}
+
+constexpr std::string_view kTooLarge = "its copies would need too much workspace";
+
+// `packed` has contiguous rows, so this strategy declines it.
+Offer BestAround(const Problem& problem, const Problem& packed, const CopyPlan& copies,
+                 const Platform& platform) {
+  Offer best = Offer::Decline(kTooLarge);
+  for (const Strategy& strategy : kStrategies) {
+    Offer offer = strategy.Ask(packed, platform);
+    if (!offer.plan) continue;
+    Plan plan = Surround(std::move(*offer.plan), copies);
+    plan.risk = RiskOf(plan, problem, platform);
+    if (plan.workspace_bytes <= kMostWorkspaceBytes && (!best.plan || IsBetter(plan, *best.plan)))
+      best.plan = std::move(plan);
+  }
+  return best;
+}
+
+}  // namespace
+
+Offer PlanTransposed(const Problem& problem, const Platform& platform) {
+  Problem packed = problem;
+  ScatterTask& task = packed.task;
+  if (std::none_of(task.dims, task.dims + task.lane_rank, SharesIndices))
+    return Offer::Decline("no lanes share their indices");
+  // In floating point, because expanded updates can have more bytes than an int64 holds.
+  const auto fits = [&](int64_t length) {
+    return Real(problem.lane_count()) * Real(length * problem.element_bytes()) <=
+           kMostWorkspaceBytes;
+  };
+  const int64_t bytes_per_index = problem.lane_count() * problem.element_bytes();
+  CopyPlan copies;
+  if (!TargetHasRows(problem)) {
+    if (!fits(task.target_length)) return Offer::Decline(kTooLarge);
+    const std::vector<OperandAxis> axes = RepackTarget(task);
+    copies.target_bytes = bytes_per_index * task.target_length;
+    copies.target_in = PlanCopy(axes, problem.dtype, Direction::kToCopy, platform);
+    copies.target_out = PlanCopy(axes, problem.dtype, Direction::kFromCopy, platform);
+    if (!copies.target_in || !copies.target_out) return Offer::Decline(kDoesNotFitUb);
+  }
+  if (!UpdatesHaveRows(task)) {
+    if (!fits(task.update_count)) return Offer::Decline(kTooLarge);
+    const std::vector<OperandAxis> axes =
+        Repack(task, &ScatterStrides::updates, {{task.update_count, task.axis.updates}});
+    copies.update_bytes = bytes_per_index * task.update_count;
+    copies.updates_in = PlanCopy(axes, problem.dtype, Direction::kToCopy, platform);
+    if (!copies.updates_in) return Offer::Decline(kDoesNotFitUb);
+  }
+  if (!copies.target_in && !copies.updates_in) return Offer::Decline("its rows are contiguous");
+  return BestAround(problem, WithMergedLanes(packed), copies, platform);
+}
+
+}  // namespace ascend_scatter
