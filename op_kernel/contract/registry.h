@@ -35,18 +35,19 @@
 // A kernel is what one launch runs. Columns: enumerator, name, its tiling struct, the types that it
 // is built for, whether the CANN package has it (1 or 0), and a number of its own above 0, from
 // which the package makes its tiling keys. The package gets one launch per call.
-#define ASCEND_SCATTER_KERNELS(X)                                   \
-  X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1) \
-  X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, 0, 2)    \
-  X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3) \
-  X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5) \
-  X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                 \
-  X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                \
-  X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                 \
-  X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                       \
-  X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)             \
-  X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)         \
-  X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20) \
+#define ASCEND_SCATTER_KERNELS(X)                                                \
+  X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1)              \
+  X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, 0, 2)                 \
+  X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3)              \
+  X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5)              \
+  X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                              \
+  X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                             \
+  X(kSelectByTable, select_by_table, SelectByTableTiling, kInt16AndInt32, 1, 30) \
+  X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                              \
+  X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                                    \
+  X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)                          \
+  X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)                      \
+  X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20)              \
   X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
 
 // A strategy is one way to serve a call, with one or more launches. Columns: name, and the host
@@ -85,6 +86,7 @@ constexpr uint32_t kAllTypes =
 constexpr uint32_t kWordTypes = kAllTypes & ~kTypeSet<DType::kInt64>;
 constexpr uint32_t kSignedIntegers =
     kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
+constexpr uint32_t kInt16AndInt32 = kTypeSet<DType::kInt16, DType::kInt32>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

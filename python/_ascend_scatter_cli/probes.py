@@ -41,9 +41,14 @@ def _flag_reuse(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
 
 def _select_bits(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
     """Integers whose bits are subnormals, signalling NaNs and -0.0 when read as floats."""
-    patterns = np.array([1, 0x007FFFFF, 0x7F800001, 0xFFA00000, 0x80000000, 0xFFFFFFFF], np.uint32)
-    input, updates = random.choice(patterns.view(np.int32), (2, 4, 256))
-    yield "select", Trial(input, random.integers(0, 4, (4, 256)), updates, 0, "none")
+    for patterns in (
+        np.array([1, 0x007FFFFF, 0x7F800001, 0xFFA00000, 0x80000000, 0xFFFFFFFF], "u4").view("i4"),
+        np.array([1, 0x03FF, 0x7C01, 0xFD00, 0x8000, 0xFFFF], "u2").view("i2"),
+    ):
+        input, updates = random.choice(patterns, (2, 60, 256))
+        for axis in (0, 1):
+            indices = random.integers(0, input.shape[axis], input.shape)
+            yield "select", Trial(input, indices, updates, axis, "none")
 
 
 def _float_arithmetic(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:

@@ -19,6 +19,7 @@ from support.tensors import (
 
 SYSTEM_WORKSPACE = 16 << 20
 KERNEL_NUMBERS = {0: None, 1: "scalar_tiles", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
+KERNEL_NUMBERS[30] = "select_by_table"
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
     "batched": ((12, 500), (12, 8), 1, 2),
@@ -68,6 +69,12 @@ def test_every_key(operator, strategy, reduction):
     assert kernel_of(tiling) == LAST_KERNEL.get(strategy, strategy)
     assert 1 <= tiling.blocks <= cores
     assert tiling.workspaces == [0]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.int32])
+def test_the_keys_of_the_mask_table(operator, dtype):
+    tiling = check(operator, *operands((200, 256), (200, 8), 1, dtype), 1, "none", cores=2)
+    assert kernel_of(tiling) == "select_by_table"
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ def _geometries(draw, strategy):
     length = draw(extents(lengths[0], min(lengths[1], 100000 // math.prod(lanes))))
     innermost = None
     if strategy == "select":
-        innermost = draw(st.sampled_from([other for other in range(rank) if other != axis]))
+        innermost = draw(st.integers(0, rank - 1))
     return axis, [*lanes[:axis], count, *lanes[axis:]], length, innermost
 
 
@@ -206,6 +206,8 @@ def cases(draw, strategy):
         lanes = [other for other in range(len(shape)) if other != axis]
         expanded = lanes if by_rows else draw(st.sets(st.sampled_from(lanes), min_size=1))
     pairs = [pair for pair in DTYPES_AND_REDUCTIONS if should_serve(strategy, *pair)]
+    if innermost == axis:  # `select` only overwrites contiguous lanes.
+        pairs = [(dtype, how) for dtype, how in pairs if how == "none" and dtype.itemsize > 1]
     dtype, reduction = draw(st.sampled_from(pairs))
     return Case(
         chip=draw(chips()),
