@@ -4,6 +4,7 @@ import re
 import textwrap
 from pathlib import Path
 
+import cache_layouts
 import calibration
 import ceiling
 import speedups
@@ -23,6 +24,7 @@ def sections(results: list[speedups.Speedup]) -> dict[str, str]:
         "field_calls": ceiling.table(
             {name: ceiling.measure(call) for name, call in FIELD_CALLS.items()}
         ),
+        "cache_layouts": cache_layouts.table(),
         "calibration": calibration.table(calibration.modelled_us()),
     }
 

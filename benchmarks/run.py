@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+import cache_layouts
 import calibration
 import ceiling
 import documents
@@ -31,6 +32,7 @@ def run_workloads(options: argparse.Namespace) -> bool:
     print(speedups.table(results))
     if len(results) == len(WORKLOADS):
         print(f"\n{speedups.headline(results)}")
+        print(f"\n{cache_layouts.table()}")
     if missed := speedups.missed_targets(results):
         print(f"\nMissed targets: {', '.join(missed)}")
     return not missed

@@ -83,8 +83,9 @@ class CpuBackend : public Backend {
       config.regions = {region("input", own.input, true), region("indices", own.indices, false),
                         region("updates", own.updates, false),
                         region("the workspace", own.workspace, true)};
-      records_.push_back(
-          {plan->strategy, launch.cores, Simulate(config, launch, AddressesOf(own))});
+      const bool flattens = launch.kernel == Kernel::kFlattenCoordinates;
+      records_.push_back({flattens ? InfoOf(launch.kernel).name : plan->strategy, launch.cores,
+                          Simulate(config, launch, AddressesOf(own))});
     }
   }
 

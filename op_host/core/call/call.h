@@ -82,7 +82,7 @@ struct Call {
   int64_t axis = -1;
   // With 0, an index names one element. Otherwise it names a whole row, and counts through this
   // many axes of `input`, from `axis` on. In their place `updates` has one axis, with one entry per
-  // index.
+  // index. With -k, `axis` is 0, and the last axis of `indices` holds tuples of k coordinates.
   int64_t row_axes = 0;
   std::string reduction = "none";
   bool include_self = true;
@@ -91,5 +91,15 @@ struct Call {
   std::optional<Scalar> alpha;  // Multiplies every update.
   ArgumentNames names;
 };
+
+inline bool HasTuples(const Call& call) { return call.row_axes < 0; }
+
+// The call without the last axis of its tuples.
+inline Call WithOneIndexPerTuple(Call call) {
+  call.row_axes = -call.row_axes;
+  call.indices.shape.pop_back();
+  if (!call.indices.strides.empty()) call.indices.strides.pop_back();
+  return call;
+}
 
 }  // namespace ascend_scatter

@@ -92,7 +92,7 @@ size_t CheckAxis(const Call& call, int64_t rank) {
            " of shape ", FormatShape(call.input.shape), " has axes ", -rank, " to ", rank - 1);
   }
   const int64_t axis = call.axis < 0 ? call.axis + rank : call.axis;
-  if (call.row_axes < 0 || call.row_axes > rank - axis) {
+  if (call.row_axes > rank - axis) {
     Refuse(ErrorKind::kValue, call.names.indices, " addresses ", call.row_axes, " axes, but ",
            call.names.input, " has shape ", FormatShape(call.input.shape));
   }
@@ -156,9 +156,21 @@ CheckedCall CheckOperands(const Call& call) {
   return checked;
 }
 
+CheckedCall CheckWithTuples(const Call& call) {
+  CheckCoordinates(call);
+  const int64_t depth = call.indices.shape.back();
+  if (call.axis != 0 || call.row_axes < -int64_t{kMaxRank} ||
+      (depth != kUnknownExtent && call.row_axes != -depth)) {
+    Refuse(ErrorKind::kValue, call.names.indices, " has shape ", FormatShape(call.indices.shape),
+           ", which does not fit row_axes ", call.row_axes, " on axis ", call.axis);
+  }
+  return Check(WithOneIndexPerTuple(call));
+}
+
 }  // namespace
 
 CheckedCall Check(const Call& call) {
+  if (HasTuples(call)) return CheckWithTuples(call);
   CheckedCall checked = CheckOperands(call);
   const Extents shape = ShapeOf(call.input);
   checked.axis = CheckAxis(call, static_cast<int64_t>(shape.size()));

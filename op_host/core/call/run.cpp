@@ -28,16 +28,25 @@ bool IsContiguous(const TensorInfo& tensor) {
   return true;
 }
 
+// A kernel reads a list of single coordinates at any stride, as it does other indices.
+bool MustPackTuples(const TensorInfo& tuples) {
+  return !IsEmpty(tuples) && !IsContiguous(tuples) &&
+         (tuples.shape.size() > 2 || tuples.shape.back() > 1);
+}
+
 }  // namespace
 
 void RunScatter(Call call, Backend& backend, const Strategy* forced) {
   const CheckedCall checked = Check(call);
   const Platform platform = backend.Open(call);
   const Copies copies = CheckOverlap(call, checked);
-  if (copies.indices) call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
+  if (copies.indices || (HasTuples(call) && MustPackTuples(call.indices)))
+    call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
   if (copies.updates && call.updates)
     call.updates = backend.ContiguousCopy(*call.updates, Operand::kUpdates);
-  if (checked.raises_on_bad_index) RaiseOnBadIndex(call, LimitsOf(checked), backend);
+  if (checked.raises_on_bad_index)
+    RaiseOnBadIndex(call, HasTuples(call) ? CoordinateLimits(call, checked) : LimitsOf(checked),
+                    backend);
   const std::optional<Problem> problem = MakeProblem(call, checked);
   if (!problem) return;
   thread_local PlanCache cache;
@@ -56,12 +65,10 @@ void RunFlatten(Call call, const TensorInfo& rows, Backend& backend) {
   if (IsEmpty(call.indices)) return;
   if (!IsContiguous(call.indices))
     call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
-  const IndexLimits limits = CoordinateLimits(call, checked);
-  if (checked.raises_on_bad_index) RaiseOnBadIndex(call, limits, backend);
-  const Coordinates tuples = {ElementCount(rows.shape), limits.sizes, checked.index_bytes,
-                              checked.wraps};
+  if (checked.raises_on_bad_index) RaiseOnBadIndex(call, CoordinateLimits(call, checked), backend);
   backend.Launch(
-      std::make_shared<const Plan>(PlanFlatten(tuples, platform)),
+      std::make_shared<const Plan>(
+          PlanFlatten(TuplesOf(call, checked), ElementCount(rows.shape), platform)),
       {MemoryOf(rows, sizeof(int32_t)), MemoryOf(call.indices, checked.index_bytes), {}});
 }
 

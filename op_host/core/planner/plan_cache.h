@@ -25,10 +25,17 @@ class PlanCache {
 
  private:
   static std::string KeyOf(const Problem& problem, const Platform& platform) {
-    const std::array<uint32_t, 5> rest = {static_cast<uint32_t>(problem.dtype),
-                                          problem.deterministic, platform.vector_cores,
-                                          platform.clock_mhz, platform.ub_bytes};
+    const std::array<uint32_t, 8> rest = {static_cast<uint32_t>(problem.dtype),
+                                          problem.deterministic,
+                                          platform.vector_cores,
+                                          platform.clock_mhz,
+                                          platform.ub_bytes,
+                                          problem.tuples.depth,
+                                          problem.tuples.index_bytes,
+                                          problem.tuples.wraps};
     std::string key(reinterpret_cast<const char*>(&problem.task), sizeof(problem.task));
+    key.append(reinterpret_cast<const char*>(problem.tuples.extents.data()),
+               problem.tuples.depth * sizeof(int32_t));
     return key.append(reinterpret_cast<const char*>(rest.data()), sizeof(rest));
   }
 

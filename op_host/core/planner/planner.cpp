@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "op_host/core/planner/ceiling.h"
+#include "op_host/core/strategies/flatten_coordinates.h"
 
 namespace ascend_scatter {
 namespace {
@@ -34,7 +35,8 @@ std::string DescribeWork(const ScatterLaunch& launch) {
 }  // namespace
 
 Offer Strategy::Ask(const Problem& problem, const Platform& platform) const {
-  Offer offer = planner(problem, platform);
+  Offer offer = problem.tuples.depth == 0 ? planner(problem, platform)
+                                          : PlanWithTuples(*this, problem, platform);
   if (!offer.plan) return offer;
   offer.plan->strategy = name;
   offer.plan->risk = RiskOf(*offer.plan, problem, platform);

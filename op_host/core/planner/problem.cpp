@@ -126,6 +126,17 @@ void SetAxes(ScatterTask& task, const std::vector<ScatterDim>& lane_axes,
   }
 }
 
+// A single coordinate is a row number already.
+std::optional<Problem> ProblemOfTuples(const Call& call, const CheckedCall& checked) {
+  std::optional<Problem> problem = MakeProblem(WithOneIndexPerTuple(call), checked);
+  if (!problem || call.indices.shape.back() == 1) return problem;
+  problem->tuples = TuplesOf(call, checked);
+  problem->task.index_bytes = kWordBytes;
+  problem->task.wraps = false;
+  problem->task.axis.indices = 1;
+  return problem;
+}
+
 }  // namespace
 
 int64_t Problem::lane_count() const {
@@ -139,7 +150,18 @@ bool Problem::may_reorder() const {
   return reduction().reordering == Reordering::kSameResult;
 }
 
+Tuples TuplesOf(const Call& call, const CheckedCall& checked) {
+  Tuples tuples = {{},
+                   CheckedCast<uint8_t>(call.indices.shape.back()),
+                   CheckedCast<uint8_t>(checked.index_bytes),
+                   checked.wraps};
+  std::transform(call.input.shape.begin(), call.input.shape.begin() + tuples.depth,
+                 tuples.extents.begin(), CheckedCast<int32_t>);
+  return tuples;
+}
+
 std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked) {
+  if (HasTuples(call)) return ProblemOfTuples(call, checked);
   const bool adds_false = checked.dtype.id == DType::kBool && checked.alpha_bits == 0U;
   if (IsEmpty(call.input) || IsEmpty(call.indices) || adds_false) return std::nullopt;
   std::vector<ScatterDim> axes =

@@ -2,6 +2,7 @@
 // describe the same elements.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -14,11 +15,21 @@
 
 namespace ascend_scatter {
 
+// Contiguous tuples, with one coordinate for each of the first `depth` extents.
+struct Tuples {
+  std::array<int32_t, kMaxRank> extents;
+  uint8_t depth;
+  uint8_t index_bytes;
+  bool wraps;
+};
+
 struct Problem {
   // Lane axes are in the order of `input`'s memory. Without any, the inner axis has extent 1.
   ScatterTask task;
   DType dtype;  // As which the kernel sees the data.
   bool deterministic;
+  // If the indices are tuples of several coordinates, `task` describes their row numbers.
+  Tuples tuples = {};
 
   int64_t element_bytes() const { return InfoOf(dtype).bytes; }
   int64_t index_bytes() const { return task.index_bytes; }
@@ -43,6 +54,9 @@ struct Problem {
   // Whether the updates of one element may be combined in any order.
   bool may_reorder() const;
 };
+
+// For a call whose `indices` holds coordinate tuples.
+Tuples TuplesOf(const Call& call, const CheckedCall& checked);
 
 // Nothing if the call cannot change `input`.
 std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked);

@@ -1,71 +1,80 @@
 #include "op_host/core/strategies/flatten_coordinates.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "op_host/core/primitives/indices.h"
 #include "op_host/core/primitives/ramp.h"
 #include "op_host/core/primitives/transfer.h"
+#include "op_host/core/primitives/tuples.h"
 
 namespace ascend_scatter {
 namespace {
 
-constexpr int64_t kLeastTuplesPerChunk = 64;
 constexpr int64_t kMostTuplesPerChunk = 1024;
 
-FlattenBuffers BuffersFor(const FlattenTiling& tiling, int64_t tuples) {
-  const UbBuffer word_per_tuple = BufferOfWords(tuples);
-  FlattenBuffers buffers{};
-  buffers.tuples = Doubled(BufferOfBytes(tuples * tiling.depth * tiling.index_bytes));
-  buffers.rows = Doubled(word_per_tuple);
-  if (tiling.index_bytes != kWordBytes) buffers.int32_tuples = BufferOfWords(tuples * tiling.depth);
-  buffers.tuple_offsets = buffers.coordinate = buffers.clamped = buffers.bad = word_per_tuple;
-  return buffers;
+FlattenBuffers BuffersFor(const Tuples& tuples, int64_t count) {
+  return {Doubled(BufferOfBytes(count * tuples.depth * tuples.index_bytes)),
+          Doubled(BufferOfWords(count)),
+          BufferOfWords(tuples.index_bytes == kWordBytes ? 0 : count * tuples.depth),
+          BufferOfWords(count), ScratchBuffersFor(count)};
 }
 
-double EstimateUs(const FlattenTiling& tiling, int64_t chunks, const Platform& platform) {
-  const double count = tiling.tuples_per_chunk;
-  const Transfer tuples = {1, 1, count * tiling.depth * tiling.index_bytes};
-  const Transfer rows = {1, 1, count * kWordBytes};
-  const double noting_bad = 3 * TwoInputCycles(count) + ClampCycles(count);
-  const double coordinate = GatherCycles(count) + (tiling.wraps ? WrapCycles(count) : 0) +
-                            OneInputCycles(count) + ClampCycles(count) + TwoInputCycles(count) +
-                            noting_bad;
-  const double chunk = AsInt32Cycles(tiling.index_bytes, count * tiling.depth) +
-                       3 * OneInputCycles(count) + tiling.depth * coordinate +
-                       TwoInputCycles(count);
-  const double cycles = RampCycles(count) + tuples.LoadCycles() + price::kLoadLatency +
-                        Rounds(chunks, platform) * chunk + rows.StoreCycles() +
-                        price::kStoreLatency;
-  return LaunchUs(platform, chunks, cycles, Real(chunks) * (tuples.GmBytes() + rows.GmBytes()));
+void SetExtents(ScatterDim* axes, const Tuples& tuples) {
+  for (uint32_t axis = 0; axis < tuples.depth; ++axis) axes[axis].extent = tuples.extents[axis];
+}
+
+double EstimateUs(const Tuples& tuples, double count, int64_t chunks, const Platform& platform) {
+  const Transfer in = {1, 1, count * tuples.depth * tuples.index_bytes};
+  const Transfer out = {1, 1, count * kWordBytes};
+  const double cycles = RampCycles(count) + in.LoadCycles() + price::kLoadLatency +
+                        Rounds(chunks, platform) * FlattenCycles(tuples, count) +
+                        out.StoreCycles() + price::kStoreLatency;
+  return LaunchUs(platform, chunks, cycles, Real(chunks) * (in.GmBytes() + out.GmBytes()));
+}
+
+Plan PlanChunks(const Tuples& tuples, int64_t count, int64_t chunk, const Platform& platform) {
+  const int64_t chunks = CeilDiv(count, chunk);
+  FlattenTiling tiling = {{},           count,        tuples.index_bytes,
+                          tuples.depth, tuples.wraps, BuffersFor(tuples, chunk)};
+  SetExtents(tiling.axes, tuples);
+  return {{LaunchOf(tiling, DType::kInt32, CoresFor(chunks, platform))},
+          0,
+          EstimateUs(tuples, Real(chunk), chunks, platform)};
+}
+
+void FlattenFirst(Plan& plan, const Tuples& tuples, int64_t count, const Platform& platform) {
+  const ScatterPlace rows = AddToWorkspace(plan, count * kWordBytes);
+  for (ScatterLaunch& launch : plan.launches) launch.places.indices = rows;
+  const Plan flattening = PlanFlatten(tuples, count, platform);
+  ScatterLaunch& first = *plan.launches.insert(plan.launches.begin(), flattening.launches.front());
+  first.places.input = rows;
+  first.places.workspace.bytes = 0;
+  plan.estimated_us += flattening.estimated_us;
 }
 
 }  // namespace
 
-Plan PlanFlatten(const Coordinates& tuples, const Platform& platform) {
-  FlattenTiling tiling{};
-  tiling.tuple_count = tuples.tuple_count;
-  tiling.index_bytes = tuples.index_bytes;
-  tiling.depth = static_cast<uint32_t>(tuples.extents.size());
-  std::transform(tuples.extents.begin(), tuples.extents.end(), tiling.extents,
-                 CheckedCast<int32_t>);
-  tiling.wraps = tuples.wraps;
+// Longer chunks take fewer cores, which makes a small launch quicker.
+Plan PlanFlatten(const Tuples& tuples, int64_t count, const Platform& platform) {
+  Plan best = PlanChunks(tuples, count, kRepeatWords, platform);
+  for (int64_t chunk = 2 * kRepeatWords; chunk <= kMostTuplesPerChunk; chunk *= 2) {
+    Plan plan = PlanChunks(tuples, count, chunk, platform);
+    if (plan.launches.front().ub_bytes <= platform.ub_bytes && IsBetter(plan, best))
+      best = std::move(plan);
+  }
+  return best;
+}
 
-  const int64_t fitting =
-      platform.ub_bytes / TotalBytes(BuffersFor(tiling, kBlockWords)) * kBlockWords;
-  const int64_t wanted = std::clamp(CeilDiv(tuples.tuple_count, platform.vector_cores),
-                                    kLeastTuplesPerChunk, kMostTuplesPerChunk);
-  tiling.tuples_per_chunk = ToUint32(std::min(RoundUp(wanted, kBlockWords), fitting));
-  tiling.buffers = BuffersFor(tiling, tiling.tuples_per_chunk);
-  const int64_t chunks = CeilDiv(tuples.tuple_count, tiling.tuples_per_chunk);
-  return {{LaunchOf(tiling, DType::kInt32, CoresFor(chunks, platform))},
-          0,
-          EstimateUs(tiling, chunks, platform),
-          0,
-          "flatten_coordinates"};
+Offer PlanWithTuples(const Strategy& strategy, Problem problem, const Platform& platform) {
+  const Tuples tuples = std::exchange(problem.tuples, {});
+  Offer offer = strategy.planner(problem, platform);
+  if (offer.plan) FlattenFirst(*offer.plan, tuples, problem.update_count(), platform);
+  return offer;
 }
 
 std::string DescribeWork(const FlattenTiling& tiling) {
-  return Concat("flattens ", tiling.tuple_count, " tuples in chunks of ", tiling.tuples_per_chunk);
+  return Concat("flattens ", tiling.tuple_count, " tuples in chunks of ",
+                tiling.buffers.ramp.blocks * kBlockWords);
 }
 
 }  // namespace ascend_scatter

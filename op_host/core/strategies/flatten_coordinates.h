@@ -1,22 +1,16 @@
-// Plans the launch that turns the coordinate tuples of scatter_nd into row numbers.
+// Plans how the coordinate tuples of scatter_nd become row numbers.
 #pragma once
 
 #include <cstdint>
 
-#include "op_host/core/call/call.h"
-#include "op_host/core/planner/plan.h"
-#include "op_host/core/planner/platform.h"
+#include "op_host/core/planner/planner.h"
 
 namespace ascend_scatter {
 
-// Contiguous tuples, with one coordinate for each of `extents`.
-struct Coordinates {
-  int64_t tuple_count;
-  Extents extents;
-  uint32_t index_bytes;
-  bool wraps;
-};
+// One launch, which writes the row numbers to `input`.
+Plan PlanFlatten(const Tuples& tuples, int64_t count, const Platform& platform);
 
-Plan PlanFlatten(const Coordinates& tuples, const Platform& platform);
+// The strategy's offer for a problem that has tuples.
+Offer PlanWithTuples(const Strategy& strategy, Problem problem, const Platform& platform);
 
 }  // namespace ascend_scatter

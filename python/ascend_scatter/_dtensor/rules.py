@@ -19,6 +19,7 @@ from ascend_scatter._ops.call import (
     describe_shape,
     native_coordinates,
     public_call,
+    with_row_numbers,
 )
 from ascend_scatter._ops.gradients.formulas import Formula, gradients
 
@@ -57,6 +58,8 @@ def _check(call: Call) -> None:
 
 def _scatter(call: Call) -> None:
     _check(call)
+    if call.row_axes < 0:
+        call = with_row_numbers(call)
     target, division = cast(DTensor, call.input), Division(call)
     # The writes must not be inside no_grad: torch.compile would hide them from autograd.
     with torch.no_grad():

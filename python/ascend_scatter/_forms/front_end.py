@@ -59,7 +59,8 @@ def run_on_copy(call: Call) -> torch.Tensor:
 
 def is_costly_to_copy(tensor: torch.Tensor) -> bool:
     """Whether to check a call before this operand is copied. Tracing copies no data."""
-    if torch.compiler.is_compiling():
-        return False
-    elements = tensor.numel()
+    return not torch.compiler.is_compiling() and is_costly_size(tensor.numel())
+
+
+def is_costly_size(elements: int) -> bool:
     return isinstance(elements, int) and elements >= _LARGE_COPY_ELEMENTS

@@ -1,7 +1,6 @@
 """Runs TensorFlow's forms as scatters of whole rows on axis 0.
 
-The `nd` forms take two steps. `_flatten_coordinates` turns each tuple of coordinates into one row
-number, and then the rows are scattered. The length of a tuple is called its depth.
+In the `nd` forms, a tuple of coordinates names a row. The length of a tuple is called its depth.
 """
 
 import math
@@ -18,7 +17,7 @@ from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import require_option, require_tensor
 from .conversion import leaves_of
-from .front_end import is_costly_to_copy, make_call, run
+from .front_end import is_costly_size, is_costly_to_copy, make_call, run
 from .tf_arguments import (
     as_indices,
     as_rows,
@@ -76,13 +75,11 @@ def scatter_tuples(
         _check_tuples(target, target.shape, tuples, updates, reduction, bad_indices, labels)
     if copy:
         target = copy_for_tracing(target)
-    rows = _rows_of(target, tuples, bad_indices, labels)
-    depth = int(tuples.shape[-1])
-    return _scatter_flattened(target, rows, depth, updates, reduction, bad_indices, labels)
+    return _scatter_at(target, tuples, updates, reduction, bad_indices, labels)
 
 
 def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str) -> Tensor:
-    """Every check comes before the output is allocated, including that of each coordinate."""
+    """Every check comes before a large output is allocated, including that of each coordinate."""
     require_option(bad_indices, "bad_indices")
     sizes = as_shape(shape)
     device = next((one.device for one in leaves_of(indices) if isinstance(one, Tensor)), None)
@@ -96,13 +93,13 @@ def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str
         )
     if not torch.compiler.is_compiling():
         _check_tuples(updates, output_shape, tuples, updates, "add", bad_indices, _OUTPUT)
-    depth = int(tuples.shape[-1])
-    # `_rows_of` reads only the sizes of the addressed axes, so a target with empty rows is enough.
-    empty_rows = updates.new_empty([*sizes[:depth], 0][:_MAX_RANK])
-    rows = _rows_of(empty_rows, tuples, bad_indices, _OUTPUT)
-    del empty_rows
+        depth = tuples.shape[-1]
+        if 0 < depth < _MAX_RANK and is_costly_size(output_shape.numel()):
+            # With empty rows, this only checks the coordinates, and launches nothing.
+            empty_rows = updates.new_empty(*sizes[:depth], 0)
+            run(make_call(empty_rows, tuples, 0, 0, "add", bad_indices, _OUTPUT, row_axes=-depth))
     zeros = torch.zeros(sizes, dtype=updates.dtype, device=updates.device)
-    return _scatter_flattened(zeros, rows, depth, updates, "add", bad_indices, _OUTPUT)
+    return _scatter_at(zeros, tuples, updates, "add", bad_indices, _OUTPUT)
 
 
 def _as_size(sizes: Sequence[int], dtype: torch.dtype) -> torch.Size:
@@ -121,7 +118,7 @@ def _check_tuples(
     bad_indices: str,
     labels: Labels,
 ) -> None:
-    """The checks of both steps, from shapes alone. The target has `shape`, and the dtype and
+    """The checks of a call, from shapes alone. The target has `shape`, and the dtype and
     device of `like`."""
     depth, index_shape = int(tuples.shape[-1]), tuples.shape[:-1]
     if shape:
@@ -154,37 +151,34 @@ def _check_rows(
     _native.check(native)
 
 
-def _rows_of(target: Tensor, tuples: Tensor, bad_indices: str, labels: Labels) -> Tensor:
-    """The row that each tuple addresses. Raises for a bad tuple, or makes its row negative."""
-    if tuples.shape[-1] > 0:
-        rows: Tensor = flatten_coordinates(target.detach(), tuples, bad_indices, labels.encode())
-        return rows
-    if target.dim() > 0:
-        # This launches nothing. It checks the target before it is reshaped, so that an error
-        # shows the shape that the caller gave.
-        flatten_coordinates(target.detach(), tuples.new_empty(0, 1), bad_indices, labels.encode())
-    return tuples.new_zeros(()).expand(tuples.shape[:-1])
-
-
-def _scatter_flattened(
+def _scatter_at(
     target: Tensor,
-    rows: Tensor,
-    depth: int,
+    tuples: Tensor,
     updates: Tensor,
     reduction: str,
     bad_indices: str,
     labels: Labels,
 ) -> Tensor:
-    updates = as_rows(updates, rows.shape, target.shape[depth:])
+    depth = int(tuples.shape[-1])
+    if depth == 0 and target.dim() > 0:
+        # This launches nothing. It checks the target before it is reshaped, so that an error
+        # shows the shape that the caller gave.
+        flatten_coordinates(target.detach(), tuples.new_empty(0, 1), bad_indices, labels.encode())
+    updates = as_rows(updates, tuples.shape[:-1], target.shape[depth:])
     view = target
-    if depth > 0:
-        bad_indices = "skip"  # `_rows_of` has applied the caller's choice.
-    elif target.dim() < _MAX_RANK:
-        # A tuple with no coordinates addresses the whole target, which is row 0 of this view.
-        view, rows = target.unsqueeze(0), rows.reshape(-1)
-    else:
-        # The rank is at its limit, so each tuple addresses every row of the first axis instead.
-        every_row = rows.new_ones(target.shape[0]).cumsum(0, dtype=rows.dtype) - 1
-        rows, updates = every_row.repeat(rows.numel()), updates.flatten(0, 1)
-    run(make_call(view, rows, updates, 0, reduction, bad_indices, labels, row_axes=max(depth, 1)))
+    if depth == 0:
+        view, tuples, updates = _as_rows_of_whole_target(target, tuples, updates)
+    run(make_call(view, tuples, updates, 0, reduction, bad_indices, labels, row_axes=-depth or 1))
     return target
+
+
+def _as_rows_of_whole_target(
+    target: Tensor, tuples: Tensor, updates: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """A tuple with no coordinates addresses the whole target, which is row 0 of a view."""
+    rows = tuples.new_zeros(()).expand(tuples.shape[:-1])
+    if target.dim() < _MAX_RANK:
+        return target.unsqueeze(0), rows.reshape(-1), updates
+    # The rank is at its limit, so each tuple addresses every row of the first axis instead.
+    every_row = rows.new_ones(target.shape[0]).cumsum(0, dtype=rows.dtype) - 1
+    return target, every_row.repeat(rows.numel()), updates.flatten(0, 1)

@@ -46,7 +46,8 @@ class Call(NamedTuple):
     value: Number | None  # The value of every update, if `updates` is None.
     axis: int
     # With 0, an index names one element. Otherwise it names a row, and this many axes of `input`,
-    # from `axis` on, count as one axis of rows.
+    # from `axis` on, count as one axis of rows. With -k, `axis` is 0, and the last axis of
+    # `indices` holds tuples of k coordinates.
     row_axes: int
     reduction: str
     include_self: bool
@@ -68,6 +69,21 @@ def public_call(
     """Takes the arguments of `torch.ops.ascend_scatter.scatter_elements_v2`."""
     options = (axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
     return Call(input, indices, updates, None, *options)
+
+
+def with_row_numbers(call: Call) -> Call:
+    """The same call with a new tensor of row numbers in place of its tuples of coordinates.
+
+    Gradients and DTensor's rules work on those. The caller may then change its tuples before
+    the backward pass.
+    """
+    if call.row_axes == -1:
+        rows = call.indices.clone(memory_format=torch.contiguous_format)
+        return call._replace(indices=rows, row_axes=1)
+    rows = torch.ops.ascend_scatter._flatten_coordinates(
+        call.input.detach(), call.indices, call.bad_indices, call.names
+    )
+    return call._replace(indices=rows, row_axes=-call.row_axes, bad_indices="skip")
 
 
 def dtype_name(dtype: torch.dtype) -> str:

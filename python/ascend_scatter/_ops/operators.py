@@ -15,7 +15,15 @@ import torch
 from ascend_scatter import _native, _torch_compat
 
 from . import cpu, npu, refusals, subclasses
-from .call import CALL_SCHEMA, Call, check, describe_shape, native_coordinates, public_call
+from .call import (
+    CALL_SCHEMA,
+    Call,
+    check,
+    describe_shape,
+    native_coordinates,
+    public_call,
+    with_row_numbers,
+)
 from .gradients import autograd
 from .tracing import functionalize
 
@@ -52,7 +60,10 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
     # torch.library.register_autograd refuses an operator that changes an argument.
     def with_autograd(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> None:
         call = to_call(*args, **kwargs)
-        if autograd.needs_gradient(call):
+        needs_gradient = autograd.needs_gradient(call)
+        if needs_gradient and call.row_axes < 0:
+            scatter(*with_row_numbers(call))
+        elif needs_gradient:
             autograd.run_and_record(lambda: below_autograd(*args, **kwargs), call)
         elif keys == _PLAIN_CPU:
             cpu.scatter(call)  # Saves a second pass through the dispatcher.

@@ -193,6 +193,21 @@ def test_front_ends_agree_with_the_cpu(name):
     assert_same(on_npu.cpu(), FRONT_ENDS[name](*operands))
 
 
+@pytest.mark.parametrize(("depth", "count", "flattens"), [(1, 32, 0), (1, 9000, 0), (2, 9000, 1)])
+def test_launches_of_the_nd_forms(depth, count, flattens):
+    target, tuples = values((40, 40, 4), torch.int32), torch.randint(40, (count, depth))
+    updates = values((count, *target.shape[depth:]), torch.int32)
+    with ascend_scatter.simulate(checks=False) as simulation:
+        wanted = tf.tensor_scatter_nd_update(target, tuples, updates)
+    strategies = [launch.strategy for launch in simulation.launches]
+    before = launch_count()
+    result = tf.scatter_nd_update(target.npu(), tuples.npu(), updates.npu())
+    assert launch_count() - before == len(strategies)
+    assert strategies.count("flatten_coordinates") == flattens
+    assert count > 32 or len(strategies) == 1
+    assert_same(result.cpu(), wanted)
+
+
 def test_version_counter_and_autograd_history():
     input, indices = torch.zeros(3).npu(), torch.tensor([1]).npu()
     version = input._version
