@@ -24,7 +24,7 @@
 #define ASCEND_SCATTER_KEYS(id, name, Tiling, types, in_package, number) \
   ASCEND_SCATTER_KEYS_##in_package(name, types, number)
 
-// The output is `var` again. CANN's wrapper has already moved `workspace` past the system's part.
+// The output is `var` again. No kernel of the package uses the workspace.
 extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM_ADDR indices,
                                                                  GM_ADDR updates,
                                                                  GM_ADDR /*output*/,

@@ -52,10 +52,9 @@ TensorInfo DenseInput(const gert::TilingContext& context, size_t position) {
   return tensor;
 }
 
-void SetLaunch(gert::TilingContext& context, uint64_t key, const ScatterLaunch& launch,
-               size_t workspace_bytes) {
+void SetLaunch(gert::TilingContext& context, uint64_t key, const ScatterLaunch& launch) {
   Required(context.GetTilingData<ScatterTiling>(), "room for the tiling") = launch.tiling;
-  Required(context.GetWorkspaceSizes(1), "room for a workspace size") = workspace_bytes;
+  Required(context.GetWorkspaceSizes(1), "room for a workspace size") = 0;
   if (context.SetTilingKey(key) != ge::GRAPH_SUCCESS ||
       context.SetBlockDim(launch.cores) != ge::GRAPH_SUCCESS) {
     RefuseAbsent("room for the launch");
@@ -73,14 +72,11 @@ void Tile(gert::TilingContext& context) {
   call.deterministic = context.GetDeterministic() != 0;
   const CheckedCall checked = Check(call);
   const std::optional<Problem> problem = MakeProblem(call, checked);
-  if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, {}, 1, 0, {}}, 0);
+  if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, {}, 1, 0, {}});
 
   const Plan plan = CheapestPackagePlan(*problem, platform);
   const ScatterLaunch& launch = plan.launches.front();
-  // The kernel does not use the system's part of the workspace, but its own part starts after that.
-  const auto own_bytes = static_cast<size_t>(plan.workspace_bytes);
-  SetLaunch(context, KeyOf(launch, checked.dtype.id), launch,
-            own_bytes == 0 ? 0 : chip.GetLibApiWorkSpaceSize() + own_bytes);
+  SetLaunch(context, KeyOf(launch, checked.dtype.id), launch);
 }
 
 }  // namespace ascend_scatter::cann

@@ -9,41 +9,44 @@ namespace ascend_scatter {
 
 // The rows of a window become sort keys, so the first window has no more than this.
 constexpr int32_t kMaxWindowRows = 1 << 30;
-// The kernel notes a few facts about each row of a batch on the stack, which lives in GM.
-constexpr uint32_t kMaxBatchRows = 16;
+// One 64-bit register says which rows of a batch are totals.
+constexpr uint32_t kMaxBatchRows = 64;
+// A vector instruction steps from row to row by at most 255 blocks.
+constexpr uint32_t kMaxPitchWords = 255 * kBlockWords;
+// A record's value is the position of its update, or the complement of a total's number. If the
+// reduction needs a count, these low bits of that number say how many updates the total holds,
+// less 1.
+constexpr uint32_t kTotalCountBits = 12;
+// For int64 on the vector unit: a ramp, two arrays of scratch and a mask, of equal size.
+constexpr uint32_t kPairScratchArrays = 4;
 
 }  // namespace ascend_scatter
 
-// The rows that are in UB together.
+// The rows that are in UB together. A row is cut into strips of `pitch` elements.
 struct RowBatchLayout {
-  uint16_t pitch;  // In elements.
+  uint16_t pitch;
   uint8_t rows;
+  bool spans_lanes;      // A row is all lanes along the inner axis. Otherwise it is one element.
   bool uniform_updates;  // Every element of every update has the same value.
-};
-
-// A core takes its rows one window at a time.
-struct RowWindows {
-  int32_t first_width;
-  // A row may be stored and loaded again between two of its updates. That would round a 16-bit
-  // float twice, or lose a count.
-  bool may_store_early;
+  bool on_scalar_unit;   // The scalar unit combines the rows.
 };
 
 struct HitListBuffers {
   SortBuffers sort;
-  UbBuffer slot_offsets;
-  UbBuffer owned_rows;
-  ScratchBuffers scratch;
+  UbBuffer ramp;
+  UbBuffer scratch;
+  UbBuffer mask;
 };
 
+// A batch of updates and one of totals, in the form in which they are combined.
 struct RowReducerBuffers {
-  UbBuffer wide_batch;
-  UbBuffer half_batch;
-  UbBuffer carry;
+  UbBuffer updates;
+  UbBuffer totals;
+  UbBuffer scratch;
 };
 
 struct RowWriterBuffers {
-  UbDoubleBuffer batches;
-  UbBuffer uniform_row;
+  UbDoubleBuffer updates;
+  UbDoubleBuffer results;
   RowReducerBuffers reducer;
 };

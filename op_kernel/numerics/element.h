@@ -16,8 +16,6 @@ struct Element {
       std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, uint8_t, uint16_t>,
                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
   using Scalar = std::conditional_t<kIsInteger, T, float>;
-  // The vector unit has no 8-bit arithmetic, and none on int64 at all.
-  using Vector = std::conditional_t<sizeof(T) == 1, int16_t, Scalar>;
 };
 
 }  // namespace ascend_scatter

@@ -1,5 +1,6 @@
 // One reducer for each reduction in the registry. Combine runs on the scalar unit, and
-// CombineVectors on the vector unit. CombinePairs does the same for int64, and its result may be
+// CombineVectors on the vector unit. CombineRepeats is its repeat form, with no barrier.
+// CombinePairs does the same for int64, and its result may be
 // `b` but not `a`. A reducer that needs a count also has Finish and FinishVectors.
 #pragma once
 
@@ -41,6 +42,11 @@ struct Sum {
     VectorBarrier();
   }
 
+  template <typename... Arguments>
+  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+    AscendC::Add(arguments...);
+  }
+
   // The low words carry if their sum is less than one of them.
   SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
                                    const Scratch& scratch, uint32_t count) const {
@@ -67,6 +73,11 @@ struct Product {
                                      const LocalTensor<T>& b, uint32_t count) const {
     AscendC::Mul(result, a, b, Signed(count));
     VectorBarrier();
+  }
+
+  template <typename... Arguments>
+  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+    AscendC::Mul(arguments...);
   }
 };
 
@@ -109,6 +120,11 @@ struct Maximum {
     VectorBarrier();
   }
 
+  template <typename... Arguments>
+  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+    AscendC::Max(arguments...);
+  }
+
   SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,
                                    const Scratch& scratch, uint32_t count) const {
     PickPairs<Maximum>(result, a, b, scratch, count);
@@ -126,6 +142,11 @@ struct Minimum {
                                      const LocalTensor<T>& b, uint32_t count) const {
     AscendC::Min(result, a, b, Signed(count));
     VectorBarrier();
+  }
+
+  template <typename... Arguments>
+  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+    AscendC::Min(arguments...);
   }
 
   SCATTER_INLINE void CombinePairs(const Pairs& result, const Pairs& a, const Pairs& b,

@@ -53,6 +53,14 @@ SCATTER_INLINE bool NeedsCount(Reduction reduction) {
 #undef ASCEND_SCATTER_TERM
 }
 
+// Whether the result is one of the operands.
+SCATTER_INLINE bool Picks(Reduction reduction) {
+#define ASCEND_SCATTER_TERM(id, name, Reducer, identity, needs_count, reordering, ...) \
+  || (Reordering::reordering == Reordering::kSameResult && reduction == Reduction::id)
+  return false ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_TERM);
+#undef ASCEND_SCATTER_TERM
+}
+
 // Whether the kernel must know how many updates an element has had so far.
 SCATTER_INLINE bool CountsUpdates(const ScatterTask& task) {
   return NeedsCount(task.reduction) || !task.include_self;
@@ -62,6 +70,13 @@ struct VectorCombiner {
   template <typename Reducer, typename... Arguments>
   SCATTER_INLINE void Visit(Reducer reducer, const Arguments&... arguments) const {
     if constexpr (Reducer::kCombines) reducer.CombineVectors(arguments...);
+  }
+};
+
+struct RepeatCombiner {
+  template <typename Reducer, typename... Arguments>
+  SCATTER_INLINE void Visit(Reducer reducer, const Arguments&... arguments) const {
+    if constexpr (Reducer::kCombines) reducer.CombineRepeats(arguments...);
   }
 };
 

@@ -29,7 +29,7 @@ SCATTER_INLINE LocalTensor<T> Allocate(UbBuffer size) {
 class DoubleBuffer {
  public:
   SCATTER_INLINE explicit DoubleBuffer(UbDoubleBuffer size)
-      : front_(AllocateBytes(size.first)),
+      : front_(Allocate<uint8_t>(size.first)),
         back_(size.second.blocks == 0 ? front_ : AllocateBytes(size.second)) {}
 
   SCATTER_INLINE const Bytes& front() const { return front_; }

@@ -18,6 +18,16 @@ SCATTER_INLINE void Order() {
   AscendC::WaitFlag<kEvent>(id);
 }
 
+// Two orders between the same pipes, in opposite directions. Neither waits for the other's wait, so
+// one pipe can fill a buffer while the other still empties the second.
+template <HardEvent kFirst, HardEvent kSecond>
+SCATTER_INLINE void OrderBothWays() {
+  const int32_t id = static_cast<uint8_t>(GetTPipePtr()->FetchEventID(kFirst));
+  AscendC::SetFlag<kFirst>(id);
+  Order<kSecond>();
+  AscendC::WaitFlag<kFirst>(id);
+}
+
 // A vector instruction may start before the one ahead of it has finished.
 SCATTER_INLINE void VectorBarrier() { AscendC::PipeBarrier<PIPE_V>(); }
 

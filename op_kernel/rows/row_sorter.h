@@ -17,7 +17,7 @@ namespace ascend_scatter {
 
 // A hit's row is the number of a total.
 template <typename T>
-struct TotalRows : RowSources<T> {
+struct TotalRows : TotalPlaces<T> {
   static constexpr Totals kTotals = Totals::kWritten;
 
   SCATTER_INLINE GM_ADDR Target(int32_t number) const { return this->Total(number); }
@@ -61,16 +61,9 @@ class RowSorter {
   }
 
  private:
-  // For each run that is too long, the places of its first record and of the last one to drop.
-  struct LongRuns {
-    Words firsts;
-    Words lasts;
-    uint32_t count;
-  };
-
   SCATTER_INLINE uint32_t Fetch(int64_t group, int64_t start) const {
     const ScatterTask& task = tiling_.task;
-    GM_ADDR lane = LaneAt<T>(operands_, task, group * tiling_.rows.length).indices;
+    GM_ADDR lane = LaneAt<T>(operands_, task, group * RowLength(task, tiling_.rows.batch)).indices;
     Order<HardEvent::V_MTE2>();
     return LoadIndices(indices_, lane + start * task.axis.indices * task.index_bytes,
                        tiling_.indices, task,
@@ -83,73 +76,68 @@ class RowSorter {
     FillSlotTable(slot_positions_, scratch_, tiling_.indices, {0, 1});
   }
 
-  // A record is dropped if the one `longest_run` places after it has the same key. The first record
-  // that stays then names the total of itself and the dropped ones.
+  // A record joins a total if its run goes on for `longest_run - 1` places after it. The last one
+  // that does then names the total, and the others are dropped.
   SCATTER_INLINE void ShortenRuns(Records& records, int64_t number) {
     const Words keys = records.keys();
     const Words& later_keys = scratch_.second;
-    keys.SetValue(records.count, 0);
-    Order<HardEvent::S_V>();
-    GatherKeys(later_keys, records, chunks_.longest_run);
-    const LongRuns runs = FindLongRuns(records, later_keys);
-    if (runs.count == 0) return;
-    WriteTotals(runs, records.values.low, number);
-    const Records shortened = {records.spare_scratch.first, {records.spare, {}}, 0, {}, {}};
-    MarkKeys(scratch_.mask, keys, AscendC::CMPMODE::NE, later_keys, records.count);
-    WriteSentinels(shortened.sentinels);
-    Compact(shortened.values.low, records.values.low, scratch_.mask, records.count);
-    const uint32_t count = Compact(shortened.keys(), keys, scratch_.mask, records.count);
-    records = shortened;
-    records.count = count;
-  }
-
-  // For each record, the key `distance` places after it. Past the end that is 0.
-  SCATTER_INLINE void GatherKeys(const Words& result, const Records& records,
-                                 int32_t distance) const {
-    const Words& offsets = scratch_.first;
-    Offset(offsets, ramp_, Signed(kBlockWords) + distance, records.count);
-    AtMost(offsets, Signed(kBlockWords + records.count), records.count);
-    Scale(offsets, offsets, kWordBytes, records.count);
-    GatherWords(result, records.sentinels, offsets, 0, records.count);
-  }
-
-  SCATTER_INLINE LongRuns FindLongRuns(const Records& records, const Words& later_keys) const {
-    const uint32_t count = FindEdges(records.spare, records, later_keys, -1);
-    if (count != 0) FindEdges(scratch_.first, records, later_keys, chunks_.longest_run + 1);
-    return {records.spare, scratch_.first, count};
-  }
-
-  // Lists the dropped records whose key differs from the key `distance` places after them.
-  SCATTER_NOINLINE uint32_t FindEdges(const Words& places, const Records& records,
-                                      const Words& later_keys, int32_t distance) const {
-    const Words& others = records.spare_scratch.first;
-    GatherKeys(others, records, distance);
-    MarkEqual(scratch_.mask, records.keys(), later_keys, records.count);
-    Choose(others, scratch_.mask, others, records.keys(), records.count);
-    MarkKeys(scratch_.mask, others, AscendC::CMPMODE::NE, records.keys(), records.count);
-    return Compact(places, ramp_, scratch_.mask, records.count);
-  }
-
-  SCATTER_INLINE void WriteTotals(const LongRuns& runs, const Words& positions, int64_t number) {
-    const SortedRows& rows = tiling_.rows;
-    const int64_t strips = PieceCount(rows.length, rows.batch.pitch);
+    const Words& first = records.spare;
+    const Words& second = records.spare_scratch.first;
+    GatherLater(later_keys, keys, records.count, chunks_.longest_run - 1);
+    MarkEqual(scratch_.mask, keys, later_keys, records.count);
+    const uint32_t hits = Compact(first, keys, scratch_.mask, records.count);
+    if (hits == 0) return;
+    GatherLater(second, first, hits, 1);
+    MarkKeys(scratch_.mask, first, AscendC::CMPMODE::NE, second, hits);
+    const uint32_t totals = Compact(scratch_.first, ramp_, scratch_.mask, hits);
+    MarkEqual(scratch_.mask, keys, later_keys, records.count);
+    Compact(first, records.values.low, scratch_.mask, records.count);
+    Compact(second, ramp_, scratch_.mask, records.count);
     const auto first_total =
-        static_cast<int32_t>(number % chunks_.per_group * TotalsPerChunk(chunks_));
-    for (int64_t column = 0; column < strips; ++column) {
-      const Strip strip = StripAt<T>(operands_, tiling_.task, rows.length, rows.batch.pitch,
-                                     number / chunks_.per_group * strips + column);
-      const TotalRows<T> places = {RowSources<T>::Of(tiling_.task, rows, strip)};
-      row_writer_.BeginStrip(places, strip.length);
-      for (uint32_t run = 0; run < runs.count; ++run) {
-        const int32_t total = first_total + Signed(run);
-        const auto first = static_cast<uint32_t>(runs.firsts.GetValue(run));
-        const auto kept = static_cast<uint32_t>(runs.lasts.GetValue(run)) + 1;
-        for (uint32_t place = first; place <= kept; ++place)
-          row_writer_.Push({total, positions.GetValue(place)});
-        if (column == strips - 1)
-          positions.SetValue(kept, places.ValueOfTotal(total, kept - first + 1));
-      }
-      row_writer_.Flush();
+        static_cast<uint32_t>(number % chunks_.per_group * tiling_.rows.totals_per_chunk);
+    const Runs runs = {first, hits, ramp_, scratch_.first, totals, first_total + totals - 1};
+    WriteTotals(runs, number / chunks_.per_group);
+    NameTotals(runs, second, records.values.low, later_keys);
+    MarkKeys(scratch_.mask, keys, AscendC::CMPMODE::NE, later_keys, records.count);
+    WriteSentinels(second);
+    Compact(first, records.values.low, scratch_.mask, records.count);
+    const uint32_t count = Compact(second[kBlockWords], keys, scratch_.mask, records.count);
+    records = {second, {first, {}}, count, {}, {}};
+  }
+
+  // For each key, the one `distance` places after it. Past the end that is 0.
+  SCATTER_NOINLINE void GatherLater(const Words& result, const Words& keys, uint32_t count,
+                                    int32_t distance) const {
+    const Words& offsets = scratch_.first;
+    keys.SetValue(count, 0);
+    Order<HardEvent::S_V>();
+    Offset(offsets, ramp_, distance, count);
+    AtMost(offsets, Signed(count), count);
+    Scale(offsets, offsets, kWordBytes, count);
+    GatherWords(result, keys, offsets, 0, count);
+  }
+
+  SCATTER_INLINE void WriteTotals(const Runs& runs, int64_t group) {
+    const ScatterTask& task = tiling_.task;
+    const int64_t strips = StripsPerRow(task, tiling_.rows.batch);
+    for (int64_t number = group * strips; number < (group + 1) * strips; ++number) {
+      const Strip strip = StripAt<T>(operands_, task, tiling_.rows.batch, number);
+      row_writer_.BeginStrip({TotalPlaces<T>::Of(task, tiling_.rows, strip)}, strip.length);
+      row_writer_.Write(runs, false);
+    }
+  }
+
+  // `places` says which record each hit is. A record stays if its later key is another.
+  SCATTER_INLINE void NameTotals(const Runs& runs, const Words& places, const Words& values,
+                                 const Words& later_keys) const {
+    int32_t last = -1;
+    for (uint32_t run = 0; run < runs.count; ++run) {
+      const int32_t previous = last;
+      last = runs.lasts.GetValue(run);
+      const auto place = static_cast<uint32_t>(places.GetValue(static_cast<uint32_t>(last)));
+      values.SetValue(
+          place, ValueOfTotal(tiling_.task, Signed(runs.row_of_key_zero - run), last - previous));
+      later_keys.SetValue(place, 0);
     }
     Order<HardEvent::S_V>();
   }

@@ -1,157 +1,232 @@
-// Takes hits that are grouped by row, and moves their rows through UB in double-buffered batches.
+// Applies runs of hits to their rows. The updates pass through UB in batches, and so do the
+// results, one row per run. Each of the two has a double buffer, and moves on at its own pace.
 #pragma once
+
+#include <type_traits>
 
 #include "../contract/rows.h"
 #include "../numerics/element.h"
 #include "../numerics/reductions.h"
-#include "../primitives/buffers.h"
 #include "../primitives/operands.h"
 #include "../primitives/ramp.h"
 #include "../primitives/sync.h"
-#include "../primitives/transfer.h"
-#include "hit_list.h"
 #include "kernel_operator.h"
-#include "row_reducer.h"
+#include "row_transfers.h"
+#include "runs.h"
+#include "scalar_rows.h"
+#include "vector_rows.h"
 
 namespace ascend_scatter {
 
-struct RowSource {
-  GM_ADDR address;
-  RowKind kind;
-  int32_t count;  // Of the updates in it.
-};
+// A total is some updates of one row, combined by an earlier launch. Each of its elements is at
+// least a word, so a 16-bit float still rounds only once.
+enum class Totals : uint8_t { kNone, kWritten, kRead };
 
-// `Places` says where things are in GM: the Target of a hit's row, and the Update at its position.
+template <typename T>
+constexpr uint32_t kTotalBytes = sizeof(T) < kWordBytes ? kWordBytes : sizeof(T);
+
+// `Places` says where things are in GM: the Target of a row, and the Update at a position. If it
+// reads totals, a negative position names one.
 template <typename T, typename Places>
 class RowWriter {
+  static constexpr bool kGivesTotals = Places::kTotals == Totals::kWritten;
+  static constexpr uint32_t kResultBytes = kGivesTotals ? kTotalBytes<T> : sizeof(T);
+  using VectorRows = std::conditional_t<sizeof(T) == 8, PairRows, WordRows<T, kGivesTotals>>;
+
  public:
+  // Construct this after allocating every other buffer, since it may start a transfer.
   SCATTER_INLINE RowWriter(const Operands& operands, const ScatterTask& task,
                            const RowBatchLayout& layout, const RowWriterBuffers& buffers)
       : task_(task),
         layout_(layout),
-        batches_(buffers.batches),
-        uniform_row_(Allocate<uint8_t>(buffers.uniform_row)),
-        reducer_(task, layout.pitch, buffers.reducer) {
-    batch_.count = 0;
-    if (layout_.uniform_updates) FillUniformRow(operands.updates);
+        shape_({layout.pitch, 0}),
+        updates_(buffers.updates),
+        results_(buffers.results),
+        scalar_rows_(task, shape_, layout.on_scalar_unit ? buffers.reducer.totals : UbBuffer{}),
+        vector_rows_(task, shape_, layout.on_scalar_unit ? RowReducerBuffers{} : buffers.reducer) {
+    if (sizeof(T) == 8 && Picks(task.reduction) && !layout.on_scalar_unit) DefinePadding();
+    if (layout.uniform_updates) FillWithUpdate(operands.updates);
+  }
+
+  SCATTER_INLINE bool NeedsAllHits() const { return Combines(task_.reduction); }
+  // Whether a row may be stored and loaded again between two of its updates.
+  SCATTER_INLINE bool MayStoreEarly() const {
+    return !Element<T>::kIsNarrowFloat && !CountsUpdates(task_);
   }
 
   SCATTER_INLINE void BeginStrip(const Places& places, uint32_t length) {
     places_ = places;
-    batch_.length = length;
+    shape_.length = length;
   }
 
-  SCATTER_INLINE void Push(const RowHit& hit) {
-    if (hit.row != last_.row) EndRun();
-    last_ = hit;
-    if (!Combines(task_.reduction)) return;
-    if (run_length_ == 0 && task_.include_self)
-      Load(NextRow(RowKind::kOld, 1), places_.Target(hit.row), RowBytes());
-    LoadUpdate();
-  }
-
-  // Leaves the last row's run open, so that more hits may join it.
-  SCATTER_NOINLINE void PushAll(HitList& hits) {
-    if (hits.count() == 0) return;
-    hits.Sort();
-    for (uint32_t number = 0; number < hits.count(); ++number) {
-      RowHit hit = hits.At(number);
-      // Only the last hit of a row that is overwritten matters.
-      if (!Combines(task_.reduction) && hit.row == last_.row) hits.SkipWithinRun(number, hit);
-      Push(hit);
+  // Its stores are ordered before any later load. With `stays_open` there is only one run, which is
+  // not stored, because the next call goes on with it.
+  SCATTER_INLINE void Write(const Runs& runs, bool stays_open) {
+    if (runs.count == 0) return;
+    positions_ = {runs.positions, runs.hits, 0, 0};
+    keys_ = {runs.keys, runs.count, 0, 0};
+    row_of_key_zero_ = runs.row_of_key_zero;
+    if (!Combines(task_.reduction)) {
+      if constexpr (Element<T>::kIsInteger && !kGivesTotals) Overwrite();
+    } else if (!layout_.on_scalar_unit) {
+      Reduce(vector_rows_, runs, stays_open);
+    } else if constexpr (Element<T>::kIsInteger) {
+      Reduce(scalar_rows_, runs, stays_open);
     }
-  }
-
-  // Ends the open run and stores the batch, ordered before any later load of those rows.
-  SCATTER_NOINLINE void Flush() {
-    EndRun();
-    if (batch_.count != 0) StoreBatch();
     Order<HardEvent::MTE3_MTE2>();
   }
 
  private:
-  static constexpr bool kHasWideTotals =
-      Element<T>::kIsNarrowFloat && Places::kTotals != Totals::kNone;
-  static constexpr int32_t kNoRow = -1;
+  SCATTER_INLINE uint32_t BatchWords() const {
+    return layout_.rows * shape_.pitch * uint32_t{sizeof(T)} / kWordBytes;
+  }
 
-  SCATTER_INLINE uint32_t RowBytes() const { return batch_.length * sizeof(T); }
-  SCATTER_INLINE uint32_t PitchBytes() const { return layout_.pitch * uint32_t{sizeof(T)}; }
+  // A Select's mask must be defined, even for the columns that pad a row.
+  SCATTER_INLINE void DefinePadding() {
+    for (uint32_t half = 0; half < 2; ++half, updates_.Swap(), results_.Swap()) {
+      AscendC::Duplicate(updates_.front().ReinterpretCast<int32_t>(), 0, Signed(BatchWords()));
+      Fill(results_.front().ReinterpretCast<int32_t>(), 0, BatchWords());
+    }
+    Order<HardEvent::V_MTE2>();
+    Order<HardEvent::V_S>();
+  }
 
-  // The one value of all updates is a scalar, or the only element of a tensor with zero strides.
-  SCATTER_INLINE void FillUniformRow(GM_ADDR updates) const {
+  // The one value of all updates is a scalar, or the only element of a tensor with zero strides. It
+  // stays in the back buffer.
+  SCATTER_INLINE void FillWithUpdate(GM_ADDR updates) const {
     using Bits = typename Element<T>::Bits;
-    const LocalTensor<Bits> elements = uniform_row_.ReinterpretCast<Bits>();
+    const LocalTensor<Bits> elements = updates_.back().ReinterpretCast<Bits>();
     auto bits = static_cast<Bits>(task_.scalar_bits);
     if (!task_.scalar_updates) {
-      Load(uniform_row_, updates, sizeof(T));
+      Load(updates_.back(), updates, sizeof(T));
       Order<HardEvent::MTE2_S>();
       bits = elements.GetValue(0);
     }
     for (uint32_t i = 0; i < kBlockBytes / sizeof(T); ++i) elements.SetValue(i, bits);
-    ExtendFirstBlock(uniform_row_.ReinterpretCast<int32_t>(), PitchBytes() / kWordBytes, 0);
+    ExtendFirstBlock(updates_.back().ReinterpretCast<int32_t>(), BatchWords(), 0);
+    Order<HardEvent::V_MTE3>();
   }
 
-  // A full batch is stored only when one more row is needed. So when a run ends, its last row is
-  // still in the batch.
-  SCATTER_INLINE Bytes NextRow(RowKind kind, int32_t count) {
-    const uint32_t slots = kHasWideTotals && kind == RowKind::kTotal ? 2 : 1;
-    if (batch_.count + slots > layout_.rows) StoreBatch();
-    const Bytes row = batches_.front()[batch_.count * PitchBytes()];
-    if (slots == 2) batch_.rows[batch_.count++] = {last_.row, RowKind::kFirstHalf, false, false, 0};
-    batch_.rows[batch_.count++] = {last_.row, kind, run_length_ == 0, false, run_length_ + count};
-    run_length_ += count;
-    return row;
-  }
-
-  SCATTER_INLINE void LoadUpdate() {
-    const RowSource source = places_.Update(last_.position);
-    const Bytes row = NextRow(source.kind, source.count);
-    if (source.kind == RowKind::kTotal) {
-      Load(row, source.address, batch_.length * sizeof(typename Element<T>::Scalar));
-    } else if (layout_.uniform_updates) {
-      AscendC::DataCopy(row, uniform_row_, PitchBytes());
-    } else {
-      Load(row, source.address, RowBytes());
+  SCATTER_INLINE void Overwrite() {
+    while (keys_.done < keys_.count) {
+      const uint32_t rows = PieceLength(keys_.count, keys_.done, layout_.rows);
+      if (!layout_.uniform_updates) LoadUpdates(rows);
+      OrderBothWays<HardEvent::MTE2_MTE3, HardEvent::MTE3_MTE2>();
+      MoveTargets<true>(keys_, layout_.uniform_updates ? updates_.back() : updates_.front(), rows);
     }
   }
 
-  // Of the updates that overwrite one row, only the last is loaded.
-  SCATTER_INLINE void EndRun() {
-    if (last_.row == kNoRow) return;
-    if (!Combines(task_.reduction)) LoadUpdate();
-    batch_.rows[batch_.count - 1].ends_run = true;
-    last_.row = kNoRow;
-    run_length_ = 0;
+  template <typename Rows>
+  SCATTER_INLINE void Reduce(Rows& reducer, const Runs& runs, bool stays_open) {
+    RunParts parts = {runs.positions, {runs.lasts, runs.count, 0, 0}, stays_open, open_count_};
+    while (parts.run < runs.count) {
+      const uint32_t rows = PieceLength(runs.count, parts.run, layout_.rows);
+      parts.first_run = parts.run;
+      parts.end_run += rows;
+      bool starts = parts.count == 0;
+      if (WordReader keys = keys_; starts && task_.include_self)
+        MoveTargets<false>(keys, results_.front(), rows);
+      for (; parts.run < parts.end_run; starts = false) {
+        AwaitUpdates(reducer, parts);
+        if (starts) reducer.Start(results_.front(), rows);
+        reducer.Combine(parts);
+      }
+      open_count_ = parts.count;
+      if (stays_open) return;
+      reducer.Finish(results_.front(), rows);
+      // The stores so far read the other buffer, which is filled next. This batch's overlap that.
+      Order<HardEvent::MTE3_MTE2>();
+      Order<Rows::kDone>();
+      MoveTargets<true>(keys_, results_.front(), rows);
+      results_.Swap();
+    }
   }
 
-  SCATTER_NOINLINE void StoreBatch() {
-    // The stores issued so far read the other buffer, which is filled next. This batch's stores
-    // come after these flags, so they overlap that filling.
-    Order<HardEvent::MTE3_MTE2>();
-    if (layout_.uniform_updates) {
-      Order<HardEvent::V_MTE2>();
-      Order<HardEvent::MTE3_V>();
+  // Waits for all loads so far. If the batch of updates is used up, it loads the next one first.
+  template <typename Rows>
+  SCATTER_INLINE void AwaitUpdates(Rows& reducer, RunParts& parts) {
+    if (parts.hit != parts.end_hit) return Order<Rows::kLoaded>();
+    const uint32_t rows = PieceLength(positions_.count, parts.hit, layout_.rows);
+    parts.first_hit = parts.hit;
+    parts.end_hit += rows;
+    const uint64_t totals = layout_.uniform_updates ? CopyUpdates(rows) : LoadUpdates(rows);
+    OrderBothWays<Rows::kLoaded, Rows::kFreed>();
+    const Bytes converted = reducer.Take(updates_.front(), rows);
+    if constexpr (Places::kTotals == Totals::kRead) {
+      parts.counted_totals = NeedsCount(task_.reduction) ? totals : 0;
+      if (totals == 0) return;
+      Order<Rows::kFreed>();
+      LoadTotals(converted, parts.first_hit, totals);
+      Order<Rows::kLoaded>();
     }
-    const Bytes results = reducer_.Reduce(batches_.front(), batch_);
-    constexpr uint32_t kScale = kHasWideTotals && Places::kTotals == Totals::kWritten ? 2 : 1;
-    for (uint32_t number = 0; number < batch_.count; ++number) {
-      if (!batch_.rows[number].ends_run) continue;
-      Store(places_.Target(batch_.rows[number].target), results[number * kScale * PitchBytes()],
-            kScale * RowBytes());
+  }
+
+  template <bool kStores>
+  SCATTER_INLINE RowTransfers<kStores> Transfers(const Bytes& batch, uint32_t element_bytes) const {
+    return {batch, shape_.pitch * element_bytes, shape_.length * element_bytes};
+  }
+
+  // Returns a bit for each row that is a total, and so is not loaded yet.
+  SCATTER_NOINLINE uint64_t LoadUpdates(uint32_t rows) {
+    updates_.Swap();
+    RowTransfers<false> loads = Transfers<false>(updates_.front(), sizeof(T));
+    uint64_t totals = 0;
+    for (uint32_t row = 0; row < rows; ++row) {
+      if (const int32_t position = positions_.Next(); position >= 0) {
+        loads.Add(places_.Update(position));
+      } else {
+        loads.Skip();
+        totals |= uint64_t{1} << row;
+      }
     }
-    batches_.Swap();
-    batch_.count = 0;
+    loads.Flush();
+    return totals;
+  }
+
+  // The same for uniform updates.
+  SCATTER_NOINLINE uint64_t CopyUpdates(uint32_t rows) {
+    Order<HardEvent::S_V>();
+    Offset(updates_.front().ReinterpretCast<int32_t>(), updates_.back().ReinterpretCast<int32_t>(),
+           0, BatchWords());
+    if (layout_.on_scalar_unit) Order<HardEvent::V_S>();
+    uint64_t totals = 0;
+    for (uint32_t row = 0; Places::kTotals == Totals::kRead && row < rows; ++row)
+      totals |= uint64_t{positions_.Next() < 0} << row;
+    return totals;
+  }
+
+  SCATTER_NOINLINE void LoadTotals(const Bytes& batch, uint32_t first_hit, uint64_t totals) const {
+    RowTransfers<false> loads = Transfers<false>(batch, kTotalBytes<T>);
+    for (uint32_t hit = first_hit; totals != 0; ++hit, totals >>= 1U) {
+      if ((totals & 1U) != 0) {
+        loads.Add(places_.TotalOfValue(positions_.words.GetValue(hit)));
+      } else {
+        loads.Skip();
+      }
+    }
+    loads.Flush();
+  }
+
+  template <bool kStores>
+  SCATTER_NOINLINE void MoveTargets(WordReader& keys, const Bytes& batch, uint32_t rows) const {
+    RowTransfers<kStores> transfers = Transfers<kStores>(batch, kResultBytes);
+    for (uint32_t row = 0; row < rows; ++row)
+      transfers.Add(places_.Target(Signed(row_of_key_zero_ - static_cast<uint32_t>(keys.Next()))));
+    transfers.Flush();
   }
 
   const ScatterTask& task_;
   const RowBatchLayout& layout_;
-  DoubleBuffer batches_;
-  Bytes uniform_row_;
-  RowReducer<T, Places::kTotals> reducer_;
+  BatchShape shape_;
+  DoubleBuffer updates_;
+  DoubleBuffer results_;
+  ScalarRows<T> scalar_rows_;
+  VectorRows vector_rows_;
   Places places_ = {};
-  RowBatch batch_;
-  RowHit last_ = {kNoRow, 0};
-  int64_t run_length_ = 0;
+  WordReader positions_ = {};
+  WordReader keys_ = {};
+  uint32_t row_of_key_zero_ = 0;
+  int64_t open_count_ = 0;  // Of the updates in a run that stays open.
 };
 
 }  // namespace ascend_scatter

@@ -1,6 +1,7 @@
-// A row is `row_length` neighbouring lanes. It is cut into strips of a batch's pitch.
+// Cutting rows into strips of a batch's pitch.
 #pragma once
 
+#include "../contract/rows.h"
 #include "../primitives/integers.h"
 #include "../primitives/operands.h"
 #include "kernel_operator.h"
@@ -14,14 +15,35 @@ struct Strip {
   uint32_t length;
 };
 
-template <typename T>
-SCATTER_INLINE Strip StripAt(const Operands& operands, const ScatterTask& task, int64_t row_length,
-                             uint32_t pitch, int64_t number) {
-  const int64_t strips_per_row = PieceCount(row_length, pitch);
-  const int64_t group = number / strips_per_row;
-  const int64_t column = number % strips_per_row * pitch;
-  return {LaneAt<T>(operands, task, group * row_length + column), group, column,
-          PieceLength(row_length, column, pitch)};
+SCATTER_INLINE int64_t RowLength(const ScatterTask& task, const RowBatchLayout& batch) {
+  return batch.spans_lanes ? InnerAxis(task).extent : 1;
 }
+
+SCATTER_INLINE int64_t StripsPerRow(const ScatterTask& task, const RowBatchLayout& batch) {
+  return PieceCount(RowLength(task, batch), batch.pitch);
+}
+
+template <typename T>
+SCATTER_INLINE Strip StripAt(const Operands& operands, const ScatterTask& task,
+                             const RowBatchLayout& batch, int64_t number) {
+  const int64_t group = number / StripsPerRow(task, batch);
+  const int64_t column = number % StripsPerRow(task, batch) * batch.pitch;
+  return {LaneAt<T>(operands, task, group * RowLength(task, batch) + column), group, column,
+          PieceLength(RowLength(task, batch), column, batch.pitch)};
+}
+
+// Where the updates and the rows of one strip are.
+template <typename T>
+struct StripPlaces {
+  const ScatterTask* task;
+  Operands strip;
+
+  SCATTER_INLINE GM_ADDR Update(int32_t position) const {
+    return strip.updates + position * task->axis.updates * int64_t{sizeof(T)};
+  }
+  SCATTER_INLINE GM_ADDR Row(int64_t index) const {
+    return strip.input + TargetOffset(*task, index) * int64_t{sizeof(T)};
+  }
+};
 
 }  // namespace ascend_scatter

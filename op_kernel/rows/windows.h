@@ -11,23 +11,18 @@ namespace ascend_scatter {
 
 // Writes nothing and returns false if the hits overflow the list and no row may be left half done.
 template <typename Source, typename Writer>
-SCATTER_INLINE bool TryWindow(Source& source, HitList& hits, Writer& writer, const Interval& window,
-                              bool may_store_early) {
-  hits.Reset(window);
-  for (source.BeginScan(); !source.ScanDone();) {
-    const int32_t first_position = source.FirstPosition();
-    const Candidates candidates = source.Next();
-    if (!hits.MakeRoomFor(candidates.count)) {
-      // If the window is a single row, its run can stay open in UB.
-      if (!may_store_early && window.first != window.last) return false;
-      writer.PushAll(hits);
-      if (may_store_early) writer.Flush();
-      hits.Reset(window);
-    }
-    hits.Append(candidates, first_position);
+SCATTER_INLINE bool TryWindow(Source& source, HitList& hits, Writer& writer,
+                              const Interval& window) {
+  source.BeginScan();
+  Candidates candidates = {};
+  for (bool fits = false; !fits;) {
+    hits.Reset(window);
+    while ((fits = hits.Append(candidates)) && !source.ScanDone()) candidates = source.Next();
+    // Only if the window is a single row can its run stay open in UB.
+    const bool stays_open = !fits && !writer.MayStoreEarly();
+    if (stays_open && window.first != window.last) return false;
+    writer.Write(hits.Group(writer.NeedsAllHits()), stays_open);
   }
-  writer.PushAll(hits);
-  writer.Flush();
   return true;
 }
 
@@ -36,17 +31,16 @@ SCATTER_INLINE bool TryWindow(Source& source, HitList& hits, Writer& writer, con
 // valid sort keys.
 template <typename Source, typename Writer>
 SCATTER_INLINE void UpdateAllWindows(Source& source, HitList& hits, Writer& writer,
-                                     const Interval& rows, const RowWindows& windows) {
-  int64_t width = windows.first_width;
+                                     const Interval& rows, int64_t width) {
   for (int64_t first = rows.first; first <= rows.last;) {
     width = Smaller(width, rows.last - first + 1);
     const Interval window = {static_cast<int32_t>(first), static_cast<int32_t>(first + width - 1)};
-    if (!TryWindow(source, hits, writer, window, windows.may_store_early)) {
+    if (!TryWindow(source, hits, writer, window)) {
       width /= 2;
       continue;
     }
     first += width;
-    if (hits.count() < hits.capacity() / 4) width *= 2;
+    if (hits.IsMostlyEmpty()) width *= 2;
   }
 }
 

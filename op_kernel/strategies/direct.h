@@ -1,6 +1,5 @@
-// The direct strategy, for a few updates to each of many lanes. Each update is one small transfer,
-// and the rest of the target never moves. A job is one owner's elements in a group of lanes, whose
-// indices all fit one chunk.
+// The direct strategy, for a few updates to each of many lanes. Only the elements that an index
+// names are moved, as rows of length 1. A job is a group of lanes, whose indices all fit one chunk.
 #pragma once
 
 #include "../contract/strategies/direct.h"
@@ -26,8 +25,8 @@ struct SingleElements {
   SCATTER_INLINE GM_ADDR Target(int32_t offset) const {
     return group.input + offset * int64_t{sizeof(T)};
   }
-  SCATTER_INLINE RowSource Update(int32_t offset) const {
-    return {group.updates + offset * int64_t{sizeof(T)}, RowKind::kUpdate, 1};
+  SCATTER_INLINE GM_ADDR Update(int32_t offset) const {
+    return group.updates + offset * int64_t{sizeof(T)};
   }
 };
 
@@ -37,7 +36,7 @@ class DirectScatter {
   SCATTER_INLINE DirectScatter(const Operands& operands, const DirectTiling& tiling)
       : tiling_(tiling),
         task_(tiling.task),
-        hits_(tiling.owners, tiling.buffers.hits),
+        hits_(tiling.buffers.hits),
         indices_(Allocate<uint8_t>(tiling.buffers.indices)),
         target_offsets_(Allocate<int32_t>(tiling.buffers.target_offsets)),
         lane_offsets_(Allocate<int32_t>(tiling.buffers.lane_offsets)),
@@ -47,8 +46,7 @@ class DirectScatter {
   SCATTER_INLINE void Run(const Operands& operands) {
     for (int64_t job = AscendC::GetBlockIdx(); job < tiling_.job_count;
          job += AscendC::GetBlockNum()) {
-      const LaneGroup group =
-          GroupAt<T>(operands, task_, tiling_.lanes_per_job, job / tiling_.owners);
+      const LaneGroup group = GroupAt<T>(operands, task_, tiling_.lanes_per_job, job);
       const Piece size = {group.lanes, tiling_.indices.length};
       Order<HardEvent::V_MTE2>();
       const uint32_t slots =
@@ -57,11 +55,9 @@ class DirectScatter {
       hits_.Reset({0, kMaxWindowRows - 1});
       Order<HardEvent::MTE2_V>();
       FindTargets(slots);
-      hits_.Append(hits_.KeepOwned({target_offsets_, update_offsets_, slots}, job % tiling_.owners),
-                   0);
+      hits_.Append({target_offsets_, update_offsets_, slots, 0, nullptr});
       writer_.BeginStrip({group.operands}, 1);
-      writer_.PushAll(hits_);
-      writer_.Flush();
+      writer_.Write(hits_.Group(writer_.NeedsAllHits()), false);
     }
   }
 
@@ -74,7 +70,7 @@ class DirectScatter {
     FillSlotTable(lane_offsets_, hits_.scratch(), tiling_.indices, {Step(lane.input), 0});
     FillSlotTable(update_offsets_, hits_.scratch(), tiling_.indices,
                   {Step(lane.updates), Step(task_.axis.updates)});
-    hits_.SetUp(tiling_.indices);
+    hits_.SetUp();
   }
 
   // Each index becomes an offset from the start of the group's first lane, or -1 if it is bad.

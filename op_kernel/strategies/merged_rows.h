@@ -24,15 +24,13 @@ SCATTER_INLINE void Run(const Operands& operands, const RowSortTiling& tiling) {
 
 // A hit's row is its key.
 template <typename T>
-struct BucketRows : RowSources<T> {
+struct BucketRows : TotalPlaces<T> {
   static constexpr Totals kTotals = Totals::kRead;
-  GM_ADDR input;
   int64_t row_of_key_zero;
   int64_t rows_per_key;
 
   SCATTER_INLINE GM_ADDR Target(int32_t key) const {
-    return input +
-           TargetOffset(*this->task, row_of_key_zero + key * rows_per_key) * int64_t{sizeof(T)};
+    return this->Row(row_of_key_zero + key * rows_per_key);
   }
 };
 
@@ -41,7 +39,7 @@ class RowMerger {
  public:
   SCATTER_INLINE RowMerger(const Operands& operands, const RowMergeTiling& tiling)
       : tiling_(tiling),
-        hits_(1, tiling.buffers.hits),
+        hits_(tiling.buffers.hits),
         loader_(operands.workspace, tiling.rows.chunks, 0, tiling.buffers.loader),
         writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.writer) {
     tile_.starts_bucket = tile_.ends_bucket = true;
@@ -53,20 +51,21 @@ class RowMerger {
     const SortedRows& rows = tiling_.rows;
     const BucketKeys keys(rows.buckets);
     const int64_t buckets = rows.buckets.count;
-    const int64_t strips = rows.chunks.groups * PieceCount(rows.length, rows.batch.pitch);
+    const int64_t strips = rows.chunks.groups * StripsPerRow(task, rows.batch);
+    hits_.SetUp();
     for (int64_t job = AscendC::GetBlockIdx(); job < strips * buckets;
          job += AscendC::GetBlockNum()) {
-      const Strip strip = StripAt<T>(operands, task, rows.length, rows.batch.pitch, job % strips);
+      const Strip strip = StripAt<T>(operands, task, rows.batch, job % strips);
       tile_.group = strip.group;
       tile_.bucket = job / strips;
       const int64_t first_row = keys.FirstStripe(tile_.bucket);
       const int64_t row_count = PieceCount(task.target_length - first_row, rows.buckets.count);
       const Interval window = {keys.KeyAt(tile_.bucket, 0),
                                keys.KeyAt(tile_.bucket, row_count - 1)};
-      writer_.BeginStrip({RowSources<T>::Of(task, rows, strip), strip.operands.input,
-                          first_row - window.first * buckets, buckets},
-                         strip.length);
-      UpdateAllWindows(*this, hits_, writer_, window, tiling_.windows);
+      writer_.BeginStrip(
+          {TotalPlaces<T>::Of(task, rows, strip), first_row - window.first * buckets, buckets},
+          strip.length);
+      UpdateAllWindows(*this, hits_, writer_, window, tiling_.first_window_rows);
     }
   }
 
@@ -77,7 +76,6 @@ class RowMerger {
   }
 
   SCATTER_INLINE bool ScanDone() const { return done_; }
-  SCATTER_INLINE int32_t FirstPosition() const { return 0; }
 
   SCATTER_INLINE Candidates Next() {
     const Chunk chunk = fetched_;
@@ -85,7 +83,7 @@ class RowMerger {
     Order<HardEvent::MTE2_V>();
     if (!done_) Fetch();
     return {chunk.indices.ReinterpretCast<int32_t>(), chunk.updates.ReinterpretCast<int32_t>(),
-            chunk.index_slots};
+            chunk.index_slots, 0, nullptr};
   }
 
  private:

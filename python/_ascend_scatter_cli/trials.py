@@ -84,7 +84,6 @@ _WITH_WORKSPACE = {
     "merged": ("float16", "mean", _Layout((3000001,), (200003,), (200003,), 0, "int32")),
     "merged_rows": ("float16", "mean", _Layout((5, 37), (2003, 1), (2003, 37), 0, "int64")),
     "bucketed": ("int8", "mean", _Layout((1000003,), (100003,), (100003,), 0, "int32")),
-    "rows": ("float16", "add", _Layout((50001, 3), (250001, 1), (250001, 3), 0, "int32")),
 }
 
 

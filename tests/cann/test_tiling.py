@@ -17,7 +17,6 @@ from support.tensors import (
     values,
 )
 
-SYSTEM_WORKSPACE = 16 << 20
 KERNEL_NUMBERS = {0: None, 1: "scalar_tiles", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
 KERNEL_NUMBERS[30] = "select_by_table"
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
@@ -90,10 +89,10 @@ def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, c
     assert check(operator, var, indices, updates, 0, "add").key != 0
 
 
-def test_the_workspace_follows_the_systems_part(operator):
+def test_more_hits_than_a_core_holds_need_no_workspace(operator):
     tensors = operands((20000000,), (30000,), 0, torch.float16)
     tiling = check(operator, *tensors, 0, "add", cores=3)
-    assert tiling.workspaces[0] > SYSTEM_WORKSPACE
+    assert (kernel_of(tiling), tiling.workspaces) == ("rows", [0])
 
 
 @pytest.mark.parametrize("level", [1, 2, 2**31 - 1])

@@ -29,7 +29,7 @@ def test_it_passes_and_says_that_it_is_simulated(capsys):
 @pytest.mark.parametrize("chip", CHIPS)
 @pytest.mark.parametrize(
     ("strategy", "sign"),
-    [("bucketed", SEVERAL_TILES), ("merged", SEVERAL_TILES), ("rows", "workspace")],
+    [("bucketed", SEVERAL_TILES), ("merged", SEVERAL_TILES)],
 )
 def test_the_large_trials_spill(strategy, sign, chip):
     (trial,) = own_trials(strategy)

@@ -4,6 +4,9 @@ import pytest
 import torch
 
 from ascend_scatter import index_add_, index_copy_, scatter_elements_v2, simulate, tf
+from ascend_scatter._ops.call import dtype_name
+from ascend_scatter._tools.plans import offers_for
+from ascend_scatter._tools.workloads import Workload
 from support.kernel import CHIPS, check, guarded, small_chip
 from support.memory import untouched_zeros
 from support.tensors import (
@@ -94,13 +97,10 @@ def test_more_hits_than_the_list_holds(dtype, reduction, spread, strategy):
 
 @pytest.mark.parametrize("spread", SPREADS)
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
-def test_many_windows_scan_the_indices_once(index_dtype, spread):
+def test_many_windows(index_dtype, spread):
     index = SPREADS[spread]().to(index_dtype)
     simulation = small_chip(5, 16384, "rows")
     run(simulation, (100000, 5), index, torch.float16, "mean", bad_indices="skip")
-    uniform = torch.randint(100000, (20000,), dtype=index_dtype)
-    launch = run(small_chip(8, 40960, "rows"), (100000, 32), uniform, torch.float16, "add")
-    assert launch.gm_bytes < 20000 * (3 * 64 + 8 * 8 + 200)
 
 
 @pytest.mark.parametrize("include_self", [True, False])
@@ -209,10 +209,60 @@ def test_16_rows_of_a_2_gib_cache_move_under_1_mib(form, dtype):
     assert_same(cache[slots], rows)
 
 
-def test_neighbouring_rows_use_every_core():
-    launch = run(simulate(), (50000, 256), torch.arange(2000), torch.bfloat16, "none")
-    assert launch.strategy in ROW_STRATEGIES
-    assert launch.cores >= 47  # The number of buckets is odd.
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_neighbouring_rows_spread_over_the_cores(strategy):
+    def time(index):
+        simulation = simulate(strategy=strategy)
+        return run(simulation, (50000, 64), index, torch.bfloat16, "none").modelled_us
+
+    assert time(torch.arange(2000)) <= time(torch.randperm(50000)[:2000])
+
+
+@pytest.mark.parametrize("width", [1, 8, 9])
+@pytest.mark.parametrize("reduction", ["none", "add"])
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_rows_at_equal_distances_share_a_transfer(strategy, reduction, width):
+    steps = torch.tensor([1, 2, 1, 5, -3, 0, 7]).repeat_interleave(
+        torch.tensor([70, 3, 1, 2, 9, 4, 66])
+    )
+    for index in (steps.cumsum(0), steps.cumsum(0).flip(0)):
+        run(small_chip(1, 188416, strategy), (600, width), index, torch.float32, reduction)
+
+
+def test_two_rows_share_the_price_of_a_store():
+    index = torch.randperm(10**5)[:4000]
+    launch = run(small_chip(1, 188416, "rows"), (10**5, 16), index, torch.float32, "none")
+    assert launch.modelled_us * 1800 < 4000 * 60
+
+
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("reduction", ["add", "max", "min"])
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_int64_words_at_their_limits(strategy, reduction, include_self):
+    """The low words carry, and decide where the high words are equal."""
+    lows = torch.tensor([0, 1, 2**16 - 1, 2**16, 2**31 - 1, 2**31, 2**32 - 1])
+    highs = torch.tensor([-(2**31), -1, 0, 2**31 - 1])
+
+    def numbers(*shape):
+        return highs[torch.randint(4, shape)] * 2**32 + lows[torch.randint(7, shape)]
+
+    index = (200 ** torch.rand(900)).long()
+    updates = numbers(900, 67)
+    operands = (guarded(numbers(200, 67)), expand_rows(index, updates, 0), updates)
+    simulation = small_chip(2, 188416, strategy)
+    launch = check(simulation, *operands, 0, reduction, include_self=include_self)
+    assert launch.modelled_us * 1800 < 8 * updates.numel()  # The scalar unit would take twice that.
+
+
+@pytest.mark.parametrize("count", [1, 32, 512])
+@pytest.mark.parametrize("width", [4, 128, 4096])
+@pytest.mark.parametrize("reduction", ["none", "add"])
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_a_decode_step_is_one_launch(dtype, reduction, width, count):
+    workload = Workload(
+        (10**5, width), (count,), dtype_name(dtype), "int64", reduction, "uniform", 0, rows=True
+    )
+    assert offers_for(workload.call(workload.without_data()), workload.chip)[0].strategy == "rows"
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)

@@ -20,8 +20,9 @@ OTHER_LENGTHS = {
     "buckets/bucket_loader.h": ["slots_"],
     "buckets/bucket_tiles.h": ["tiles_.stripes_per_tile", "buckets.lanes"],
     "buckets/chunk_sorter.h": ["indices.length"],
-    "rows/row_sorter.h": ["indices.length", "rows.length"],
-    "rows/strips.h": ["pitch"],
+    "rows/row_sorter.h": ["indices.length"],
+    "rows/row_writer.h": ["layout_.rows"],
+    "rows/strips.h": ["batch.pitch"],
     "strategies/direct.h": ["lanes_per_job", "indices.length"],
     "strategies/rows.h": ["indices.length"],
     "tiles/chunk_loader.h": ["index_chunk_.length"],
@@ -65,7 +66,7 @@ def _parts(code, opening, separators):
 
 def _calls(code, function):
     """Each call's name, span and arguments. A definition has its return type in front."""
-    for call in re.finditer(rf"(?<![\w:.])({function})(?:<[\w:]+>)?\(", code):
+    for call in re.finditer(rf"(?<![\w:.])({function})(?:<[\w:, ]+>)?\(", code):
         if not _DEFINITION.search(code, code.rfind("\n", 0, call.start()), call.start()):
             arguments = _parts(code, call.end() - 1, ",")
             yield call[0][:-1], (call.start(), arguments[-1][1] + 1), arguments
@@ -76,7 +77,7 @@ def _removed(kind, name, span):
 
 
 def _synchronisation(code):
-    for name, span, _ in _calls(code, "Order"):
+    for name, span, _ in _calls(code, "Order|OrderBothWays"):
         yield _removed("flag pair", re.search(r"(\w+)>", name)[1], span)
     for _, span, _ in _calls(code, "VectorBarrier"):
         yield _removed("barrier", "barrier", span)

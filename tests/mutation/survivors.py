@@ -32,24 +32,6 @@ SURVIVORS = (
         "The search starts with longer steps. It takes more rounds, and finds the same key.",
     ),
     Survivors(
-        "rows/hit_list.h",
-        "if (used_ > limit",
-        ("count_ + capacity_ / 8 <= limit true",),
-        "Padding is dropped even when that frees little room, which only takes time.",
-    ),
-    Survivors(
-        "rows/hit_list.h",
-        "if (found == 0)",
-        ("found == 0 false",),
-        "A second compaction runs, and finds nothing either.",
-    ),
-    Survivors(
-        "rows/windows.h",
-        "if (hits.count() <",
-        ("hits.count() < hits.capacity() / 4 true",),
-        "The window always doubles. If its hits then overflow the list, it is halved again.",
-    ),
-    Survivors(
         "tiles/scalar_loops.h",
         "if (chunk.lanes < kHitsAtOnce",
         ("chunk.lanes < kHitsAtOnce false",),

@@ -65,7 +65,9 @@ py::object ToPython(const TileGrid& from) {
 py::object ToPython(const TileLayouts& from) {
   return Namespace(FIELD(targets), FIELD(indices), FIELD(updates));
 }
-py::object ToPython(const RowBatchLayout& from) { return Namespace(FIELD(pitch), FIELD(rows)); }
+py::object ToPython(const RowBatchLayout& from) {
+  return Namespace(FIELD(pitch), FIELD(rows), FIELD(spans_lanes));
+}
 
 py::object ToPython(const SortedChunks& from) {
   return Namespace(FIELD(groups), FIELD(per_group), FIELD(bytes), FIELD(slots), FIELD(value_bytes),
@@ -79,9 +81,8 @@ py::object ToPython(const BucketTiles& from) {
   return Namespace(FIELD(chunks), FIELD(buckets), FIELD(spill_slots), FIELD(stripes_per_tile));
 }
 py::object ToPython(const SortedRows& from) {
-  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(length), FIELD(batch));
+  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(totals_per_chunk), FIELD(batch));
 }
-py::object ToPython(const RowWindows& from) { return Namespace(FIELD(first_width)); }
 
 #define BUFFER(name, path) (py::arg(#name) = ToPython(from.buffers.path))
 
@@ -109,19 +110,19 @@ py::object TilingOf(const RowSortTiling& from) {
 }
 
 py::object TilingOf(const RowMergeTiling& from) {
-  return Namespace(FIELD(task), FIELD(rows), FIELD(windows), BUFFER(record_bytes, hits.sort.input));
+  return Namespace(FIELD(task), FIELD(rows), FIELD(first_window_rows),
+                   BUFFER(list_bytes, hits.ramp));
 }
 
 py::object TilingOf(const DirectTiling& from) {
   return Namespace(FIELD(task), FIELD(job_count), FIELD(indices), FIELD(lanes_per_job),
-                   FIELD(owners), FIELD(batch), BUFFER(index_bytes, indices),
-                   BUFFER(record_bytes, hits.sort.input));
+                   FIELD(batch), BUFFER(index_bytes, indices), BUFFER(list_bytes, hits.ramp));
 }
 
 py::object TilingOf(const RowsTiling& from) {
-  return Namespace(FIELD(task), FIELD(row_length), FIELD(job_count), FIELD(indices), FIELD(owners),
-                   FIELD(windows), FIELD(spill_slots), FIELD(batch), BUFFER(index_bytes, indices),
-                   BUFFER(record_bytes, hits.sort.input));
+  return Namespace(FIELD(task), FIELD(job_count), FIELD(indices), FIELD(owners),
+                   FIELD(first_window_rows), FIELD(batch), BUFFER(index_bytes, indices),
+                   BUFFER(list_bytes, hits.ramp));
 }
 
 py::object TilingOf(const TransposeTiling& from) {

@@ -139,49 +139,50 @@ def check_buckets(plan):
     assert plan.workspace_bytes == chunk_bytes + spill_bytes
 
 
+def row_length(tiling, batch):
+    assert 1 <= batch.rows <= 64
+    return tiling.task.inner if batch.spans_lanes else 1
+
+
 def check_merged_rows(plan):
     sorting, merging = plan.launches
-    task, rows = merging.tiling.task, merging.tiling.rows
-    chunks, size = rows.chunks, merging.element_bytes
-    assert rows == sorting.tiling.rows
-    assert rows.length in (1, task.inner)
-    assert chunks.groups * rows.length == task.lanes
+    task, rows, sorted_rows = merging.tiling.task, merging.tiling.rows, sorting.tiling.rows
+    chunks, length = rows.chunks, row_length(merging.tiling, rows.batch)
+    assert vars(rows) | {"batch": None} == vars(sorted_rows) | {"batch": None}
+    assert rows.batch.spans_lanes == sorted_rows.batch.spans_lanes
+    assert chunks.groups * length == task.lanes
     bucket_rows, chunk_bytes = check_sorted_chunks(sorting, chunks, rows.buckets)
-    assert 1 <= merging.tiling.windows.first_width <= bucket_rows
-    assert 4 <= rows.batch.rows <= 16
-    assert merging.tiling.record_bytes // 8 <= 4096
-    assert (
-        merging.cores <= chunks.groups * pieces(rows.length, rows.batch.pitch) * rows.buckets.count
-    )
-    per_chunk = chunks.slots // (chunks.longest_run + 1) if chunks.longest_run > 1 else 0
-    elements = chunks.groups * chunks.per_group * per_chunk * rows.length
-    assert plan.workspace_bytes - chunk_bytes in (elements * size, elements * max(size, 4))
+    assert 1 <= merging.tiling.first_window_rows <= bucket_rows
+    assert merging.tiling.list_bytes // 4 <= 4096
+    assert merging.cores <= chunks.groups * pieces(length, rows.batch.pitch) * rows.buckets.count
+    per_chunk = chunks.slots // chunks.longest_run if chunks.longest_run > 1 else 0
+    assert rows.totals_per_chunk == per_chunk
+    elements = chunks.groups * chunks.per_group * per_chunk * length
+    assert plan.workspace_bytes - chunk_bytes == elements * max(merging.element_bytes, 4)
 
 
-def check_jobs(launch, length, piece, lanes_per_chunk):
-    """Each `length` neighbouring lanes are cut into pieces, and each piece has its owners."""
+def check_jobs(plan, job_count, lanes_per_chunk):
+    (launch,) = plan.launches
     tiling = launch.tiling
-    piece_count = tiling.task.lanes // length * pieces(length, piece)
-    assert launch.cores <= tiling.job_count == piece_count * tiling.owners
-    assert 1 <= tiling.batch.rows <= 16
+    assert launch.cores <= tiling.job_count == job_count
     check_indices(tiling, tiling.indices, lanes_per_chunk)
-    assert tiling.indices.slots <= tiling.record_bytes // 8 <= 4096
+    assert tiling.indices.slots <= tiling.list_bytes // 4 <= 4096
+    assert plan.workspace_bytes == 0
 
 
 def check_rows(plan):
-    (launch,) = plan.launches
-    tiling = launch.tiling
-    assert tiling.row_length in (1, tiling.task.inner)
-    check_jobs(launch, tiling.row_length, tiling.batch.pitch, 1)
-    assert 1 <= tiling.windows.first_width <= 2**30
-    assert 2 * (tiling.record_bytes // 8 // 4) * 4 <= tiling.index_bytes  # A chunk of the spill.
-    assert plan.workspace_bytes == launch.cores * tiling.spill_slots * 8
+    tiling = plan.launches[0].tiling
+    length = row_length(tiling, tiling.batch)
+    strips = tiling.task.lanes // length * pieces(length, tiling.batch.pitch)
+    check_jobs(plan, strips * tiling.owners, 1)
+    assert 1 <= tiling.first_window_rows <= 2**30
 
 
 def check_direct(plan):
     (launch,) = plan.launches
     task, lanes = launch.tiling.task, launch.tiling.lanes_per_job
-    check_jobs(launch, task.inner, lanes, lanes)
+    assert row_length(launch.tiling, launch.tiling.batch) == 1
+    check_jobs(plan, task.lanes // task.inner * pieces(task.inner, lanes), lanes)
     assert launch.tiling.indices.length == task.update_count
     lane_stride, axis_stride = task.input_strides
     assert (lanes - 1) * lane_stride + (task.target_length - 1) * axis_stride < 2**30

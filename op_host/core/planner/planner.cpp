@@ -54,7 +54,8 @@ Plan CheapestPlan(const Problem& problem, const Platform& platform) {
 
 Plan CheapestPackagePlan(const Problem& problem, const Platform& platform) {
   return Cheapest(problem, platform, [](const Plan& plan) {
-    return plan.launches.size() == 1 && InfoOf(plan.launches.front().kernel).in_package;
+    return plan.launches.size() == 1 && plan.workspace_bytes == 0 &&
+           InfoOf(plan.launches.front().kernel).in_package;
   });
 }
 

@@ -33,7 +33,7 @@ inline const Strategy& FindStrategy(std::string_view name) {
 
 Plan CheapestPlan(const Problem& problem, const Platform& platform);
 
-// The cheapest plan that is one launch of a kernel in the CANN package.
+// The cheapest plan that is one launch of a kernel in the CANN package, with no workspace.
 Plan CheapestPackagePlan(const Problem& problem, const Platform& platform);
 
 // Throws ArgumentError if the strategy declines.

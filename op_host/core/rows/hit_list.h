@@ -1,4 +1,4 @@
-// The buffers and the cycles of collecting the hits of one owner.
+// The buffers and the cycles of collecting hits and grouping them by row.
 #pragma once
 
 #include <algorithm>
@@ -11,39 +11,28 @@
 
 namespace ascend_scatter {
 
-inline HitListBuffers HitListBuffersFor(int64_t owners, int64_t chunk_slots, int64_t capacity) {
-  const UbBuffer chunk = BufferOfWords(chunk_slots);
-  HitListBuffers buffers{};
-  buffers.sort = SortBuffersFor(capacity);
-  if (owners > 1) buffers.slot_offsets = buffers.owned_rows = chunk;
-  buffers.scratch = {chunk, chunk, BufferOfBits(capacity)};
-  return buffers;
+inline constexpr int64_t kMostListHits = 4096;
+
+// `capacity` is a whole number of repeats, and at least one chunk's slots.
+inline HitListBuffers HitListBuffersFor(int64_t capacity) {
+  return {SortBuffersFor(capacity + kSortGroup), BufferOfWords(capacity), BufferOfWords(capacity),
+          BufferOfBits(capacity)};
 }
 
-inline double HitListSetUpCycles(int64_t owners, double slots) {
-  return owners > 1 ? RampCycles(slots) : 0;
+inline double AppendCycles(double candidates, double found) {
+  const double taking = 3 * InstructionCycles(price::kOneInput, found) + 3 * OneInputCycles(found) +
+                        InstructionCycles(price::kGather32, found) + GatherCycles(found);
+  return MarkInRangeCycles(candidates) + CompactCycles(candidates) + std::min(found, 1.0) * taking;
 }
 
-inline double KeepOwnedCycles(int64_t owners, double slots, double owned) {
-  if (owners == 1) return 0;
-  return OneInputCycles(slots) + MarkInRangeCycles(slots) + CompactCycles(slots) +
-         InstructionCycles(price::kGather32, owned) + GatherCycles(owned);
-}
-
-// On average half a block is padded, for both the keys and the positions.
-inline double AppendCycles(double candidates) {
-  const double padding = kBlockWords * price::kScalarStore;
-  return MarkInRangeCycles(candidates) + InstructionCycles(price::kOneInput, candidates) +
-         OneInputCycles(candidates) + 2 * CompactCycles(candidates) + padding;
-}
-
-// The hits of the busiest of `owners`, when each expects `hits` of them over `rows` rows of its
-// own.
-inline double BusiestOwnerHits(double hits, double rows, int64_t owners) {
-  const double distinct = DistinctTargets(hits, rows);
-  // The hash deals neighbouring rows out more evenly than chance would.
-  const double busiest = std::min(BusiestShare(distinct, owners), rows + 1);
-  return hits * std::max(busiest, 1.0) / distinct;
+inline double GroupCycles(const Problem& problem, double hits, double targets) {
+  const double marking = OneInputCycles(hits) + InstructionCycles(price::kGather32, hits) +
+                         GatherCycles(hits) + MarkCycles(hits);
+  const double runs = DistinctTargets(hits, targets);
+  const double keeping = problem.reduction().combines()
+                             ? GatherCycles(hits) + CompactCycles(hits)
+                             : InstructionCycles(price::kGather32, runs) + GatherCycles(runs);
+  return SortCycles(hits) + marking + CompactCycles(hits) + keeping;
 }
 
 }  // namespace ascend_scatter

@@ -3,49 +3,137 @@
 #include <algorithm>
 #include <cmath>
 
+#include "op_host/core/numerics/word_codec.h"
 #include "op_host/core/primitives/buffers.h"
-#include "op_host/core/primitives/sort.h"
+#include "op_host/core/primitives/pairs.h"
+#include "op_host/core/primitives/ramp.h"
 #include "op_host/core/primitives/transfer.h"
 
 namespace ascend_scatter {
 namespace {
 
-// The flags that the scalar pipe issues for each batch.
-constexpr double kFlagsPerBatch = 6;
+// One scalar load reads two words.
+constexpr double kReadWord = price::kScalarLoad / 2.0;
+constexpr double kFlagsPerBatch = 4;
 
-// Bytes of an element while the vector unit works on it, or 0 if it needs no conversion.
-int64_t WideBytes(const Problem& problem) {
-  if (!problem.reduction().combines() || ReducesOnScalarUnit(problem)) return 0;
-  return problem.is_narrow_float() ? 4 : problem.element_bytes() == 1 ? 2 : 0;
+// The work of one list of hits.
+struct Work {
+  const Problem& problem;
+  const RowBatchLayout& batch;
+  double length;  // Of a strip.
+  double hits;
+  double runs;
+
+  double update_batches() const { return std::ceil(hits / batch.rows); }
+  double result_batches() const { return std::ceil(runs / batch.rows); }
+  double update_slots() const { return hits / update_batches() * batch.pitch; }
+  double result_slots() const { return runs / result_batches() * batch.pitch; }
+  // Without duplicates, the two kinds of batch end together.
+  double pairs_of_batches() const {
+    return update_batches() + (result_batches() - 1) * std::min(hits - runs, 1.0);
+  }
+  double parts() const { return runs + (update_batches() - 1) * (1 - runs / hits); }
+};
+
+struct Combining {
+  double scalar;
+  double vector;
+};
+
+// One walk through the runs, with CombinePart for each part.
+Combining PassCycles(const Work& work) {
+  const double reading = work.runs * kReadWord;
+  const double barriers = work.pairs_of_batches() * price::kExpected.after_barrier;
+  const double rows = work.hits / work.parts();
+  if (rows * 4 * kRepeatWords < work.length) {
+    return {reading + work.hits * (price::kExpected.vector_issue + price::kIssue),
+            work.hits * TwoInputCycles(work.length)};
+  }
+  const double instructions = std::ceil(work.length / kRepeatWords);
+  const double partial_mask = std::fmod(work.length, kRepeatWords) == 0 ? 0 : price::kCountForm;
+  const double part = instructions * (price::kTwoInputs.ForRepeats(rows) - price::kCountForm);
+  return {reading + work.parts() * instructions * price::kExpected.vector_issue,
+          work.parts() * (part + partial_mask) + barriers};
 }
 
-double ConvertingCycles(const Problem& problem, double slots) {
-  if (WideBytes(problem) == 0) return 0;
-  // An 8-bit integer takes two casts each way, and two shifts to wrap.
-  const int steps = problem.is_narrow_float() ? 2 : 6;
-  return steps * OneInputCycles(slots * Real(WideBytes(problem)) / kWordBytes);
+Combining WordRowsCycles(const Work& work) {
+  const Problem& problem = work.problem;
+  const double updates = work.update_slots();
+  const double results = work.result_slots();
+  const double taking =
+      ToWordsCycles(problem, updates) + (problem.task.scaled ? OneInputCycles(updates) : 0);
+  const double starting =
+      problem.task.include_self ? ToWordsCycles(problem, results) : OneInputCycles(results);
+  Combining cycles = PassCycles(work);
+  cycles.vector += work.update_batches() * taking +
+                   work.result_batches() * (starting + ToElementsCycles(problem, results));
+  if (problem.reduction().needs_count) {
+    cycles.scalar += work.runs * price::kExpected.vector_issue;
+    cycles.vector += work.runs * InstructionCycles(price::kOneInput, work.batch.pitch) +
+                     work.result_batches() * StepCycles(price::kDivide, results);
+  }
+  return cycles;
 }
 
-// For `rows` rows in `batches` batches, which hold `runs` runs.
-double VectorUnitCycles(const Problem& problem, const RowBatchLayout& batch, int64_t length,
-                        double rows, double runs, double batches) {
-  const double words =
-      Real(length * std::max(problem.element_bytes(), WideBytes(problem))) / kWordBytes;
-  const double scaling = problem.task.scaled ? (rows - runs) * OneInputCycles(words) : 0;
-  const double dividing = problem.reduction().needs_count
-                              ? runs * (OneInputCycles(words) + StepCycles(price::kDivide, words))
-                              : 0;
-  const double carrying = StepCycles(price::kCopy, words) * (1 - runs / rows);
-  return (rows - runs) * TwoInputCycles(words) + scaling + dividing +
-         batches * (ConvertingCycles(problem, rows / batches * batch.pitch) + carrying);
+double DropLosersCycles(double slots) {
+  return 3 * OneInputCycles(slots) + MarkCycles(slots) + ReplaceMarkedCycles(slots);
+}
+
+Combining PairRowsCycles(const Work& work) {
+  constexpr double kPasses = 3;
+  constexpr double kCallsPerPairOfBatches = 14;
+  const double updates = work.update_slots();
+  const double results = work.result_slots();
+  const double slice = Real(work.batch.rows * work.batch.pitch);
+  const double between_passes =
+      work.problem.reduction().reordering == Reordering::kSameResult
+          ? DropLosersCycles(updates) + DropLosersCycles(results) + OneInputCycles(results)
+          : OneInputCycles(updates) + 4 * OneInputCycles(results) + 3 * TwoInputCycles(results);
+  const double starting =
+      work.problem.task.include_self ? SplitPairsCycles(results, slice) : OneInputCycles(results);
+  const Combining pass = PassCycles(work);
+  return {kPasses * pass.scalar + work.pairs_of_batches() * kCallsPerPairOfBatches *
+                                      (price::kExpected.vector_issue + price::kIssue),
+          kPasses * pass.vector +
+              work.pairs_of_batches() * (SplitPairsCycles(updates, slice) + between_passes) +
+              work.result_batches() * (starting + JoinPairsCycles(results, slice))};
+}
+
+// Each part stores every column once, which pays for its first loads.
+Combining ScalarRowsCycles(const Work& work) {
+  const bool loads_old = work.problem.task.include_self;
+  const double store = loads_old ? price::kScalarUpdate : price::kScalarStore;
+  const double unpaid = std::max(work.hits - 2 * work.parts(), 0.0);
+  const double column = work.parts() * store + unpaid * price::kScalarLoad;
+  return {work.runs * kReadWord + work.length * column, 0};
+}
+
+Combining CombiningCycles(const Work& work) {
+  if (!work.problem.reduction().combines()) return {0, 0};
+  if (work.batch.on_scalar_unit) return ScalarRowsCycles(work);
+  return work.problem.element_bytes() > kWordBytes ? PairRowsCycles(work) : WordRowsCycles(work);
+}
+
+Transfer Rows(const Work& work, double rows, double per_instruction) {
+  const double bytes = work.length * Real(work.problem.element_bytes());
+  if (rows == 0) return {};
+  return {std::ceil(rows / std::min(per_instruction, Real(work.batch.rows))), rows, rows * bytes,
+          RowLength(work.problem) * work.problem.element_bytes() % kBlockBytes == 0};
+}
+
+// Any two rows share an instruction, and a third joins if it is as far from the second.
+Transfer TargetRows(const Work& work, double targets) {
+  const double share = std::min(work.runs / targets, 0.99);
+  const double same_distance = share / (2 - share);
+  return Rows(work, work.runs, 2 + same_distance / (1 - same_distance));
+}
+
+// Positions ascend within a run, and every second time from one run to the next.
+Transfer UpdateRows(const Work& work) {
+  return Rows(work, work.batch.uniform_updates ? 0 : work.hits, 2 - work.runs / work.hits / 2);
 }
 
 }  // namespace
-
-bool ReducesOnScalarUnit(const Problem& problem) {
-  return problem.reduction().combines() && !problem.is_float() &&
-         (problem.element_bytes() == sizeof(int64_t) || problem.reduction().needs_count);
-}
 
 bool HasUniformUpdates(const Problem& problem) {
   const ScatterTask& task = problem.task;
@@ -60,68 +148,90 @@ bool HasRows(const Problem& problem) {
          (strides.updates == 1 || HasUniformUpdates(problem));
 }
 
-RowWriterBuffers RowWriterBuffersFor(const Problem& problem, int64_t pitch, int64_t rows) {
+RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayout& batch,
+                                     Results results) {
   const int64_t bytes = problem.element_bytes();
-  const int64_t wide_bytes = WideBytes(problem);
+  const int64_t slots = int64_t{batch.rows} * batch.pitch;
   RowWriterBuffers buffers{};
-  buffers.batches = Doubled(BufferOfBytes(rows * pitch * bytes));
-  if (HasUniformUpdates(problem)) buffers.uniform_row = BufferOfBytes(pitch * bytes);
-  buffers.reducer.wide_batch = BufferOfBytes(rows * pitch * wide_bytes);
-  if (bytes == 1) buffers.reducer.half_batch = buffers.reducer.wide_batch;
-  if (problem.reduction().combines()) {
-    buffers.reducer.carry =
-        BufferOfBytes(pitch * (ReducesOnScalarUnit(problem) ? 8 : std::max(bytes, wide_bytes)));
+  buffers.updates = Doubled(BufferOfBytes(slots * bytes));
+  if (!problem.reduction().combines()) return buffers;
+  const int64_t result_bytes = results == Results::kTotals ? TotalElementBytes(problem) : bytes;
+  buffers.results = Doubled(BufferOfBytes(slots * result_bytes));
+  RowReducerBuffers& reducer = buffers.reducer;
+  if (batch.on_scalar_unit) {
+    reducer.totals = BufferOfBytes(batch.pitch * int64_t{sizeof(int64_t)});
+  } else if (bytes > kWordBytes) {
+    const int64_t array = RoundUp(slots, kRepeatWords);
+    reducer = {BufferOfWords(2 * array), BufferOfWords(2 * array),
+               BufferOfWords(kPairScratchArrays * array)};
+  } else {
+    if (bytes < kWordBytes || problem.task.scaled) reducer.updates = BufferOfWords(slots);
+    if (result_bytes < kWordBytes) reducer.totals = BufferOfWords(slots);
+    reducer.scratch =
+        problem.reduction().needs_count ? BufferOfWords(slots) : HalvesBufferFor(problem, slots);
   }
   return buffers;
 }
 
-RowBatchLayout RowBatchLayoutOf(const Problem& problem, int64_t pitch, int64_t rows) {
-  return {CheckedCast<uint16_t>(pitch), CheckedCast<uint8_t>(rows), HasUniformUpdates(problem)};
-}
-
-RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, int64_t length,
-                      double hits, double targets) {
+RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
+                      double targets) {
   const bool combines = problem.reduction().combines();
-  const double runs = std::max(DistinctTargets(hits, targets), std::min(hits, 1.0));
-  const double updates = combines ? hits : runs;
-  const double old_rows = combines && problem.task.include_self ? runs : 0;
-  const double rows = updates + old_rows;
-  const double loads = old_rows + (batch.uniform_updates ? 0 : updates);
-  const int64_t row_bytes = length * problem.element_bytes();
-  const Transfer row = {1, 1, Real(row_bytes), row_bytes % kBlockBytes == 0};
-  const double batches = std::ceil(rows / batch.rows);
+  hits = std::max(hits, 1.0);
+  const double runs = std::max(DistinctTargets(hits, targets), 1.0);
+  const int64_t length = RowLength(problem);
+  const Work work = {problem, batch, Real(std::min<int64_t>(length, batch.pitch)),
+                     combines ? hits : runs, runs};
+  const double batches = work.update_batches();
+  const Transfer updates = UpdateRows(work);
+  const Transfer results = TargetRows(work, targets);
+  const Transfer old = combines && problem.task.include_self ? results : Transfer{};
+  const Combining combining = CombiningCycles(work);
 
-  // An overwrite skips through a run, and starts again with short steps whenever it overshoots.
-  const double doublings = std::log2(hits / runs);
-  const double skipping = std::min(1.25 * hits, runs * (1 + doublings * (doublings + 5) / 4));
-  const double reading_hits = (combines ? hits : skipping) * price::kScalarLoad;
-  double scalar = reading_hits + price::kIssue * (rows + runs + kFlagsPerBatch * batches);
-  const double loading = loads * row.LoadCycles();
-  const double storing = runs * row.StoreCycles();
-  double combining = 0;
-  if (ReducesOnScalarUnit(problem)) {
-    // The scalar unit waits for each batch to load.
-    combining = Real(length) * (runs * price::kScalarStore + (rows - runs) * price::kScalarUpdate);
-    scalar += combining + batches * price::kLoadLatency;
-  } else if (combines) {
-    combining = VectorUnitCycles(problem, batch, length, rows, runs, batches);
-    scalar += (rows - runs) * (price::kExpected.vector_issue + price::kIssue);
-  }
-  // A batch is loaded, combined and stored in turn, and two batches are under way at a time.
-  const double in_turn =
-      loading + combining + storing + batches * (price::kLoadLatency + price::kStoreLatency);
-  const double steady = std::max({scalar, loading, combining, storing, in_turn / 2});
-  return {steady * (1 - 1 / batches) + (in_turn + scalar) / batches,
-          (loads + runs) * row.GmBytes()};
+  const double asking = (updates.bursts + old.bursts) * kReadWord +
+                        price::kIssue * (updates.instructions + old.instructions +
+                                         kFlagsPerBatch * work.pairs_of_batches());
+  const double loading = updates.LoadCycles() + old.LoadCycles();
+  const double latency = loading == 0 ? 0 : price::kLoadLatency;
+  const double sending = runs * kReadWord + price::kIssue * results.instructions;
+  const double storing = results.StoreCycles();
+  // The scalar unit cannot ask for the next batch until it has combined this one.
+  const double scalar =
+      combining.scalar + (batch.on_scalar_unit
+                              ? std::max(asking, loading) + (work.pairs_of_batches() - 1) * latency
+                              : asking);
+  // Two batches are under way at a time.
+  const double in_turn = (loading + combining.vector + batches * latency) / 2;
+  const double front = std::max({scalar, loading, combining.vector, in_turn});
+  const double back = (storing + work.result_batches() * price::kStoreLatency) / 2;
+  const double steady = std::max({front, scalar + sending, storing, in_turn + back});
+  // The first batch of updates and the last of results overlap with nothing.
+  const double first = std::min(batch.rows / work.hits, 1.0);
+  const double last = std::min(batch.rows / runs, 1.0);
+  const double one_batch =
+      std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
+  const double set_up = problem.element_bytes() > kWordBytes && combines && !batch.on_scalar_unit
+                            ? RampCycles(batch.rows * batch.pitch) / std::max(batches / 4, 1.0)
+                            : 0;
+  return {set_up + first * one_batch + latency + (last - first) * front + (1 - last) * steady +
+              last * std::max(sending, storing) + price::kStoreLatency,
+          (updates.GmBytes() + old.GmBytes() + results.GmBytes()) * Real(length) /
+              Real(CeilDiv(length, batch.pitch)) / work.length};
 }
 
-double OneOwnerUs(const Problem& problem, const Platform& platform, const RowBatchLayout& batch,
-                  int64_t length, int64_t owners, int64_t hits) {
-  constexpr int64_t kList = 2048;
-  const double list = Real(std::min(hits, kList));
-  const double cycles = (SortCycles(list) + RowWriterCost(problem, batch, length, list, 1).cycles) *
-                        Real(hits) / list;
-  return cycles * (1 - 1 / Real(owners)) / platform.clock_mhz;
+RowBatchLayout QuickestBatch(const Problem& problem, RowBatchLayout batch, double hits,
+                             double targets) {
+  // Shorter batches would be slow if the indices were uneven.
+  constexpr int kLeastRows = 16;
+  for (double cycles = RowWriterCost(problem, batch, hits, targets).cycles;
+       batch.rows > kLeastRows;) {
+    RowBatchLayout shorter = batch;
+    shorter.rows = static_cast<uint8_t>(std::max(batch.rows / 4 * 2, kLeastRows));
+    const double shorter_cycles = RowWriterCost(problem, shorter, hits, targets).cycles;
+    if (shorter_cycles > cycles) break;
+    batch = shorter;
+    cycles = shorter_cycles;
+  }
+  return batch;
 }
 
 }  // namespace ascend_scatter

@@ -1,6 +1,7 @@
 // The buffers and the cycles of moving rows through UB and reducing them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "op_host/core/planner/platform.h"
@@ -9,34 +10,45 @@
 
 namespace ascend_scatter {
 
-bool ReducesOnScalarUnit(const Problem& problem);
 bool HasUniformUpdates(const Problem& problem);
 
 // Whether the lanes along the inner axis form rows: they share their indices, and their data is
 // contiguous.
 bool HasRows(const Problem& problem);
 
+// If the lanes do not form rows, each element is a row of its own.
+inline int64_t RowLength(const Problem& problem) {
+  return HasRows(problem) ? problem.inner().extent : 1;
+}
+
 inline bool MayStoreEarly(const Problem& problem) {
   return !problem.is_narrow_float() && !problem.counts_updates();
 }
 
-// For batches of `rows` rows, `pitch` elements apart.
-RowWriterBuffers RowWriterBuffersFor(const Problem& problem, int64_t pitch, int64_t rows);
-RowBatchLayout RowBatchLayoutOf(const Problem& problem, int64_t pitch, int64_t rows);
+// Of one element of a total.
+inline int64_t TotalElementBytes(const Problem& problem) {
+  return std::max<int64_t>(problem.element_bytes(), kWordBytes);
+}
+
+// A writer's results are rows of the target, or totals for a later launch.
+enum class Results : uint8_t { kRows, kTotals };
+
+RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayout& batch,
+                                     Results results = Results::kRows);
 
 struct RowCost {
   double cycles;
   double gm_bytes;
 };
 
-// To apply `hits` that are sorted, on `targets` possible rows of `length`, from first load to last
-// store.
-RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, int64_t length,
-                      double hits, double targets);
+// To apply `hits` that are grouped, on `targets` possible rows of one strip, from the first load to
+// the last store.
+RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
+                      double targets);
 
-// What a plan with several `owners` of each strip takes in addition, if one of them gets all
-// `hits`.
-double OneOwnerUs(const Problem& problem, const Platform& platform, const RowBatchLayout& batch,
-                  int64_t length, int64_t owners, int64_t hits);
+// Short batches start storing sooner, and long ones have less overhead. This takes the quickest
+// that is no longer than `batch`.
+RowBatchLayout QuickestBatch(const Problem& problem, RowBatchLayout batch, double hits,
+                             double targets);
 
 }  // namespace ascend_scatter

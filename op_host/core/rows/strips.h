@@ -1,45 +1,96 @@
-// Cutting rows into strips.
+// Cutting rows into strips, and choosing among the plans that follow.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
+#include "op_host/core/planner/ceiling.h"
 #include "op_host/core/planner/platform.h"
-#include "op_host/core/primitives/buffers.h"
 #include "op_host/core/rows/row_writer.h"
+#include "op_host/core/runs/values.h"
 
 namespace ascend_scatter {
 
-// If the lanes do not form rows, each element is a row of its own.
-inline int64_t RowLength(const Problem& problem) {
-  return HasRows(problem) ? problem.inner().extent : 1;
+inline int64_t StripsPerRow(const Problem& problem, const RowBatchLayout& batch) {
+  return CeilDiv(RowLength(problem), batch.pitch);
 }
 
-// That one lane's updates can reach.
-inline int64_t MostRows(const Problem& problem) {
-  return std::min(problem.update_count(), problem.target_length());
+inline int64_t RowSets(const Problem& problem) { return problem.lane_count() / RowLength(problem); }
+
+// A row of a batch starts on a block, also as an array of words.
+inline int64_t LeastPitch(const Problem& problem) {
+  return std::max<int64_t>(kBlockBytes / problem.element_bytes(), kBlockWords);
 }
 
-// The longest strips whose batches fit `room` bytes, or shorter ones if too few rows would leave
-// cores idle.
-inline std::optional<RowBatchLayout> CutStrips(const Problem& problem, const Platform& platform,
-                                               int64_t row_length, int64_t room) {
-  constexpr int64_t kLeastBatchRows = 4;
-  constexpr int64_t kLeastStripBytes = 512;
-  const int64_t block = kBlockBytes / problem.element_bytes();
-  const int64_t most_blocks =
-      room / TotalBytes(RowWriterBuffersFor(problem, block, kLeastBatchRows));
-  if (most_blocks <= 0) return std::nullopt;
-  const int64_t blocks = CeilDiv(row_length, block);
-  const int64_t strips_for_cores =
-      std::min(platform.vector_cores / (problem.lane_count() / row_length) / MostRows(problem),
-               ReducesOnScalarUnit(problem) ? blocks : blocks * kBlockBytes / kLeastStripBytes);
-  const int64_t pitch =
-      CeilDiv(blocks, std::max(CeilDiv(blocks, most_blocks), strips_for_cores)) * block;
-  int64_t rows = kMaxBatchRows;
-  while (TotalBytes(RowWriterBuffersFor(problem, pitch, rows)) > room) --rows;
-  return RowBatchLayoutOf(problem, pitch, rows);
+// Each is true if the scalar unit combines. Only for int64 is there a choice.
+inline std::vector<bool> UnitChoices(const Problem& problem) {
+  if (!problem.reduction().combines() || problem.is_float()) return {false};
+  if (RunObstacle(problem)) return {true};
+  if (problem.element_bytes() > kWordBytes) return {false, true};
+  return {false};
+}
+
+// The most rows that fit `room` bytes, when each row is cut into at least `strips` of about equal
+// length. If too few would fit, the strips are shorter.
+inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, bool on_scalar_unit,
+                                              int64_t strips, int64_t room,
+                                              Results results = Results::kRows) {
+  constexpr uint8_t kLeastRows = 4;
+  const int64_t step = LeastPitch(problem);
+  RowBatchLayout batch = {CheckedCast<uint16_t>(step), kMaxBatchRows, HasRows(problem),
+                          HasUniformUpdates(problem), on_scalar_unit};
+  const auto bytes = [&] { return TotalBytes(RowWriterBuffersFor(problem, batch, results)); };
+  const int64_t steps_in_room = room * kMaxBatchRows / bytes();
+  const int64_t most_steps =
+      std::min(steps_in_room / kLeastRows,
+               (problem.reduction().combines() ? kMaxPitchWords : UINT16_MAX) / step);
+  if (most_steps <= 0) return std::nullopt;
+  const int64_t steps = CeilDiv(RowLength(problem), step);
+  const int64_t strip_steps = CeilDiv(steps, std::max(strips, CeilDiv(steps, most_steps)));
+  batch.pitch = CheckedCast<uint16_t>(strip_steps * step);
+  batch.rows = CheckedCast<uint8_t>(std::min<int64_t>(steps_in_room / strip_steps, kMaxBatchRows));
+  while (batch.rows > 0 && bytes() > room) --batch.rows;
+  if (batch.rows == 0) return std::nullopt;
+  return batch;
+}
+
+// From the longest strips that fit `room` bytes, to so many that each core has one.
+inline std::vector<RowBatchLayout> BatchChoices(const Problem& problem, const Platform& platform,
+                                                bool on_scalar_unit, int64_t room) {
+  const int64_t sets = RowSets(problem);
+  std::vector<RowBatchLayout> choices;
+  for (int64_t strips = 1;;) {
+    const auto batch = FitBatch(problem, on_scalar_unit, strips, room);
+    if (!batch) return choices;
+    if (choices.empty() || choices.back().pitch != batch->pitch) choices.push_back(*batch);
+    strips = std::max(strips, StripsPerRow(problem, *batch));
+    // As many strips as leave one core fewer for each. Beyond the cores, the rounds are filled.
+    const int64_t cores_per_strip = platform.vector_cores / (sets * (strips + CeilDiv(strips, 3)));
+    const int64_t more = cores_per_strip == 0 ? FillRounds(strips, sets, platform)
+                                              : platform.vector_cores / (sets * cores_per_strip);
+    if (more <= strips || batch->pitch == LeastPitch(problem)) return choices;
+    strips = more;
+  }
+}
+
+inline std::string DescribeBatch(const ScatterTask& task, const RowBatchLayout& batch) {
+  const int64_t length =
+      batch.spans_lanes ? std::min<int64_t>(batch.pitch, task.dims[0].extent) : 1;
+  return Concat("batches of ", int{batch.rows}, " rows in strips of ", length);
+}
+
+// Shorter strips cost time with even indices, but may make a plan safe. Returns
+// whether the candidate is kept.
+inline bool KeepBetter(std::optional<Plan>& best, Plan candidate, const Problem& problem,
+                       const Platform& platform) {
+  candidate.risk = RiskOf(candidate, problem, platform);
+  if (best && !IsBetter(candidate, *best)) return false;
+  best = std::move(candidate);
+  return true;
 }
 
 }  // namespace ascend_scatter

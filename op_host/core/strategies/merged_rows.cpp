@@ -16,9 +16,12 @@ namespace {
 
 constexpr int64_t kLongestChunk = int64_t{1} << kTotalCountBits;
 constexpr int64_t kShortestChunk = 16;
-// A frequent row keeps about one update in this many, which is far less than one core's share.
+// A frequent row of one strip keeps about one update in this many, which is far less than one
+// core's share. With more strips, more cores share the row.
 constexpr int64_t kUpdatesPerKeptRecord = 256;
 constexpr int64_t kLoadsPerList = 4;
+// A list ends when the hits of one more load do not fit, so it is seldom quite full.
+constexpr double kListFill = 0.9;
 
 // What the first launch sorts: positions, which it only moves.
 Problem Positions(Problem problem) {
@@ -27,29 +30,13 @@ Problem Positions(Problem problem) {
   return problem;
 }
 
-int64_t LongestRunFor(const Problem& problem, int64_t chunk_length) {
+int64_t LongestRunFor(const Problem& problem, int64_t chunk_length, int64_t strips) {
   if (!problem.reduction().combines()) return 1;
   // The total of an integer mean would need 64 bits.
   if (!problem.may_reorder() || (problem.reduction().needs_count && !problem.is_float())) return 0;
-  return std::max<int64_t>(chunk_length / kUpdatesPerKeptRecord, 2);
-}
-
-int64_t ListCapacity(const Platform& platform) {
-  constexpr int64_t kUbBytesPerHit = 46;
-  constexpr int64_t kMultiple = kLoadsPerList * kRepeatWords;
-  return std::min(platform.ub_bytes / kUbBytesPerHit / kMultiple * kMultiple, kLongestChunk);
-}
-
-RowMergeBuffers MergeBuffers(const Platform& platform) {
-  const int64_t slots = ListCapacity(platform) / kLoadsPerList;
-  return {HitListBuffersFor(1, slots, ListCapacity(platform)),
-          BucketLoaderBuffersFor(slots, BufferOfWords(slots)),
-          {}};
-}
-
-int64_t StripCount(const SortedRows& rows) { return CeilDiv(rows.length, rows.batch.pitch); }
-int64_t StripLength(const SortedRows& rows) {
-  return std::min<int64_t>(rows.batch.pitch, rows.length);
+  return std::clamp<int64_t>(
+      chunk_length * std::min(strips, kUpdatesPerKeptRecord) / kUpdatesPerKeptRecord + 1, 3,
+      UINT8_MAX);
 }
 
 // Of a chunk of `updates` that are spread evenly over `targets` rows.
@@ -59,9 +46,9 @@ double RecordsLeft(const SortedChunks& chunks, double updates, double targets) {
                                  : std::min(updates, targets * chunks.longest_run);
 }
 
-double FindEdgesCycles(double records) {
-  return 3 * OneInputCycles(records) + GatherCycles(records) + 2 * MarkCycles(records) +
-         ReplaceMarkedCycles(records) + CompactCycles(records);
+double FindEqualCycles(double records) {
+  return price::kScalarStore + 3 * OneInputCycles(records) + GatherCycles(records) +
+         MarkCycles(records) + CompactCycles(records);
 }
 
 double SortUs(const Problem& problem, const Platform& platform, const RowSortTiling& tiling,
@@ -76,48 +63,26 @@ double SortUs(const Problem& problem, const Platform& platform, const RowSortTil
                  OneInputCycles(updates) + WriteChunkCycles(chunks, rows.buckets, records);
   double bytes =
       indices.transfer.GmBytes() + ChunkTransfer(chunks, rows.buckets, records).GmBytes();
-  if (chunks.longest_run > 1)
-    chunk += 3 * OneInputCycles(updates) + GatherCycles(updates) + FindEdgesCycles(updates);
+  if (chunks.longest_run > 1) chunk += FindEqualCycles(updates);
   if (chunks.longest_run > 1 && records < updates) {
-    const RowCost totals = RowWriterCost({tiling.task, problem.dtype, false}, rows.batch,
-                                         StripLength(rows), updates - records + targets, targets);
-    const double reading_runs = targets * 2 * price::kScalarLoad;
-    chunk += FindEdgesCycles(updates) + MarkCycles(updates) + 2 * CompactCycles(updates) +
-             Real(StripCount(rows)) * (totals.cycles + reading_runs);
-    bytes += Real(StripCount(rows)) * totals.gm_bytes;
+    const double hits = updates - records + targets;
+    const double strips = Real(StripsPerRow(problem, rows.batch));
+    const RowCost totals =
+        RowWriterCost({tiling.task, problem.dtype, false}, rows.batch, hits, targets);
+    chunk += FindEqualCycles(hits) + 2 * MarkCycles(updates) + 4 * CompactCycles(updates) +
+             strips * totals.cycles + targets * 2 * price::kScalarStore;
+    bytes += strips * totals.gm_bytes;
   }
   const double set_up = RampCycles(Real(indices.slots)) + SlotTableCycles(indices);
   const int64_t jobs = ChunkCount(chunks);
   return LaunchUs(platform, jobs, set_up + Rounds(jobs, platform) * chunk, bytes * Real(jobs));
 }
 
-// For one job, whose bucket has `load` for `targets` rows.
-RowCost MergeCost(const Problem& problem, const Platform& platform, const SortedRows& rows,
-                  const BucketLoad& load, double targets, double windows) {
-  const double capacity = Real(ListCapacity(platform));
-  const double loads = std::ceil(load.slots() * kLoadsPerList / capacity);
-  const Transfer segments = SegmentsTransfer(rows.chunks, load);
-  const double scanning =
-      ReadBoundsCycles(rows.chunks) +
-      std::max(segments.LoadCycles(),
-               price::kIssue * segments.instructions + loads * AppendCycles(load.slots() / loads)) +
-      price::kLoadLatency;
-  const double lists = std::max(windows, std::ceil(load.records / capacity));
-  const RowCost writing = RowWriterCost(problem, rows.batch, StripLength(rows),
-                                        load.records / lists, targets / windows);
-  return {windows * scanning + lists * (SortCycles(load.records / lists) + writing.cycles),
-          windows * (segments.GmBytes() + BoundsTransfer(rows.chunks).GmBytes()) +
-              lists * writing.gm_bytes};
-}
-
 // Nothing if the totals need too much, or their numbers would not fit a record.
 std::optional<int64_t> WorkspaceBytes(const Problem& problem, const SortedRows& rows) {
   const SortedChunks& chunks = rows.chunks;
-  const int64_t totals = chunks.longest_run > 1
-                             ? int64_t{chunks.per_group} * (chunks.slots / (chunks.longest_run + 1))
-                             : 0;
-  const int64_t total_bytes =
-      int64_t{rows.length} * (problem.is_narrow_float() ? kWordBytes : problem.element_bytes());
+  const int64_t totals = int64_t{chunks.per_group} * rows.totals_per_chunk;
+  const int64_t total_bytes = RowLength(problem) * TotalElementBytes(problem);
   const int64_t chunk_bytes = ChunkCount(chunks) * chunks.bytes;
   if (totals * chunks.groups > (kMostWorkspaceBytes - chunk_bytes) / total_bytes)
     return std::nullopt;
@@ -125,69 +90,59 @@ std::optional<int64_t> WorkspaceBytes(const Problem& problem, const SortedRows& 
   return chunk_bytes + totals * chunks.groups * total_bytes;
 }
 
-// The second launch, if all the indices are equal.
-double OneRowUs(const Problem& problem, const Platform& platform, const SortedRows& rows) {
-  const SortedChunks& chunks = rows.chunks;
-  const double updates = Real(problem.update_count()) / chunks.per_group;
-  const BucketLoad load = {RecordsLeft(chunks, updates, 1) * chunks.per_group,
-                           Real(chunks.per_group)};
-  const int64_t strips = chunks.groups * StripCount(rows);
-  return LaunchUs(platform, strips * rows.buckets.count,
-                  Rounds(strips, platform) * MergeCost(problem, platform, rows, load, 1, 1).cycles,
-                  0);
-}
+// The first launch.
+struct Sorting {
+  RowSortTiling tiling;
+  int64_t workspace_bytes;
+  double even_us;
+  double one_row_us;
+};
 
-std::optional<Plan> PlanBoth(const Problem& problem, const Platform& platform,
-                             const RowSortTiling& sort, const LayoutPlan& indices) {
-  const SortedRows& rows = sort.rows;
-  const SortedChunks& chunks = rows.chunks;
+// Gives what is left of UB to the totals.
+std::optional<Sorting> WithTotals(const Problem& problem, const Platform& platform,
+                                  RowSortTiling tiling, const LayoutPlan& indices) {
+  SortedRows& rows = tiling.rows;
+  rows.batch.spans_lanes = HasRows(problem);
+  if (rows.chunks.longest_run > 1) {
+    const Problem totals = {tiling.task, problem.dtype, false};
+    const auto batch = FitBatch(totals, UnitChoices(totals).front(), 1,
+                                platform.ub_bytes - TotalBytes(tiling.buffers), Results::kTotals);
+    if (!batch) return std::nullopt;
+    rows.batch = *batch;
+    rows.totals_per_chunk = CheckedCast<uint16_t>(rows.chunks.slots / rows.chunks.longest_run);
+    tiling.buffers.row_writer = RowWriterBuffersFor(totals, *batch, Results::kTotals);
+  }
   const std::optional<int64_t> workspace_bytes = WorkspaceBytes(problem, rows);
   if (!workspace_bytes) return std::nullopt;
-  const double targets = Real(problem.target_length());
-  const double records =
-      RecordsLeft(chunks, Real(problem.update_count()) / chunks.per_group, targets) *
-      chunks.per_group;
-  const BucketLoad load = BusiestBucket(chunks, rows.buckets, problem.target_length(), records);
-  const int64_t bucket_rows = CeilDiv(problem.target_length(), rows.buckets.count);
-  // Unless rows may be stored early, all of a window's hits must fit the list, with room to spare.
-  const double room = Real(ListCapacity(platform)) * (1 - 1.5 / kLoadsPerList);
-  const int64_t wanted_windows =
-      MayStoreEarly(problem) ? 1 : static_cast<int64_t>(std::ceil(load.records / room));
-  const int64_t width = CeilDiv(bucket_rows, wanted_windows);
-  RowMergeTiling merge = {problem.task,
-                          rows,
-                          {CheckedCast<int32_t>(width), MayStoreEarly(problem)},
-                          MergeBuffers(platform)};
-  merge.buffers.writer = sort.buffers.row_writer;
+  return Sorting{tiling, *workspace_bytes,
+                 SortUs(problem, platform, tiling, indices, Real(problem.target_length())),
+                 SortUs(problem, platform, tiling, indices, 1)};
+}
 
-  const int64_t strips = chunks.groups * StripCount(rows);
-  const int64_t jobs = strips * rows.buckets.count;
-  const RowCost job = MergeCost(problem, platform, rows, load, Real(bucket_rows),
-                                Real(CeilDiv(bucket_rows, width)));
-  const double even_us = SortUs(problem, platform, sort, indices, targets) +
-                         LaunchUs(platform, jobs, Rounds(jobs, platform) * job.cycles,
-                                  job.gm_bytes * Real(strips) * records / load.records);
-  const double one_index_us =
-      SortUs(problem, platform, sort, indices, 1) + OneRowUs(problem, platform, rows);
-  return Plan{{LaunchOf(sort, problem.dtype, CoresFor(ChunkCount(chunks), platform)),
-               LaunchOf(merge, problem.dtype, CoresFor(jobs, platform))},
-              *workspace_bytes,
-              even_us,
-              std::max(one_index_us - even_us, 0.0)};
+// Every core adds to the time of a launch, so a few indices are sorted sooner on fewer cores.
+Platform CoresToSort(Platform platform, int64_t indices) {
+  const double sorting_us =
+      Real(indices) * 2 * SortCycles(kLongestChunk) / kLongestChunk / platform.clock_mhz;
+  const double cores = std::ceil(std::sqrt(sorting_us / price::kExpected.launch_us_per_core));
+  platform.vector_cores = static_cast<uint32_t>(std::min(cores, Real(platform.vector_cores)));
+  return platform;
 }
 
 // Takes the longest chunks that fit UB, evened out so that the cores get as many each.
-std::optional<Plan> PlanChunks(const Problem& problem, const Platform& platform,
-                               const RowBatchLayout& batch, const Buckets& buckets) {
+std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platform,
+                                   const Buckets& buckets, int64_t strips) {
   const int64_t count = problem.update_count();
-  const int64_t groups = problem.lane_count() / RowLength(problem);
+  const int64_t groups = RowSets(problem);
+  const Platform used = groups == 1 ? CoresToSort(platform, count) : platform;
   RowSortTiling tiling{};
   tiling.task = problem.task;
   tiling.task.include_self = false;  // A total holds no old value.
+  // The scalar unit scales totals together with updates, in the second launch.
+  if (problem.element_bytes() > kWordBytes) tiling.task.scaled = false;
   tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets);
-  tiling.buffers.row_writer = RowWriterBuffersFor(problem, batch.pitch, batch.rows);
+  const int64_t room_for_totals = LongestRunFor(problem, 0, strips) > 1 ? platform.ub_bytes / 5 : 0;
   for (int64_t most = kLongestChunk; most >= kShortestChunk; most = most * 9 / 10) {
-    const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, platform));
+    const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, used));
     const int64_t length = std::min(RoundUp(even, kShortestChunk), count);
     most = std::min(most, length + kShortestChunk);
     const auto indices = PlanIndexLayout(problem, kOneLane, length);
@@ -196,39 +151,144 @@ std::optional<Plan> PlanChunks(const Problem& problem, const Platform& platform,
         RunReducerBuffersFor(Positions(problem), std::max(indices->slots, BoundSlots(buckets)));
     tiling.buffers.indices = indices->buffer;
     tiling.buffers.slot_positions = BufferOfWords(indices->slots);
-    if (TotalBytes(tiling.buffers) > platform.ub_bytes) continue;
+    if (TotalBytes(tiling.buffers) + room_for_totals > platform.ub_bytes) continue;
     const auto chunks = SortedChunksOf(buckets, groups, CeilDiv(count, length), length, 1,
-                                       LongestRunFor(problem, length));
+                                       LongestRunFor(problem, length, strips));
     if (!chunks) return std::nullopt;
-    tiling.rows = {*chunks, ToUint32(RowLength(problem)), buckets, batch};
+    tiling.rows = {*chunks, buckets, 0, {}};
     tiling.indices = IndexChunkOf(*indices, length);
-    return PlanBoth(problem, platform, tiling, *indices);
+    return WithTotals(problem, platform, tiling, *indices);
   }
   return std::nullopt;
+}
+
+RowMergeBuffers MergeBuffers(int64_t capacity) {
+  const int64_t slots = capacity / kLoadsPerList;
+  return {HitListBuffersFor(capacity), BucketLoaderBuffersFor(slots, BufferOfWords(slots)), {}};
+}
+
+// What one job of the second launch has to do.
+struct Bucket {
+  BucketLoad load;
+  double rows;
+  double windows;
+  double capacity;
+
+  double lists() const { return std::max(windows, std::ceil(load.records / kListFill / capacity)); }
+};
+
+RowCost MergeCost(const Problem& problem, const SortedRows& rows, const Bucket& bucket) {
+  const BucketLoad& load = bucket.load;
+  const double loads = std::ceil(load.slots() * kLoadsPerList / bucket.capacity);
+  const Transfer segments = SegmentsTransfer(rows.chunks, load);
+  const double appending =
+      loads * AppendCycles(load.slots() / loads, load.records / bucket.windows / loads);
+  const double scanning =
+      ReadBoundsCycles(rows.chunks) + price::kLoadLatency +
+      std::max(segments.LoadCycles(), price::kIssue * segments.instructions + appending);
+  const double hits = load.records / bucket.lists();
+  const RowCost writing = RowWriterCost(problem, rows.batch, hits, bucket.rows / bucket.windows);
+  return {bucket.windows * scanning +
+              bucket.lists() *
+                  (GroupCycles(problem, hits, bucket.rows / bucket.windows) + writing.cycles),
+          bucket.windows * (segments.GmBytes() + BoundsTransfer(rows.chunks).GmBytes()) +
+              bucket.lists() * writing.gm_bytes};
+}
+
+// `merge` has its batch and the buffers of its list.
+Plan PlanBoth(const Problem& problem, const Platform& platform, const Sorting& sorting,
+              RowMergeTiling merge) {
+  SortedRows& rows = merge.rows;
+  const RowBatchLayout longest_batch = rows.batch;
+  rows = sorting.tiling.rows;
+  const SortedChunks& chunks = rows.chunks;
+  const double capacity = Real(TotalBytes(merge.buffers.hits.ramp) / kWordBytes);
+  const double updates = Real(problem.update_count()) / chunks.per_group;
+  const double records =
+      RecordsLeft(chunks, updates, Real(problem.target_length())) * chunks.per_group;
+  const BucketLoad load = BusiestBucket(chunks, rows.buckets, problem.target_length(), records);
+  const int64_t bucket_rows = CeilDiv(problem.target_length(), rows.buckets.count);
+  // Unless rows may be stored early, all of a window's hits must fit the list.
+  const double windows =
+      MayStoreEarly(problem) ? 1 : std::ceil(load.records / kListFill / capacity);
+  merge.first_window_rows =
+      CheckedCast<int32_t>(CeilDiv(bucket_rows, static_cast<int64_t>(windows)));
+  const Bucket even = {load, Real(bucket_rows), Real(CeilDiv(bucket_rows, merge.first_window_rows)),
+                       capacity};
+  const Bucket one_row = {
+      {RecordsLeft(chunks, updates, 1) * chunks.per_group, Real(chunks.per_group)}, 1, 1, capacity};
+  rows.batch =
+      QuickestBatch(problem, longest_batch, load.records / even.lists(), even.rows / even.windows);
+  merge.buffers.writer = RowWriterBuffersFor(problem, rows.batch);
+
+  const int64_t strips = chunks.groups * StripsPerRow(problem, rows.batch);
+  const int64_t jobs = strips * rows.buckets.count;
+  const RowCost job = MergeCost(problem, rows, even);
+  const double even_us =
+      sorting.even_us + LaunchUs(platform, jobs,
+                                 RampCycles(capacity) + Rounds(jobs, platform) * job.cycles,
+                                 job.gm_bytes * Real(strips) * records / load.records);
+  const double one_row_us =
+      sorting.one_row_us +
+      LaunchUs(platform, jobs, Rounds(strips, platform) * MergeCost(problem, rows, one_row).cycles,
+               0);
+  return Plan{{LaunchOf(sorting.tiling, problem.dtype, CoresFor(ChunkCount(chunks), platform)),
+               LaunchOf(merge, problem.dtype, CoresFor(jobs, platform))},
+              sorting.workspace_bytes,
+              even_us,
+              std::max(one_row_us - even_us, 0.0)};
+}
+
+// More buckets make more segments, but fewer hits in each list. Returns whether a plan is kept.
+bool PlanBuckets(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
+                 const RowMergeTiling& merge, int64_t capacity) {
+  const int64_t strips = RowSets(problem) * StripsPerRow(problem, merge.rows.batch);
+  const int64_t most = 2 * problem.update_count() / capacity + 1;
+  bool kept = false;
+  for (int64_t least = 1;;) {
+    const auto buckets =
+        DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform, least, strips);
+    const auto sorting =
+        buckets ? PlanSorting(problem, platform, *buckets, StripsPerRow(problem, merge.rows.batch))
+                : std::nullopt;
+    if (!sorting) return kept;
+    kept |= KeepBetter(best, PlanBoth(problem, platform, *sorting, merge), problem, platform);
+    if (buckets->count < least ||
+        (buckets->count >= most && buckets->count * strips >= platform.vector_cores - strips - 1))
+      return kept;
+    least = buckets->count + CeilDiv(buckets->count, 4) + 1;
+  }
+}
+
+// Tries shorter strips for as long as that pays, or the best plan is not safe.
+void PlanStrips(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
+                int64_t capacity, bool on_scalar_unit) {
+  RowMergeTiling merge = {problem.task, {}, 0, MergeBuffers(capacity)};
+  int misses = 0;
+  for (const RowBatchLayout& batch : BatchChoices(problem, platform, on_scalar_unit,
+                                                  platform.ub_bytes - TotalBytes(merge.buffers))) {
+    merge.rows.batch = batch;
+    misses = PlanBuckets(best, problem, platform, merge, capacity) ? 0 : misses + 1;
+    if (misses >= 2 && best && best->risk == Risk::kNone) return;
+  }
 }
 
 }  // namespace
 
 Offer PlanMergedRows(const Problem& problem, const Platform& platform) {
-  const int64_t length = RowLength(problem);
+  constexpr int64_t kUbBytesPerHit = 46;
+  constexpr int64_t kMultiple = kLoadsPerList * kRepeatWords;
   Offer offer =
       Offer::Decline("there are too many rows to sort by, or it needs too much workspace");
-  const auto batch =
-      CutStrips(problem, platform, length, platform.ub_bytes - TotalBytes(MergeBuffers(platform)));
-  if (!batch || length > UINT32_MAX) return offer;
-  const int64_t strips = problem.lane_count() / length * CeilDiv(length, batch->pitch);
-  // More buckets make more segments, but fewer hits in each list.
-  const int64_t most = 2 * problem.update_count() / ListCapacity(platform) + 1;
-  for (int64_t least = 1;;) {
-    const auto buckets =
-        DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform, least, strips);
-    if (!buckets || !KeepCheaper(offer.plan, PlanChunks(problem, platform, *batch, *buckets)))
-      return offer;
-    if (buckets->count < least ||
-        (buckets->count >= most && buckets->count * strips >= platform.vector_cores - strips - 1))
-      return offer;
-    least = buckets->count + CeilDiv(buckets->count, 4) + 1;
+  const int64_t longest = std::min(
+      {platform.ub_bytes / kUbBytesPerHit, kMostListHits, problem.update_count() + 2 * kMultiple});
+  // A shorter list leaves more of UB to the rows.
+  for (const int64_t hits : {longest, longest / 2}) {
+    if (hits < kMultiple) break;
+    for (const bool on_scalar_unit : UnitChoices(problem))
+      PlanStrips(offer.plan, problem, platform, hits / kMultiple * kMultiple, on_scalar_unit);
   }
+  return offer;
 }
 
 std::string DescribeWork(const RowSortTiling& tiling) {
@@ -237,7 +297,7 @@ std::string DescribeWork(const RowSortTiling& tiling) {
 }
 
 std::string DescribeWork(const RowMergeTiling& tiling) {
-  return Concat("rows in strips of ", StripLength(tiling.rows), ", dealt to ",
+  return Concat(DescribeBatch(tiling.task, tiling.rows.batch), ", dealt to ",
                 tiling.rows.buckets.count, " buckets");
 }
 

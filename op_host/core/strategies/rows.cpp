@@ -1,5 +1,5 @@
 // Moves only the rows that an index names. If the lanes do not form rows, each element is a row of
-// its own, which suits many scattered updates to a very large target.
+// its own, which suits scattered updates to a very large target.
 #include <algorithm>
 #include <cmath>
 
@@ -7,129 +7,157 @@
 #include "op_host/core/primitives/layout.h"
 #include "op_host/core/primitives/slot_table.h"
 #include "op_host/core/rows/hit_list.h"
-#include "op_host/core/rows/row_writer.h"
 #include "op_host/core/rows/strips.h"
 
 namespace ascend_scatter {
 namespace {
 
-constexpr int64_t kMostHits = 4096;
-constexpr int64_t kChunksPerList = 2;
-// A core's spill holds this many times its even share, and each entry is a row and a position.
-constexpr int64_t kSpillHeadroom = 3;
-constexpr int64_t kSpillEntryBytes = 2 * kWordBytes;
-constexpr int kChunkCandidates = 6;
+constexpr int kChunkCandidates = 2;
+// If a row cannot be stored between two of its updates, all of a window's hits must fit the list.
+// Windows are sized to fill this part of it, which leaves room for uneven indices.
+constexpr double kListFill = 0.7;
 
-int64_t ListCapacity(const Problem& problem, const IndexChunk& chunk) {
-  const int64_t chunks = CeilDiv(problem.update_count(), chunk.length);
-  return std::min(std::min(chunks, kChunksPerList) * chunk.slots, kMostHits);
+double Capacity(const RowsTiling& tiling) {
+  return Real(TotalBytes(tiling.buffers.hits.ramp) / kWordBytes);
 }
 
-// Sizes every buffer except the writer's.
-void SizeCollecting(RowsTiling& tiling, const Problem& problem, const LayoutPlan& indices) {
+// Everything that does not depend on the strips and their owners.
+RowsTiling TilingFor(const Problem& problem, const LayoutPlan& indices, int64_t length) {
+  RowsTiling tiling{};
+  tiling.task = problem.task;
+  tiling.indices = IndexChunkOf(indices, length);
   RowsBuffers& buffers = tiling.buffers;
-  buffers.hits =
-      HitListBuffersFor(tiling.owners, indices.slots, ListCapacity(problem, tiling.indices));
+  const int64_t chunks_per_list = length < problem.update_count() ? 2 : 1;
+  buffers.hits = HitListBuffersFor(std::min(chunks_per_list * indices.slots, kMostListHits));
   buffers.indices = Doubled(indices.buffer);
-  buffers.slot_positions = BufferOfWords(indices.slots);
-  if (problem.decodes_indices()) buffers.decoded_indices = buffers.slot_positions;
+  if (problem.decodes_indices()) buffers.decoded_indices = BufferOfWords(indices.slots);
+  if (!indices.layout.bursts_along_axis) buffers.slot_positions = BufferOfWords(indices.slots);
+  buffers.owned = BufferOfBits(indices.slots);
+  return tiling;
 }
 
-void DealRows(RowsTiling& tiling, const Problem& problem, const Platform& platform) {
-  const int64_t count = problem.update_count();
-  const int64_t strips =
-      problem.lane_count() / tiling.row_length * CeilDiv(tiling.row_length, tiling.batch.pitch);
-  tiling.owners = CheckedCast<uint16_t>(
-      std::clamp<int64_t>(platform.vector_cores / strips, 1, MostRows(problem)));
-  tiling.job_count = strips * tiling.owners;
-  // If a row cannot be stored between two of its updates, all of a window's hits must fit the list.
-  // Windows are sized to fill half of it, which leaves room for uneven indices.
-  tiling.windows.may_store_early = MayStoreEarly(problem);
-  const int64_t capacity = ListCapacity(problem, tiling.indices);
-  const int64_t windows = tiling.windows.may_store_early || count <= capacity
-                              ? 1
-                              : CeilDiv(count / tiling.owners + 1, capacity / 2);
-  // Strided indices come with padding, which would fill one owner's spill.
-  const bool spills = windows > 2 && tiling.owners > 2 && problem.task.axis.indices == 1 &&
-                      kSpillHeadroom * kSpillEntryBytes * count * strips < kMostWorkspaceBytes / 2;
-  tiling.spill_slots =
-      ToUint32(spills ? RoundUp(kSpillHeadroom * count / tiling.owners, kRepeatWords) : 0);
-  tiling.windows.first_width = static_cast<int32_t>(
-      std::min<int64_t>(CeilDiv(problem.target_length(), windows), kMaxWindowRows));
-}
-
-// For one job, to put `hits` into the list, one window at a time.
-double CollectCycles(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
-                     double windows, double hits) {
+// For one pass over the indices, which finds `hits`.
+double ScanCycles(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
+                  double hits) {
   const double slots = Real(indices.slots);
-  const double owned = slots / tiling.owners;
   const double chunks = Real(CeilDiv(problem.update_count(), tiling.indices.length));
   const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
-  const double filtering =
-      DecodeIndicesCycles(problem, slots) + KeepOwnedCycles(tiling.owners, slots, owned);
-  if (tiling.spill_slots == 0)
-    return windows * (loading + chunks * std::max(loading, filtering + AppendCycles(owned)));
-  const double saving = OneInputCycles(owned) +
-                        Transfer{2, 2, owned * kSpillEntryBytes}.StoreCycles() +
-                        price::kStoreLatency;
-  const double spill_chunk = Real(ListCapacity(problem, tiling.indices) / 4);
-  const double rereading =
-      price::kLoadLatency + std::ceil(hits / spill_chunk) * AppendCycles(spill_chunk);
-  return loading + chunks * std::max(loading, filtering + saving) + windows * rereading;
+  const double marking_owned =
+      OneInputCycles(slots) + MarkInRangeCycles(slots) + TwoInputCycles(slots / 32);
+  const double chunk = DecodeIndicesCycles(problem, slots) + AppendCycles(slots, hits / chunks) +
+                       (tiling.owners > 1 ? marking_owned : 0);
+  return loading + chunk + (chunks - 1) * std::max(loading, chunk);
 }
 
-double EstimateUs(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
-                  const Platform& platform) {
-  const double windows = Real(CeilDiv(problem.target_length(), tiling.windows.first_width));
-  const double mean = Real(problem.update_count()) / tiling.owners;
-  const double owned_rows = Real(problem.target_length()) / tiling.owners;
-  const double hits = tiling.owners == 1 ? mean : BusiestOwnerHits(mean, owned_rows, tiling.owners);
-  const double lists =
-      std::max(windows, std::ceil(hits / Real(ListCapacity(problem, tiling.indices))));
-  const int64_t strip_length = std::min<int64_t>(tiling.batch.pitch, tiling.row_length);
-  const RowCost writing = RowWriterCost(problem, tiling.batch, strip_length, hits / lists,
-                                        owned_rows * hits / mean / windows);
-  const double job = CollectCycles(problem, tiling, indices, windows, hits) +
-                     lists * (SortCycles(hits / lists) + writing.cycles);
-  const double set_up =
-      SlotTableCycles(indices) + HitListSetUpCycles(tiling.owners, Real(indices.slots));
-  const double chunks_loaded = (tiling.spill_slots == 0 ? windows : 1) *
-                               Real(CeilDiv(problem.update_count(), tiling.indices.length));
+// What the busiest owner has to do.
+struct Share {
+  double hits;
+  double targets;
+  double windows;
+  double scans;
+};
+
+double ListsOf(const Share& share, const RowsTiling& tiling) {
+  return std::max(share.windows, std::ceil(share.hits / Capacity(tiling)));
+}
+
+Share EvenShare(const Problem& problem, const RowsTiling& tiling) {
+  double hits = Real(problem.update_count()) / tiling.owners;
+  double targets = Real(problem.target_length()) / tiling.owners;
+  if (tiling.owners > 1) {
+    const double distinct = DistinctTargets(hits, targets);
+    // The hash deals neighbouring rows out more evenly than chance would.
+    const double busiest = std::min(BusiestShare(distinct, tiling.owners), targets + 1);
+    hits *= std::max(busiest, 1.0) / distinct;
+    targets *= std::max(busiest, 1.0) / distinct;
+  }
+  const bool one_window =
+      MayStoreEarly(problem) || Real(problem.update_count()) <= Capacity(tiling);
+  const double windows = std::clamp(one_window ? 1 : std::ceil(hits / kListFill / Capacity(tiling)),
+                                    std::ceil(Real(problem.target_length()) / kMaxWindowRows),
+                                    Real(problem.target_length()));
+  return {hits, targets, windows, windows};
+}
+
+// A window that overflows is halved until it is the one row, and then doubles again.
+Share OneRowShare(const Problem& problem, const RowsTiling& tiling, const Share& even) {
+  const double hits = Real(problem.update_count());
+  const bool overflows = !MayStoreEarly(problem) && hits > Capacity(tiling);
+  const double halvings = overflows ? std::log2(Real(problem.target_length())) : 0;
+  return {hits, 1, 1, even.scans + halvings * (1 + 2 * Capacity(tiling) / hits)};
+}
+
+double EstimateUs(const Problem& problem, const Platform& platform, const RowsTiling& tiling,
+                  const LayoutPlan& indices, const Share& share) {
+  const double lists = ListsOf(share, tiling);
+  const RowCost writing =
+      RowWriterCost(problem, tiling.batch, share.hits / lists, share.targets / share.windows);
+  const double job =
+      share.scans * ScanCycles(problem, tiling, indices, share.hits / share.scans) +
+      lists * (GroupCycles(problem, share.hits / lists, share.targets / share.windows) +
+               writing.cycles);
+  // The first chunk loads meanwhile.
+  const double tables = RampCycles(Capacity(tiling)) +
+                        (indices.layout.bursts_along_axis ? 0 : SlotTableCycles(indices));
+  const double set_up = std::max(tables - indices.transfer.LoadCycles() - price::kLoadLatency, 0.0);
+  const double chunks = Real(CeilDiv(problem.update_count(), tiling.indices.length));
+  const double average = Real(problem.update_count()) / tiling.owners / share.hits;
   const double job_bytes =
-      chunks_loaded * indices.transfer.GmBytes() + lists * writing.gm_bytes * mean / hits;
+      share.windows * chunks * indices.transfer.GmBytes() + lists * writing.gm_bytes * average;
   return LaunchUs(platform, tiling.job_count, set_up + Rounds(tiling.job_count, platform) * job,
                   job_bytes * Real(tiling.job_count));
 }
 
-std::optional<Plan> PlanChunkLength(const Problem& problem, const Platform& platform,
-                                    int64_t length) {
+Plan PlanOwners(const Problem& problem, const Platform& platform, RowsTiling tiling,
+                const LayoutPlan& indices, int64_t owners) {
+  tiling.owners = CheckedCast<uint16_t>(owners);
+  tiling.job_count = RowSets(problem) * StripsPerRow(problem, tiling.batch) * owners;
+  const Share even = EvenShare(problem, tiling);
+  tiling.first_window_rows =
+      CheckedCast<int32_t>(CeilDiv(problem.target_length(), static_cast<int64_t>(even.windows)));
+  tiling.batch = QuickestBatch(problem, tiling.batch, even.hits / ListsOf(even, tiling),
+                               even.targets / even.windows);
+  tiling.buffers.writer = RowWriterBuffersFor(problem, tiling.batch);
+  const double even_us = EstimateUs(problem, platform, tiling, indices, even);
+  const double one_row_us =
+      EstimateUs(problem, platform, tiling, indices, OneRowShare(problem, tiling, even));
+  return Plan{{LaunchOf(tiling, problem.dtype, CoresFor(tiling.job_count, platform))},
+              0,
+              even_us,
+              std::max(one_row_us - even_us, 0.0)};
+}
+
+// Every core adds to the time of a launch, so fewer owners are tried for as long as that pays.
+Plan PlanStrips(const Problem& problem, const Platform& platform, const RowsTiling& tiling,
+                const LayoutPlan& indices) {
+  const int64_t strips = RowSets(problem) * StripsPerRow(problem, tiling.batch);
+  int64_t owners = std::clamp<int64_t>(platform.vector_cores / strips, 1,
+                                       std::min(problem.update_count(), problem.target_length()));
+  Plan best = PlanOwners(problem, platform, tiling, indices, owners);
+  while ((owners = owners * 2 / 3) > 0) {
+    Plan plan = PlanOwners(problem, platform, tiling, indices, owners);
+    if (plan.estimated_us > best.estimated_us && owners > 2) break;
+    if (plan.estimated_us < best.estimated_us) best = std::move(plan);
+  }
+  return best;
+}
+
+// Returns whether any plan fits UB.
+bool PlanChunkLength(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
+                     int64_t length) {
   const auto indices = PlanIndexLayout(problem, kOneLane, length);
-  if (!indices) return std::nullopt;
-  RowsTiling tiling{};
-  tiling.task = problem.task;
-  tiling.row_length = RowLength(problem);
-  tiling.indices = IndexChunkOf(*indices, length);
-  // The number of owners follows from the strips. So strips are cut first, beside the largest list.
-  tiling.owners = CheckedCast<uint16_t>(platform.vector_cores);
-  SizeCollecting(tiling, problem, *indices);
-  const auto batch = CutStrips(problem, platform, tiling.row_length,
-                               platform.ub_bytes - TotalBytes(tiling.buffers));
-  if (!batch) return std::nullopt;
-  tiling.batch = *batch;
-  tiling.buffers.writer = RowWriterBuffersFor(problem, batch->pitch, batch->rows);
-  DealRows(tiling, problem, platform);
-  SizeCollecting(tiling, problem, *indices);
-  // The list must take one owner's share of a chunk while it is half full.
-  if (length < problem.update_count() &&
-      indices->slots / tiling.owners > ListCapacity(problem, tiling.indices) / 2)
-    return std::nullopt;
-  const uint32_t cores = CoresFor(tiling.job_count, platform);
-  return Plan{{LaunchOf(tiling, problem.dtype, cores)},
-              kSpillEntryBytes * cores * tiling.spill_slots,
-              EstimateUs(problem, tiling, *indices, platform),
-              OneOwnerUs(problem, platform, tiling.batch,
-                         std::min<int64_t>(tiling.batch.pitch, tiling.row_length), tiling.owners,
-                         problem.update_count())};
+  if (!indices) return false;
+  RowsTiling tiling = TilingFor(problem, *indices, length);
+  const int64_t room = platform.ub_bytes - TotalBytes(tiling.buffers);
+  bool fits = false;
+  for (const bool on_scalar_unit : UnitChoices(problem)) {
+    for (const RowBatchLayout& batch : BatchChoices(problem, platform, on_scalar_unit, room)) {
+      tiling.batch = batch;
+      KeepBetter(best, PlanStrips(problem, platform, tiling, *indices), problem, platform);
+      fits = true;
+    }
+  }
+  return fits;
 }
 
 }  // namespace
@@ -141,19 +169,19 @@ Offer PlanRows(const Problem& problem, const Platform& platform) {
       problem.task.axis.indices == 1 ? 1 : kBlockBytes / problem.index_bytes();
   Offer offer;
   // A shorter chunk leaves more of UB to the rows.
-  int64_t length = kMostHits / slots_per_index;
-  for (int found = 0; length > 0 && found < kChunkCandidates; length = length * 4 / 5) {
-    const int64_t even = CeilDiv(count, CeilDiv(count, length));
-    length = std::min({RoundUp(even, kBlockBytes), length, count});
-    found += KeepCheaper(offer.plan, PlanChunkLength(problem, platform, length)) ? 1 : 0;
+  int64_t most = kMostListHits / slots_per_index;
+  for (int found = 0; most > 0 && found < kChunkCandidates; most /= 2) {
+    const int64_t even = CeilDiv(count, CeilDiv(count, most));
+    const int64_t length = std::min({RoundUp(even, kBlockBytes), most, count});
+    found += PlanChunkLength(offer.plan, problem, platform, length) ? 1 : 0;
+    if (offer.plan && 2 * count <= most) break;
   }
   return offer;
 }
 
 std::string DescribeWork(const RowsTiling& tiling) {
-  return Concat("rows in strips of ", std::min<int64_t>(tiling.batch.pitch, tiling.row_length),
-                ", dealt to ", tiling.owners, " owners, indices in chunks of ",
-                tiling.indices.length);
+  return Concat(DescribeBatch(tiling.task, tiling.batch), ", dealt to ", tiling.owners,
+                " owners, indices in chunks of ", tiling.indices.length);
 }
 
 }  // namespace ascend_scatter

@@ -19,7 +19,6 @@ struct DirectTiling {
   int64_t job_count;
   IndexChunk indices;
   uint32_t lanes_per_job;
-  uint32_t owners;
   RowBatchLayout batch;
   DirectBuffers buffers;
 };

@@ -9,18 +9,16 @@ struct RowsBuffers {
   HitListBuffers hits;
   UbDoubleBuffer indices;
   UbBuffer decoded_indices;
-  UbBuffer slot_positions;
+  UbBuffer slot_positions;  // Only if the indices are strided, and so have padding between them.
+  UbBuffer owned;
   RowWriterBuffers writer;
 };
 
-// A row is `row_length` neighbouring lanes. It is cut into strips of the batch's pitch.
 struct RowsTiling {
   ScatterTask task;
-  int64_t row_length;
   int64_t job_count;
   IndexChunk indices;
-  RowWindows windows;
-  uint32_t spill_slots;  // Per core, in the workspace. 0 if one pass is expected to be enough.
+  int32_t first_window_rows;
   RowBatchLayout batch;
   uint16_t owners;
   RowsBuffers buffers;

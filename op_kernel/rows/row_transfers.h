@@ -1,0 +1,57 @@
+// Moves the rows of a batch between GM and UB. Rows at equal distances in GM share one instruction.
+// So do any two whose addresses ascend.
+#pragma once
+
+#include "../primitives/buffers.h"
+#include "../primitives/transfer.h"
+#include "kernel_operator.h"
+
+namespace ascend_scatter {
+
+template <bool kStores>
+class RowTransfers {
+ public:
+  SCATTER_INLINE RowTransfers(const Bytes& batch, uint32_t pitch_bytes, uint32_t row_bytes)
+      : batch_(batch), rows_({0, row_bytes, 0, pitch_bytes}) {}
+
+  // Rows come in their order in UB.
+  SCATTER_INLINE void Add(GM_ADDR address) {
+    if (rows_.count == 1) rows_.gm_pitch = address - first_;
+    if (!Joins(address)) Flush();
+    if (rows_.count++ == 0) first_ = address;
+  }
+
+  SCATTER_INLINE void Skip() {
+    Flush();
+    ++done_;
+  }
+
+  SCATTER_NOINLINE void Flush() {
+    if (rows_.count == 0) return;
+    const bool adjoin = rows_.gm_pitch == rows_.bytes && rows_.ub_pitch == rows_.bytes;
+    const uint32_t bytes = adjoin ? rows_.count * rows_.bytes : rows_.bytes;
+    const BurstGroup group = adjoin || rows_.count == 1 ? BurstGroup{1, 0, 0} : NextGroup(rows_, 0);
+    if constexpr (kStores) {
+      StoreGroup(first_, batch_[done_ * rows_.ub_pitch], bytes, group);
+    } else {
+      LoadGroup(batch_[done_ * rows_.ub_pitch], first_, bytes, group, kPaddingByte);
+    }
+    done_ += rows_.count;
+    rows_.count = 0;
+  }
+
+ private:
+  // The gap between two bursts is a uint32.
+  SCATTER_INLINE bool Joins(GM_ADDR address) const {
+    const int64_t gap = rows_.gm_pitch - rows_.bytes;
+    return rows_.count != 0 && gap >= 0 && gap <= int64_t{UINT32_MAX} &&
+           address - first_ == rows_.count * rows_.gm_pitch;
+  }
+
+  Bytes batch_;
+  Bursts rows_;  // Those that wait for Flush.
+  GM_ADDR first_ = nullptr;
+  uint32_t done_ = 0;
+};
+
+}  // namespace ascend_scatter
