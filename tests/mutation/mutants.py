@@ -11,22 +11,20 @@ KERNEL = Path(__file__).parents[2] / "op_kernel"
 
 _STEPS = {"-1": -1, "+1": 1}
 _ORDERED = re.compile(r" [<>]=? ")
-_EMPTY_OR_FULL = re.compile(r"\b(count|found|slots|used|padding)(\(\))? [!=]= (0|\S+\.rows)$")
-_DEFINITION = re.compile("SCATTER_(NO)?INLINE")
-# A field whose name ends like this is a length wherever it is read, but for UbLayout's booleans.
-_LENGTH_FIELD = r"[\w.]+\.(?!same_for_)(\w+_(?:length|lanes))\b(?!\()"
-# Lengths with other names.
-OTHER_LENGTHS = {
-    "buckets/bucket_loader.h": ["slots_"],
-    "buckets/bucket_tiles.h": ["tiles_.stripes_per_tile", "buckets.lanes"],
-    "buckets/chunk_sorter.h": ["indices.length"],
-    "rows/row_sorter.h": ["indices.length"],
-    "rows/row_writer.h": ["layout_.rows"],
-    "rows/strips.h": ["batch.pitch"],
-    "strategies/direct.h": ["lanes_per_job", "indices.length"],
-    "strategies/rows.h": ["indices.length"],
-    "tiles/chunk_loader.h": ["index_chunk_.length"],
-}
+_EMPTY_OR_FULL = re.compile(r"^[\w.]+(\(\))? [!=]= (0|\S+\.rows)$")
+_DEFINITION = re.compile("SCATTER_(NO)?INLINE[^{]*$")
+# The compiler evaluates these, so they can hold no switch.
+_CONSTANT = re.compile(r"\b(?:constexpr \w|static_assert)[^;{]*")
+# Each of these is a length wherever it is read. `same_for_all_lanes` is a boolean.
+LENGTHS = (
+    r"(?:\w+\.)+(?!same_for_)(\w+_(?:length|lanes))",
+    r"(?:\w+\.)+(length)",
+    r"(?:\w+\.)+(\w+_per_\w+)",
+    r"(?:\w+\.)*(buckets\.lanes)",
+    r"(slots_|pitch)",
+)
+# These files work only through helpers, which hold the barriers. So each step is left out in turn.
+_STEP_BY_STEP = "runs/"
 
 
 @dataclass(frozen=True)
@@ -77,8 +75,8 @@ def _removed(kind, name, span):
 
 
 def _synchronisation(code):
-    for name, span, _ in _calls(code, "Order|OrderBothWays"):
-        yield _removed("flag pair", re.search(r"(\w+)>", name)[1], span)
+    for name, span, _ in _calls(code, r"Order\w*(?=<)"):
+        yield _removed("flag pair", " and ".join(re.findall(r"(\w+)[,>]", name)), span)
     for _, span, _ in _calls(code, "VectorBarrier"):
         yield _removed("barrier", "barrier", span)
     for _, span, _ in _calls(code, "AscendC::ResetMask"):
@@ -99,13 +97,13 @@ def _conditions(code):
             else:
                 holds = "!=" in clause or not ("==" in clause or re.search("return|continue", body))
             forced = "true" if holds else "false"
-            opening = f"(mutation::Applies(#) ? {forced} : "
+            opening = f"mutation::Forced(#, {forced}, "
             yield Change("range check", f"{clause} {forced}", start, end, opening)
 
 
 def _bounds(code):
     for fits in re.finditer(r"return (\w+ <= \w+);", code):
-        yield Change("range check", "fits", *fits.span(1), "(mutation::Applies(#) ? true : ")
+        yield Change("range check", "fits", *fits.span(1), "mutation::Forced(#, true, ")
     for _, _, arguments in _calls(code, "Smaller"):
         for place, span in zip(("first", "second"), arguments, strict=True):
             yield Change("range check", f"no {place} bound", *span, "mutation::Highest(#, ")
@@ -124,35 +122,57 @@ def _bounds(code):
                 yield Change("range check", f"{end} {sign}", *arguments[-2], opening)
 
 
-def _lengths(code, other_names):
-    places = [(field[1], field.span()) for field in re.finditer(_LENGTH_FIELD, code)]
-    for name in other_names:
-        # Neither its declaration, nor where a constructor sets it.
-        reads = re.finditer(rf"(?<!_t )\b(\w+\.)*{re.escape(name)}\b(?!\()", code)
-        places += [(name, read.span()) for read in reads]
-    places += [(name, span) for name, span, _ in _calls(code, "PieceLength")]
+def _lengths(code):
+    places = [(name, span) for name, span, _ in _calls(code, "PieceLength")]
+    for length in LENGTHS:
+        # Neither its declaration, nor where it is set.
+        reads = re.finditer(rf"(?<!_t )(?<![\w.>]){length}\b(?![(.\[]| [-+*/]?= |\+\+)", code)
+        places += [(read[1], read.span()) for read in reads]
     for name, span in places:
         for sign, step in _STEPS.items():
             yield Change("length", f"{name} {sign}", *span, f"mutation::Plus(#, {step}, ")
 
 
+def _steps(code):
+    """Calls that are whole statements. The barriers and flags among them are mutants already."""
+    statement = r"(?:[;{})]|\belse)\s+(?!Order|VectorBarrier)((?:\w+(?:::|\.|->))*[A-Z]\w*)\("
+    for call in re.finditer(statement, code):
+        end = _parts(code, call.end() - 1, ",")[-1][1] + 1
+        if code[end] == ";":
+            opening = "mutation::Applies(#) ? void() : void("
+            yield Change("step", f"no {call[1]}", call.start(1), end, opening)
+
+
+def _changes(file, code):
+    changes = [*_synchronisation(code), *_conditions(code), *_bounds(code), *_lengths(code)]
+    if file.startswith(_STEP_BY_STEP):
+        changes += _steps(code)
+    constants = [range(*constant.span()) for constant in _CONSTANT.finditer(code)]
+    for test in re.finditer(r"if constexpr \(", code):
+        constants.append(range(*_parts(code, test.end() - 1, ";")[0]))
+    changes = [one for one in changes if not any(one.start in span for span in constants)]
+    return sorted(changes, key=lambda one: one.start)
+
+
+def _without_comments(text):
+    return re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
+
+
 def _excused(code, changes, survivors):
     if code.count(survivors.fragment) != 1:
-        raise ValueError(f"'{survivors.fragment}' must occur once in {survivors.file}")
+        return []
     start = code.rfind("\n", 0, code.index(survivors.fragment)) + 1
     end = re.compile(r"[;{] *\n").search(code, start).end()
-    covered = [one for one in changes if start <= one.start < end]
-    for name in survivors.names:
-        if not any(one.name == name for one in covered):
-            raise ValueError(f"'{name}' is no mutant of '{survivors.fragment}' in {survivors.file}")
-    return [one for one in covered if one.name in survivors.names]
+    return [one for one in changes if start <= one.start < end and one.name in survivors.names]
+
+
+def _sources():
+    return {str(path.relative_to(KERNEL)): path.read_text() for path in sorted(KERNEL.rglob("*.h"))}
 
 
 def mutants_in(file, text, survivors):
-    code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
-    changes = [*_synchronisation(code), *_conditions(code), *_bounds(code)]
-    changes += _lengths(code, OTHER_LENGTHS.get(file, ()))
-    changes.sort(key=lambda one: one.start)
+    code = _without_comments(text)
+    changes = _changes(file, code)
     excused = [one for row in survivors if row.file == file for one in _excused(code, changes, row)]
     return [
         Mutant(KERNEL / file, text.count("\n", 0, one.start) + 1, one, one in excused)
@@ -160,14 +180,23 @@ def mutants_in(file, text, survivors):
     ]
 
 
-def all_mutants(survivors=SURVIVORS):
+def all_mutants():
     """A mutant's switch is its place in this list."""
-    files = sorted(str(path.relative_to(KERNEL)) for path in KERNEL.rglob("*.h"))
-    if unknown := {row.file for row in survivors} - set(files):
-        raise ValueError(f"survivors are listed for {sorted(unknown)}, which the kernel lacks")
-    return [
-        one for file in files for one in mutants_in(file, (KERNEL / file).read_text(), survivors)
-    ]
+    return [one for file, text in _sources().items() for one in mutants_in(file, text, SURVIVORS)]
+
+
+def stale_survivors(survivors=SURVIVORS, sources=None):
+    """A complaint for each listed survivor that is not a mutant of exactly one statement."""
+    sources, complaints = sources or _sources(), []
+    for row in survivors:
+        mutants = mutants_in(row.file, sources.get(row.file, ""), [row])
+        found = {one.change.name for one in mutants if one.excused}
+        complaints += [
+            f"'{name}' is no mutant of a single '{row.fragment}' in {row.file}"
+            for name in row.names
+            if name not in found
+        ]
+    return complaints
 
 
 def with_switches(text, changes):

@@ -1,11 +1,19 @@
-"""The finder of mutants. scripts/mutate.sh runs them."""
+"""The finder of mutants, and their order of tests. scripts/mutate.sh runs them."""
 
 import re
 from dataclasses import replace
 
 import pytest
 
-from mutation.mutants import KERNEL, OTHER_LENGTHS, all_mutants, mutants_in, with_switches
+from mutation.mutants import (
+    KERNEL,
+    LENGTHS,
+    all_mutants,
+    mutants_in,
+    stale_survivors,
+    with_switches,
+)
+from mutation.order import Coverage, likeliest_first
 from mutation.survivors import Survivors
 
 SAMPLE = """
@@ -51,28 +59,55 @@ def test_switches_nest():
     assert "Smaller(mutation::Plus(1, -1, tiles_.chunk_length),\n" in switched
 
 
+def test_steps_are_left_out_but_constants_and_assignments_are_not_touched():
+    text = """void Scan() {
+      constexpr int kMost = Smaller(a.length, 2);
+      shape.length = Width(keys);
+      if (gathers) steps_.Gather(totals, From(distance));
+      VectorBarrier();
+      return Finish();
+    }"""
+    found = [one.change.name for one in mutants_in("runs/scan.h", text, [])]
+    assert found == ["no steps_.Gather", "no barrier"]
+
+
 @pytest.mark.parametrize(
-    ("fault", "message"),
+    "fault",
     [
-        ({"names": ("no V_S",)}, "'no V_S' is no mutant of"),
-        ({"fragment": "Larger("}, "must occur once"),
-        ({"fragment": "chunk_length"}, "must occur once"),
+        {"names": ("no V_S",)},
+        {"fragment": "Larger("},
+        {"fragment": "chunk_length"},
+        {"file": "b.h"},
     ],
+    ids=str,
 )
-def test_a_survivor_must_be_a_mutant_of_one_statement(fault, message):
-    with pytest.raises(ValueError, match=message):
-        mutants_in("sample.h", SAMPLE, [replace(SURVIVORS, **fault)])
+def test_a_survivor_must_be_a_mutant_of_one_statement(fault):
+    assert stale_survivors([SURVIVORS], {"sample.h": SAMPLE}) == []
+    assert (
+        "is no mutant of" in stale_survivors([replace(SURVIVORS, **fault)], {"sample.h": SAMPLE})[0]
+    )
 
 
-def test_a_survivor_must_be_in_a_file_of_the_kernel():
-    with pytest.raises(ValueError, match=r"sample\.h"):
-        all_mutants([SURVIVORS])
+def test_every_listed_survivor_is_a_mutant_of_the_kernel():
+    assert stale_survivors() == []
 
 
-def test_a_renamed_length_does_not_drop_out():
-    found = {(one.path, one.change.name) for one in all_mutants()}
-    listed = {(KERNEL / file, f"{n} -1") for file, names in OTHER_LENGTHS.items() for n in names}
-    assert listed <= found
+@pytest.mark.parametrize("length", LENGTHS)
+def test_a_renamed_length_does_not_drop_out(length):
+    lengths = [one for one in all_mutants() if one.change.kind == "length"]
+    reads = [one.path.read_text()[one.change.start : one.change.end] for one in lengths]
+    assert any(re.fullmatch(length, read) for read in reads)
+
+
+def test_every_folder_with_device_code_has_mutants():
+    folders = {path.name for path in KERNEL.iterdir() if path.is_dir()} - {"contract", "entry"}
+    assert folders <= {one.path.parent.name for one in all_mutants()}
+
+
+def test_new_situations_come_first_and_no_test_is_dropped():
+    seconds_and_situations = [(1, 0b0011), (1.1, 0b0011), (9, 0b0100), (0.1, None), (5, 0b1011)]
+    coverages = [Coverage(s, {7: bits} if bits else {}) for s, bits in seconds_and_situations]
+    assert list(likeliest_first(coverages, 7)) == [0, 4, 2, 1]
 
 
 def test_no_synchronisation_escapes_the_finder():
@@ -81,6 +116,6 @@ def test_no_synchronisation_escapes_the_finder():
     }
     raw_calls = re.compile("SetFlag|WaitFlag|PipeBarrier")
     assert [path.name for path, text in code.items() if raw_calls.search(text)] == ["sync.h"]
-    calls = re.findall(r"\bOrder<|\bVectorBarrier\(\);|\bResetMask\(", "".join(code.values()))
+    calls = re.findall(r"\bOrder\w*<|\bVectorBarrier\(\);|\bResetMask\(", "".join(code.values()))
     kinds = ("flag pair", "barrier", "mask reset")
     assert sum(one.change.kind in kinds for one in all_mutants()) == len(calls)
