@@ -1,5 +1,7 @@
 """`x.npu()`, the operator, `.cpu()`: against the reference."""
 
+import contextlib
+
 import pytest
 import torch
 
@@ -20,6 +22,15 @@ from support.tensors import (
     reorders,
     values,
 )
+
+
+@contextlib.contextmanager
+def forcing(strategy):
+    torch.ops.ascend_scatter._force_strategy(strategy)
+    try:
+        yield
+    finally:
+        torch.ops.ascend_scatter._force_strategy(None)
 
 
 def check(input, indices, updates, axis=-1, reduction="none", **options):
@@ -75,8 +86,7 @@ def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
     indices = torch.tensor(pool, dtype=index_dtype)[torch.randint(len(pool), index_shape)]
     input, updates = values(shape, torch.int32), values(index_shape, torch.int32)
     wrapped = suited(strategy, torch.where(indices < 0, indices + length, indices))
-    torch.ops.ascend_scatter._force_strategy(strategy)
-    try:
+    with forcing(strategy):
         result = scatter_elements_v2(
             input.npu(),
             suited(strategy, indices.npu()),
@@ -85,8 +95,6 @@ def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
             "add",
             bad_indices="wrap",
         )
-    finally:
-        torch.ops.ascend_scatter._force_strategy(None)
     assert_same(result.cpu(), expected(input, wrapped, updates, axis, "add", bad_indices="skip"))
 
 
@@ -128,7 +136,8 @@ def test_an_expanded_index_moves_rows(dtype, reduction):
 def test_columns_go_through_copies_in_the_workspace(dtype):
     input, updates = values((130, 500), dtype), values((130, 9001), dtype)
     index, before = torch.randint(500, (9001,)), launch_count()
-    result = ascend_scatter.index_add_(input.npu(), 1, index.npu(), updates.npu())
+    with forcing("transposed"):
+        result = ascend_scatter.index_add_(input.npu(), 1, index.npu(), updates.npu())
     assert last_kernel() == "transpose"
     assert launch_count() - before in (4, 5)
     assert_same(result.cpu(), expected(input, expand_rows(index, updates, 1), updates, 1, "add"))
@@ -197,7 +206,7 @@ def test_front_ends_agree_with_the_cpu(name):
 def test_launches_of_the_nd_forms(depth, count, flattens):
     target, tuples = values((40, 40, 4), torch.int32), torch.randint(40, (count, depth))
     updates = values((count, *target.shape[depth:]), torch.int32)
-    with ascend_scatter.simulate(checks=False) as simulation:
+    with ascend_scatter.simulate(torch.npu.get_device_name(), checks=False) as simulation:
         wanted = tf.tensor_scatter_nd_update(target, tuples, updates)
     strategies = [launch.strategy for launch in simulation.launches]
     before = launch_count()
