@@ -16,6 +16,11 @@ class BucketKeys {
   SCATTER_INLINE explicit BucketKeys(const Buckets& buckets)
       : buckets_(buckets), numbers_(int64_t{1} << (buckets.key_bits - buckets.stripe_bits)) {}
 
+  // How a target's slot follows from its index and its lane.
+  SCATTER_INLINE UbLayout TargetLayout() const {
+    return {buckets_.axis_pitch, false, false, false, false};
+  }
+
   // The bits of a target's slot within its stripe stay as they are. Overwrites `slots`.
   SCATTER_INLINE void FromSlots(const Words& keys, const Words& slots, uint32_t count) const {
     const uint32_t inverse = Inverse();
@@ -29,7 +34,7 @@ class BucketKeys {
       AddWords(keys, keys, slots, count);
     }
     ShiftDown(keys, keys, unused_bits, count);
-    Offset(keys, keys, kKeyBias, count);
+    Offset(keys, keys, kFirstKey, count);
   }
 
   // The host leaves so many keys unused that multiples of this also separate the buckets.
@@ -43,7 +48,7 @@ class BucketKeys {
 
   // The first key of the stripe at `place` in the bucket.
   SCATTER_INLINE int32_t KeyAt(int64_t bucket, int64_t place) const {
-    return kKeyBias + static_cast<int32_t>((FirstNumber(bucket) + place) << buckets_.stripe_bits);
+    return kFirstKey + static_cast<int32_t>((FirstNumber(bucket) + place) << buckets_.stripe_bits);
   }
 
  private:

@@ -1,4 +1,4 @@
-// The tiles of the second launch. Each holds some stripes of one bucket, side by side in UB.
+// The tiles of the last launch. Each holds some stripes of one bucket, side by side in UB.
 #pragma once
 
 #include "../contract/buckets.h"
@@ -7,16 +7,15 @@
 #include "../primitives/transfer.h"
 #include "../tiles/tile.h"
 #include "bucket_keys.h"
+#include "bucket_loader.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
 
 struct BucketTile {
-  int64_t number;
   int64_t group;
   int64_t bucket;
-  bool starts_bucket;
-  bool ends_bucket;
+  int64_t number;   // Within the bucket.
   Interval window;  // Of keys.
   GM_ADDR address;
   Bursts stripes;
@@ -24,68 +23,74 @@ struct BucketTile {
   uint32_t tail_bytes;
 };
 
-// Deals buckets to the cores in turn. A core takes all the tiles of a bucket, one after another.
+SCATTER_INLINE int64_t StripesPerGroup(const ScatterTask& task, const Buckets& buckets) {
+  return PieceCount(int64_t{task.target_length} * buckets.axis_pitch, 1U << buckets.stripe_bits);
+}
+
+// The host sees to it that every bucket has as many.
+SCATTER_INLINE uint32_t TilesPerBucket(const ScatterTask& task, const BucketTiles& tiles) {
+  const int64_t stripes = PieceCount(StripesPerGroup(task, tiles.buckets), tiles.buckets.count);
+  return static_cast<uint32_t>(PieceCount(stripes, tiles.stripes_per_tile));
+}
+
 template <typename T>
-class BucketSchedule {
- public:
-  SCATTER_INLINE BucketSchedule(const Operands& operands, const ScatterTask& task,
-                                const BucketTiles& tiles)
-      : operands_(operands),
-        task_(task),
-        tiles_(tiles),
-        stripe_slots_(1U << tiles.buckets.stripe_bits),
-        group_slots_(int64_t{task.target_length} * tiles.buckets.axis_pitch),
-        stripe_count_(PieceCount(group_slots_, stripe_slots_)),
-        tiles_per_bucket_(
-            PieceCount(PieceCount(stripe_count_, tiles.buckets.count), tiles.stripes_per_tile)) {}
+struct BucketSchedule {
+  const Operands& operands;
+  const ScatterTask& task;
+  const BucketTiles& tiles;
 
-  SCATTER_INLINE int64_t First() const { return AscendC::GetBlockIdx() * tiles_per_bucket_; }
-
-  SCATTER_INLINE int64_t After(const BucketTile& tile) const {
-    if (!tile.ends_bucket) return tile.number + 1;
-    const int64_t job = tile.number / tiles_per_bucket_ + AscendC::GetBlockNum();
-    return job < int64_t{tiles_.chunks.groups} * tiles_.buckets.count ? job * tiles_per_bucket_
-                                                                      : kNoTile;
+  SCATTER_INLINE int64_t Count() const {
+    return int64_t{tiles.chunks.groups} * tiles.buckets.count * TilesPerBucket(task, tiles);
   }
 
-  // Groups count faster than buckets, so that an index that is frequent in all lanes still spreads
-  // over the cores.
-  SCATTER_NOINLINE BucketTile At(int64_t number) const {
+  // Groups count fastest and then buckets, so that a frequent range of indices spreads over the
+  // cores.
+  SCATTER_NOINLINE BucketTile At(int64_t job) const {
     constexpr int64_t kElementBytes = sizeof(T);
-    const Buckets& buckets = tiles_.buckets;
+    const Buckets& buckets = tiles.buckets;
+    const uint32_t stripe_slots = 1U << buckets.stripe_bits;
+    const int64_t group_slots = int64_t{task.target_length} * buckets.axis_pitch;
     const BucketKeys keys(buckets);
     BucketTile tile = {};
-    tile.number = number;
-    tile.group = number / tiles_per_bucket_ % tiles_.chunks.groups;
-    tile.bucket = number / tiles_per_bucket_ / tiles_.chunks.groups;
-    const int64_t place = number % tiles_per_bucket_ * tiles_.stripes_per_tile;
+    tile.group = job % tiles.chunks.groups;
+    tile.bucket = job / tiles.chunks.groups % buckets.count;
+    tile.number = job / tiles.chunks.groups / buckets.count;
+    const int64_t place = tile.number * tiles.stripes_per_tile;
     const int64_t first = keys.FirstStripe(tile.bucket) + place * buckets.count;
-    const int64_t remaining = PieceCount(stripe_count_ - first, buckets.count);
-    const uint32_t count = PieceLength(remaining, 0, tiles_.stripes_per_tile);
-    tile.starts_bucket = place == 0;
-    tile.ends_bucket = count == remaining;
+    const int64_t remaining = PieceCount(StripesPerGroup(task, buckets) - first, buckets.count);
+    const uint32_t count = PieceLength(remaining, 0, tiles.stripes_per_tile);
     tile.window = {keys.KeyAt(tile.bucket, place), keys.KeyAt(tile.bucket, place + count) - 1};
 
-    const LaneGroup group = GroupAt<T>(operands_, task_, buckets.lanes, tile.group);
-    const int64_t step = (buckets.contiguous ? stripe_slots_ : task_.axis.input) * kElementBytes;
-    const uint32_t length = buckets.contiguous ? stripe_slots_ : group.lanes;
+    const LaneGroup group = GroupAt<T>(operands, task, buckets.lanes, tile.group);
+    const int64_t step = (buckets.contiguous ? stripe_slots : task.axis.input) * kElementBytes;
+    const uint32_t length = buckets.contiguous ? stripe_slots : group.lanes;
     const uint32_t last_slots = PieceLength(
-        group_slots_, (first + int64_t{count - 1} * buckets.count) * stripe_slots_, stripe_slots_);
+        group_slots, (first + int64_t{count - 1} * buckets.count) * stripe_slots, stripe_slots);
     tile.address = group.operands.input + first * step;
-    tile.tail_bytes = last_slots == stripe_slots_ ? 0 : last_slots * uint32_t{sizeof(T)};
+    tile.tail_bytes = last_slots == stripe_slots ? 0 : last_slots * uint32_t{sizeof(T)};
     tile.stripes = {tile.tail_bytes == 0 ? count : count - 1, length * uint32_t{sizeof(T)},
-                    step * buckets.count, stripe_slots_ * uint32_t{sizeof(T)}};
+                    step * buckets.count, stripe_slots * uint32_t{sizeof(T)}};
     return tile;
+  }
+};
+
+// Loads the records of one tile at a time.
+template <typename T>
+class TileRecordLoader : public BucketLoader<T> {
+ public:
+  SCATTER_INLINE TileRecordLoader(GM_ADDR workspace, const BucketTiles& tiles,
+                                  const BucketLoaderBuffers& buffers)
+      : BucketLoader<T>(workspace + tiles.regrouped_offset, tiles.chunks, buffers), tiles_(tiles) {}
+
+  SCATTER_INLINE void Start(const BucketTile& tile) {
+    SegmentReader::Start(
+        tiles_.regrouped_offset == 0
+            ? BucketSegments(tiles_.chunks, tile.group, tile.bucket)
+            : this->LookUp(tile.bucket * tiles_.chunks.groups + tile.group, tile.number));
   }
 
  private:
-  const Operands& operands_;
-  const ScatterTask& task_;
   const BucketTiles& tiles_;
-  uint32_t stripe_slots_;
-  int64_t group_slots_;
-  int64_t stripe_count_;
-  int64_t tiles_per_bucket_;
 };
 
 // Moves a tile between `input` and UB.

@@ -1,4 +1,4 @@
-// The sorted chunks in the workspace: writing one, and finding a bucket's segment in each.
+// The sorted chunks in the workspace: writing one, and finding a segment in each.
 #pragma once
 
 #include "../contract/buckets.h"
@@ -7,7 +7,7 @@
 #include "../primitives/sync.h"
 #include "../primitives/transfer.h"
 #include "../primitives/word_ops.h"
-#include "bucket_keys.h"
+#include "../runs/run_reducer.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
@@ -32,44 +32,52 @@ SCATTER_INLINE GM_ADDR AfterChunks(GM_ADDR workspace, const SortedChunks& chunks
 
 class ChunkWriter {
  public:
-  SCATTER_INLINE ChunkWriter(const SortedChunks& chunks, const Buckets& buckets,
+  SCATTER_INLINE ChunkWriter(GM_ADDR workspace, const SortedChunks& chunks, uint32_t segments,
                              const ChunkWriterBuffers& buffers)
-      : chunks_(chunks),
-        buckets_(buckets),
-        bucket_starts_(Allocate<int32_t>(buffers.bucket_starts)),
-        bounds_(Allocate<int32_t>(buffers.bounds)) {}
+      : workspace_(workspace),
+        chunks_(chunks),
+        bound_count_(segments + 1),
+        limits_(Allocate<int32_t>(buffers.limits_and_bounds)),
+        bounds_(limits_[WordsIn(buffers.limits_and_bounds) / 2]) {}
 
-  SCATTER_INLINE void SetUp(const Words& ramp) const {
-    Scale(bucket_starts_, ramp, BucketKeys(buckets_).KeysPerBucket(), BoundCount());
-    Offset(bucket_starts_, bucket_starts_, kKeyBias, BoundCount());
+  SCATTER_INLINE void SetSegments(int32_t first_key, uint32_t keys_per_segment) const {
+    FillRamp(limits_, bound_count_, keys_per_segment);
+    Offset(limits_, limits_, first_key, bound_count_);
   }
 
-  // `count` keys follow the block of sentinels. With none, neither they nor the values are read.
-  SCATTER_INLINE void Write(GM_ADDR workspace, int64_t number, const Words& sentinels,
-                            const Words& values, uint32_t count, const Scratch& scratch) const {
-    // A sentinel is above the start of every bucket, so each search begins at the last sentinel.
-    constexpr int32_t kLastSentinel = kBlockWords - 1;
-    Fill(bounds_, kLastSentinel * Signed(kWordBytes), BoundCount());
-    FindLastAtLeast(bounds_, bucket_starts_, BoundCount(), {sentinels, kBlockWords + count},
-                    count + 1, scratch);
-    ShiftDown(bounds_, bounds_, 2, BoundCount());
-    AscendC::Adds(bounds_, bounds_, -kLastSentinel, Signed(BoundCount()));
+  // The bounds are found while the records are stored. Pipe V may then overwrite the records.
+  SCATTER_INLINE void Write(int64_t number, const Records& records, const Words& values) const {
+    const ChunkAddresses chunk = ChunkAt(workspace_, chunks_, number);
+    Order<HardEvent::MTE3_V>();
     Order<HardEvent::V_MTE3>();
-    const ChunkAddresses chunk = ChunkAt(workspace, chunks_, number);
-    StoreWords(chunk.bounds, bounds_, BoundCount());
-    if (count == 0) return;
-    StoreWords(chunk.keys, sentinels[kBlockWords], count);
-    StoreWords(chunk.values, values, count * chunks_.value_bytes / kWordBytes);
+    if (records.count != 0) {
+      StoreWords(chunk.keys, records.keys, records.count);
+      StoreWords(chunk.values, values, records.count * chunks_.value_bytes / kWordBytes);
+    }
+    FindBytesBelow(bounds_, limits_, bound_count_, records.keys, records.count, records.spare);
+    Order<HardEvent::MTE3_V>();
+    Order<HardEvent::V_MTE3>();
+    StoreWords(chunk.bounds, bounds_, bound_count_);
   }
 
  private:
-  SCATTER_INLINE uint32_t BoundCount() const { return buckets_.count + 1U; }
-
+  GM_ADDR workspace_;
   const SortedChunks& chunks_;
-  const Buckets& buckets_;
-  Words bucket_starts_;
+  uint32_t bound_count_;
+  Words limits_;
   Words bounds_;
 };
+
+// Segment `number` of some chunks that follow each other.
+struct Segments {
+  int64_t first_chunk;
+  uint32_t chunk_count;
+  int64_t number;
+};
+
+SCATTER_INLINE Segments BucketSegments(const SortedChunks& chunks, int64_t group, int64_t bucket) {
+  return {group * chunks.per_group, chunks.per_group, bucket};
+}
 
 // Where some records are in GM.
 struct Segment {
@@ -78,7 +86,6 @@ struct Segment {
   uint32_t count;
 };
 
-// Goes through one bucket's records, in the order of the chunks.
 class SegmentReader {
  public:
   SCATTER_INLINE SegmentReader(GM_ADDR workspace, const SortedChunks& chunks, UbBuffer bounds)
@@ -87,18 +94,34 @@ class SegmentReader {
         chunks_per_load_(bounds.blocks),
         bounds_(Allocate<uint64_t>(bounds)) {}
 
-  SCATTER_INLINE void Start(int64_t group, int64_t bucket) {
-    first_chunk_ = group * chunks_.per_group;
-    bucket_ = bucket;
+  SCATTER_INLINE void Start(const Segments& segments) {
+    segments_ = segments;
     chunks_read_ = first_ = end_ = 0;
   }
 
-  SCATTER_INLINE bool Done() const { return first_ == end_ && chunks_read_ == chunks_.per_group; }
+  // Where the directory says that a bucket's chunks are.
+  SCATTER_INLINE Segments LookUp(int64_t bucket, int64_t number) const {
+    LoadPairs(AfterChunks(workspace_, chunks_) + bucket * kPairBytes, 1);
+    const uint64_t entry = bounds_.GetValue(0);
+    return {static_cast<uint32_t>(entry), static_cast<uint32_t>(entry >> 32U), number};
+  }
+
+  // How many records of the chunks come before these segments.
+  SCATTER_INLINE int64_t CountEarlier(const Segments& segments) {
+    int64_t count = 0;
+    for (Start(segments); chunks_read_ < segments.chunk_count; count += first_) ReadBounds();
+    return count;
+  }
+
+  SCATTER_INLINE bool Done() const {
+    return first_ == end_ && chunks_read_ == segments_.chunk_count;
+  }
 
   // At most `most` records, and perhaps none.
   SCATTER_INLINE Segment Next(uint32_t most) {
     if (first_ == end_) ReadBounds();
-    const ChunkAddresses chunk = ChunkAt(workspace_, chunks_, first_chunk_ + chunks_read_ - 1);
+    const ChunkAddresses chunk =
+        ChunkAt(workspace_, chunks_, segments_.first_chunk + chunks_read_ - 1);
     const Segment segment = {chunk.keys + first_ * kWordBytes,
                              chunk.values + first_ * chunks_.value_bytes,
                              Smaller(end_ - first_, most)};
@@ -107,20 +130,24 @@ class SegmentReader {
   }
 
  private:
-  // Keys descend, so a bucket's segment runs from the next bucket's bound up to its own bound.
+  // Two words from each of `count` chunks.
+  SCATTER_INLINE void LoadPairs(GM_ADDR first, uint32_t count) const {
+    Order<HardEvent::S_MTE2>();
+    Load(bounds_.ReinterpretCast<uint8_t>(), first,
+         {count, kPairBytes, chunks_.bytes, kBlockBytes});
+    Order<HardEvent::MTE2_S>();
+  }
+
   SCATTER_INLINE void ReadBounds() {
     const uint32_t block = chunks_read_ % chunks_per_load_;
     if (block == 0) {
-      Order<HardEvent::S_MTE2>();
-      Load(bounds_.ReinterpretCast<uint8_t>(),
-           ChunkAt(workspace_, chunks_, first_chunk_ + chunks_read_).bounds + bucket_ * kWordBytes,
-           {PieceLength(chunks_.per_group, chunks_read_, chunks_per_load_), sizeof(uint64_t),
-            chunks_.bytes, kBlockBytes});
-      Order<HardEvent::MTE2_S>();
+      LoadPairs(ChunkAt(workspace_, chunks_, segments_.first_chunk + chunks_read_).bounds +
+                    segments_.number * kWordBytes,
+                PieceLength(segments_.chunk_count, chunks_read_, chunks_per_load_));
     }
-    const uint64_t both = bounds_.GetValue(block * (kBlockBytes / uint32_t{sizeof(uint64_t)}));
-    end_ = static_cast<uint32_t>(both);
-    first_ = static_cast<uint32_t>(both >> 32U);
+    const uint64_t both = bounds_.GetValue(block * (kBlockBytes / kPairBytes));
+    first_ = static_cast<uint32_t>(both) / kWordBytes;
+    end_ = static_cast<uint32_t>(both >> 32U) / kWordBytes;
     ++chunks_read_;
   }
 
@@ -128,8 +155,7 @@ class SegmentReader {
   const SortedChunks& chunks_;
   uint32_t chunks_per_load_;
   LocalTensor<uint64_t> bounds_;
-  int64_t first_chunk_ = 0;
-  int64_t bucket_ = 0;
+  Segments segments_ = {};
   uint32_t chunks_read_ = 0;
   uint32_t first_ = 0;
   uint32_t end_ = 0;

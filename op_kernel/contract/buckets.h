@@ -19,9 +19,9 @@ struct Buckets {
   bool contiguous;
 };
 
-// What the first launch leaves in the workspace. Each sorted chunk has `bytes`, which hold room for
-// `slots` keys in descending order, then for their values, and then its bounds: for the start of
-// each bucket and the end of the last, how many of the keys are at least that.
+// What a launch leaves in the workspace. Each sorted chunk has `bytes`, which hold room for `slots`
+// keys in ascending order, then for their values, and then its bounds: for the start of each
+// segment and the end of the last, how many bytes of keys come before it.
 struct SortedChunks {
   uint32_t groups;
   uint32_t per_group;
@@ -32,17 +32,12 @@ struct SortedChunks {
 };
 
 struct ChunkWriterBuffers {
-  UbBuffer bucket_starts;
-  UbBuffer bounds;
+  UbBuffer limits_and_bounds;  // Two arrays of equal length.
 };
 
 struct ChunkSorterBuffers {
-  RunReducerBuffers runs;
+  ChunkRecordsBuffers records;
   ChunkLoaderBuffers loader;
-  UbBuffer halves;
-  UbBuffer update_words;
-  UbBuffer update_slots;
-  UbBuffer lanes;
   ChunkWriterBuffers writer;
 };
 
@@ -50,12 +45,15 @@ struct BucketLoaderBuffers {
   UbDoubleBuffer keys;
   UbDoubleBuffer values;
   UbBuffer bounds;  // One block per sorted chunk.
+  UbBuffer list_ends;
 };
 
-// How the second launch goes through the buckets.
+// How the last launch goes through the buckets. If a bucket has several tiles, a launch before it
+// has merged each bucket's segments into new chunks, with one segment per tile. After those chunks
+// comes a directory, with the first chunk of each bucket and its number of chunks.
 struct BucketTiles {
   SortedChunks chunks;
-  uint32_t spill_slots;  // Per core, after the sorted chunks. 0 if each bucket is one tile.
+  uint32_t regrouped_offset;  // Of the new chunks, or 0 if there are none.
   Buckets buckets;
   uint16_t stripes_per_tile;
 };

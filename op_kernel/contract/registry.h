@@ -38,6 +38,7 @@
 #define ASCEND_SCATTER_KERNELS(X)                                                \
   X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1)              \
   X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, 0, 2)                 \
+  X(kBucketRegroup, bucket_regroup, BucketRegroupTiling, kValueTypes, 0, 12)     \
   X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3)              \
   X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5)              \
   X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                              \
@@ -87,6 +88,7 @@ constexpr uint32_t kWordTypes = kAllTypes & ~kTypeSet<DType::kInt64>;
 constexpr uint32_t kSignedIntegers =
     kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
 constexpr uint32_t kInt16AndInt32 = kTypeSet<DType::kInt16, DType::kInt32>;
+constexpr uint32_t kValueTypes = kTypeSet<DType::kInt32, DType::kInt64>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

@@ -14,11 +14,14 @@ constexpr uint32_t kTargetSlotBits = 17;
 constexpr uint32_t kMaxTileSlots = 1U << kTargetSlotBits;
 constexpr uint32_t kMaxChunkSlots = 8192;
 
-// The sorting updater first searches for one target in this many, and finds the others from there.
-constexpr uint32_t kCoarseStrideBits = 4;
-constexpr uint32_t kCoarseStride = 1U << kCoarseStrideBits;
-// One scalar store takes about as long as this many targets take to search.
-constexpr uint32_t kSearchesPerStore = 11;
+// If more than one slot in this many is padding, leaving it out costs less than sorting it.
+constexpr uint32_t kPaddingShare = 5;
+
+constexpr uint32_t kBitmapSlots = 32;
+// Letting all targets find their records takes as long as kFewStores scalar stores, and one more
+// for every kSlotsPerStore targets.
+constexpr uint32_t kFewStores = 160;
+constexpr uint32_t kSlotsPerStore = 32;
 
 }  // namespace ascend_scatter
 
@@ -56,9 +59,15 @@ struct WordTileBuffers {
   UbBuffer updates;
 };
 
-struct SortingUpdaterBuffers {
+struct ChunkRecordsBuffers {
   RunReducerBuffers runs;
+  UbBuffer halves;
+  UbBuffer lane_slots;
+  UbBuffer update_offsets;
+};
+
+struct SortingUpdaterBuffers {
+  ChunkRecordsBuffers records;
   WordTileBuffers words;
-  UbBuffer slot_bases;
-  UbBuffer coarse_places;
+  UbBuffer finder;  // Two arrays, each with one word per bitmap and one more.
 };

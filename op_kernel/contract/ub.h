@@ -17,7 +17,16 @@ constexpr uint32_t kMergeWays = 4;
 // The sort unit compares floats, and positive normal floats order as their bits do. So a key is an
 // integer plus this bias. Key 0 is padding, which sorts last.
 constexpr int32_t kKeyBias = 1 << 24;
-constexpr int32_t kMaxKey = 0x7F000000;
+// The sort unit puts the largest float first. These keys are negative normal floats, so as integers
+// they end in ascending order, with the padding last.
+constexpr int32_t kFirstKey = INT32_MIN + (1 << 24);
+constexpr int32_t kPaddingKey = -(1 << 24);
+
+// An array in planes has words 0, 8, 16, ... first, then words 1, 9, 17, ..., and so on. A vector
+// operand must start on a block, and in this order a word's neighbour is one whole plane away.
+constexpr uint32_t kPlanes = 8;
+// One step of a transposition moves this many words.
+constexpr uint32_t kTransposedWords = 128;
 
 }  // namespace ascend_scatter
 

@@ -35,13 +35,14 @@ class WordCodec {
   }
 
   // The same for updates, which are multiplied by alpha. The host sends no int64 with an alpha
-  // here. The caller adds a barrier before it reads them.
+  // here.
   SCATTER_INLINE Words UpdatesToWords(const Words& words, const Bytes& updates,
                                       const ScatterTask& task, uint32_t count) const {
     const Words unscaled = ToWords(words, updates, count);
     if (!task.scaled) return unscaled;
     AscendC::Muls(words.ReinterpretCast<Word>(), unscaled.ReinterpretCast<Word>(),
                   AlphaAs<Word>(task), Signed(count));
+    VectorBarrier();
     return words;
   }
 

@@ -1,126 +1,137 @@
-// Sorting records on the vector unit, descending and stably, and searching the result.
+// Sorting records stably on the vector unit, with the largest float first, and searching keys.
 #pragma once
 
 #include "buffers.h"
 #include "integers.h"
 #include "kernel_operator.h"
+#include "planes.h"
 #include "sync.h"
 #include "word_ops.h"
 
 namespace ascend_scatter {
 
-// Room for records, or for their keys followed by their payloads.
-struct SortArea {
-  Words keys;
-  Words payloads;
+// Sorted lists of records that follow each other. Each starts on a block.
+struct SortedLists {
+  uint32_t count;
+  Words ends;
 };
-
-// Fills one block with a key that is above every real one. The caller adds the barrier.
-SCATTER_INLINE void WriteSentinels(const Words& keys) {
-  AscendC::Duplicate(keys, int32_t{kMaxKey}, Signed(kBlockWords));
-}
 
 class Sorter {
  public:
   // Construct this before allocating any other buffer, since Sort32 wants 256-byte alignment.
   SCATTER_INLINE explicit Sorter(const SortBuffers& buffers)
-      : input_(AllocateArea(buffers.input)), spare_(AllocateArea(buffers.spare)) {}
+      : input_({Allocate<int32_t>(buffers.input), WordsIn(buffers.input) / kRecordWords}),
+        spare_({Allocate<int32_t>(buffers.spare), input_.length}) {}
 
-  SCATTER_INLINE const SortArea& input() const { return input_; }
-  SCATTER_INLINE const SortArea& spare() const { return spare_; }
-
-  // Call this before writing `count` records. It pads the rest of their last group.
-  SCATTER_INLINE void PadLastGroup(uint32_t count) const {
-    const uint32_t start = RoundUpTo(count, kSortGroup) - kSortGroup;
-    AscendC::Duplicate(input_.keys[start], 0, Signed(kSortGroup));
-    Fill(input_.payloads[start], 0, kSortGroup);
+  // The caller writes the keys into the first array of this, and the payloads into the second.
+  SCATTER_INLINE const PairArea& input() const { return input_; }
+  SCATTER_INLINE const PairArea& Other(const PairArea& area) const {
+    return &area == &input_ ? spare_ : input_;
   }
 
-  // Returns the area that the records end in.
-  SCATTER_NOINLINE const SortArea& Sort(uint32_t count) const {
-    const uint32_t total = RoundUpTo(count, kSortGroup);
-    const SortArea* from = &spare_;
-    AscendC::Sort32(AsFloats(spare_.keys), AsFloats(input_.keys), AsUnsigned(input_.payloads),
-                    Signed(total / kSortGroup));
+  // Sorts each of `sections` by itself. The caller has padded them to whole groups. Returns the
+  // area that the records end in.
+  SCATTER_INLINE const PairArea& Sort(uint32_t count, uint32_t sections = 1) const {
+    const uint32_t groups = RoundUpTo(count, kSortGroup) / kSortGroup;
+    AscendC::Sort32(AsFloats(spare_.words), AsFloats(input_.first()), AsUnsigned(input_.second()),
+                    Signed(groups));
     VectorBarrier();
-    for (uint32_t length = kSortGroup; length < total; length *= kMergeWays) {
-      const SortArea* to = &Other(*from);
-      for (uint32_t first = 0; first < total; first += kMergeWays * length) {
-        Merge(AsFloats(to->keys)[first * kRecordWords], AsFloats(from->keys)[first * kRecordWords],
-              length, total - first);
+    return MergeAll(spare_, {nullptr, groups / sections, sections, 0, 1});
+  }
+
+  // The same for an input that is made of sorted lists, with at most 4096 records in all.
+  SCATTER_INLINE const PairArea& Merge(uint32_t count, const SortedLists& lists) const {
+    Zip(input_.words, input_.first(), input_.second(), count, spare_);
+    return MergeAll(input_, {&lists.ends, lists.count, 1, 0, 1});
+  }
+
+ private:
+  // The lists that one pass reads. The first pass has joined `joined` of the original lists to
+  // others. Each later pass has made them four times as long, and `span` is the product.
+  struct Pass {
+    const Words* ends;  // Null if each original list is one group.
+    uint32_t original_lists;
+    uint32_t sections;
+    uint32_t joined;
+    uint32_t span;
+
+    SCATTER_INLINE uint32_t Start(uint32_t list) const {
+      const uint32_t original = Smaller(kMergeWays * list * span, list * span + joined);
+      if (ends == nullptr || original == 0) return original * kSortGroup;
+      return static_cast<uint32_t>(ends->GetValue(original - 1));
+    }
+  };
+
+  // A pass costs the same per record however many lists it merges. So the first one merges only
+  // as many as it takes to leave a power of 4, and copies the others.
+  SCATTER_NOINLINE const PairArea& MergeAll(const PairArea& first, Pass pass) const {
+    const PairArea* from = &first;
+    for (uint32_t lists = pass.original_lists; lists > 1; from = &Other(*from)) {
+      uint32_t left = 1;
+      while (left * kMergeWays < lists) left *= kMergeWays;
+      for (uint32_t section = 0; section < pass.sections; ++section) {
+        const uint32_t start = section * pass.original_lists * kSortGroup * kRecordWords;
+        MergeSome(AsFloats(Other(*from).words[start]), AsFloats(from->words[start]), pass, lists,
+                  left);
       }
       VectorBarrier();
-      from = to;
+      if (pass.joined != 0) pass.span *= kMergeWays;
+      if (pass.joined == 0) pass.joined = lists - left;
+      lists = left;
     }
     return *from;
   }
 
-  SCATTER_INLINE const SortArea& Other(const SortArea& area) const {
-    return &area == &input_ ? spare_ : input_;
-  }
-
-  // Splits sorted records into an array of keys and one of payloads, in the other area. The keys
-  // come after a block of sentinels, and padding follows them. `ramp` holds 0, 1, 2, ..., and
-  // `offsets` is overwritten.
-  SCATTER_INLINE void Unzip(const SortArea& records, uint32_t count, const Words& ramp,
-                            const Words& offsets) const {
-    const SortArea& arrays = Other(records);
-    WriteSentinels(arrays.keys);
-    AscendC::Duplicate(arrays.keys[kBlockWords + count / kBlockWords * kBlockWords], 0,
-                       Signed(kBlockWords));
-    Scale(offsets, ramp, kRecordWords * kWordBytes, count);
-    AscendC::Gather(arrays.keys[kBlockWords], records.keys, AsUnsigned(offsets), 0, count);
-    GatherWords(arrays.payloads, records.keys, offsets, kWordBytes, count);
-  }
-
- private:
-  static SCATTER_INLINE SortArea AllocateArea(UbBuffer size) {
-    const Words words = Allocate<int32_t>(size);
-    return {words, words[WordsIn(size) / kRecordWords]};
-  }
-
-  // Merges up to four sorted lists of `length` records, out of the `available` that follow.
-  static SCATTER_INLINE void Merge(const LocalTensor<float>& to, const LocalTensor<float>& from,
-                                   uint32_t length, uint32_t available) {
-    if (available <= length) {
-      AscendC::DataCopy(to, from, available * kRecordWords);
-      return;
+  static SCATTER_INLINE void MergeSome(const LocalTensor<float>& to, const LocalTensor<float>& from,
+                                       const Pass& pass, uint32_t lists, uint32_t left) {
+    uint32_t done = 0;
+    uint32_t start = 0;
+    for (uint32_t to_join = lists - left; to_join > 0;) {
+      const uint32_t ways = Smaller(to_join + 1, uint32_t{kMergeWays});
+      uint32_t starts[kMergeWays] = {};
+      uint16_t lengths[kMergeWays] = {};
+      for (uint32_t way = 0; way < ways; ++way) {
+        starts[way] = start * kRecordWords;
+        lengths[way] = static_cast<uint16_t>(pass.Start(++done) - start);
+        start += lengths[way];
+      }
+      // One instruction also takes the merges that follow, while all their lists are as long. A
+      // list of groups is never longer than the one before it.
+      uint16_t repeats = 1;
+      for (to_join -= ways - 1; pass.ends == nullptr && to_join >= kMergeWays - 1 &&
+                                pass.Start(done + kMergeWays) == start + kMergeWays * lengths[0];
+           to_join -= kMergeWays - 1, ++repeats) {
+        done += kMergeWays;
+        start += kMergeWays * lengths[0];
+      }
+      AscendC::MrgSort(
+          to[starts[0]],
+          AscendC::MrgSortSrcList<float>(from[starts[0]], from[starts[1]], from[starts[2]],
+                                         from[starts[3]]),
+          AscendC::MrgSort4Info(lengths, false, static_cast<uint16_t>((1U << ways) - 1), repeats));
     }
-    uint16_t lengths[kMergeWays] = {};
-    uint32_t starts[kMergeWays] = {};
-    uint32_t lists = 0;
-    for (; lists < kMergeWays && lists * length < available; ++lists) {
-      lengths[lists] = static_cast<uint16_t>(Smaller(length, available - lists * length));
-      starts[lists] = lists * length * kRecordWords;
-    }
-    const AscendC::MrgSortSrcList<float> sources(from, from[starts[1]], from[starts[2]],
-                                                 from[starts[3]]);
-    const auto valid_bits = static_cast<uint16_t>((1U << lists) - 1);
-    AscendC::MrgSort(to, sources, AscendC::MrgSort4Info(lengths, false, valid_bits, 1));
+    if (done == lists) return;
+    AscendC::DataCopy(to[start * kRecordWords], from[start * kRecordWords],
+                      (pass.Start(lists) - start) * kRecordWords);
   }
 
-  SortArea input_;
-  SortArea spare_;
+  PairArea input_;
+  PairArea spare_;
 };
 
-struct DescendingKeys {
-  Words keys;
-  uint32_t count;
-};
-
-// A binary search for every target at once. Moves each byte offset in `places` forward, by fewer
-// than `reach` keys, to the last key that is at least its target; it stays put if there is none.
-static SCATTER_NOINLINE void FindLastAtLeast(const Words& places, const Words& targets,
-                                             uint32_t count, const DescendingKeys& list,
-                                             uint32_t reach, const Scratch& scratch) {
-  uint32_t step = 1;
-  while (step < Smaller(reach, list.count)) step *= 2;
-  for (step /= 2; step > 0; step /= 2) {
-    Offset(scratch.first, places, Signed(step * kWordBytes), count);
-    AtMost(scratch.first, Signed((list.count - 1) * kWordBytes), count);
-    GatherWords(scratch.second, list.keys, scratch.first, 0, count);
-    MarkKeys(scratch.mask, scratch.second, AscendC::CMPMODE::GE, targets, count);
-    ReplaceMarked(places, scratch.mask, scratch.first, count);
+// A binary search for `count` limits at once. Finds how many bytes of the ascending keys are below
+// each limit.
+static SCATTER_NOINLINE void FindBytesBelow(const Words& bytes, const Words& limits, uint32_t count,
+                                            const Words& keys, uint32_t key_count,
+                                            const Words& scratch) {
+  Fill(bytes, 0, count);
+  for (uint32_t answers = key_count + 1; answers > 1; answers -= answers / 2) {
+    const uint32_t step = answers / 2 * kWordBytes;
+    GatherWords(scratch, keys, bytes, step - kWordBytes, count);
+    SubtractWords(scratch, scratch, limits, count);
+    ShiftDown(scratch, scratch, 31, count);
+    Scale(scratch, scratch, step, count);
+    AddWords(bytes, bytes, scratch, count);
   }
 }
 

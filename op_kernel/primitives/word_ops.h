@@ -38,6 +38,11 @@ SCATTER_INLINE void Offset(const Words& result, const Words& words, int32_t by, 
   VectorBarrier();
 }
 
+// The caller adds the barrier.
+SCATTER_INLINE void StartCopy(const Words& result, const Words& words, uint32_t count) {
+  AscendC::Adds(result, words, 0, Signed(count));
+}
+
 SCATTER_INLINE void Scale(const Words& result, const Words& words, uint32_t by, uint32_t count) {
   AscendC::Muls(result, words, Signed(by), Signed(count));
   VectorBarrier();
@@ -45,6 +50,12 @@ SCATTER_INLINE void Scale(const Words& result, const Words& words, uint32_t by, 
 
 SCATTER_INLINE void AddWords(const Words& result, const Words& a, const Words& b, uint32_t count) {
   AscendC::Add(result, a, b, Signed(count));
+  VectorBarrier();
+}
+
+SCATTER_INLINE void SubtractWords(const Words& result, const Words& a, const Words& b,
+                                  uint32_t count) {
+  AscendC::Sub(result, a, b, Signed(count));
   VectorBarrier();
 }
 
@@ -107,13 +118,19 @@ SCATTER_INLINE void ReplaceMarked(const Words& words, const Bytes& mask, const W
   Choose(words, mask, replacements, words, count);
 }
 
-// Packs the marked words in order, and returns how many there are. The manual allows reading
-// that count only after V_S. GatherMask reads it before, so it is read again here.
-SCATTER_INLINE uint32_t Compact(const Words& packed, const Words& words, const Bytes& mask,
-                                uint32_t count) {
+// Packs the marked words in order. The caller adds the barrier.
+SCATTER_INLINE void StartCompact(const Words& packed, const Words& words, const Bytes& mask,
+                                 uint32_t count) {
   uint64_t read_early = 0;
   AscendC::GatherMask(packed, words, mask.ReinterpretCast<uint32_t>(), true, count,
                       AscendC::GatherMaskParams(1, 1, 8, 8), read_early);
+}
+
+// Also returns how many there are. The manual allows reading that count only after V_S. GatherMask
+// reads it before, so it is read again here.
+SCATTER_INLINE uint32_t Compact(const Words& packed, const Words& words, const Bytes& mask,
+                                uint32_t count) {
+  StartCompact(packed, words, mask, count);
   Order<HardEvent::V_S>();
   VectorBarrier();
   return static_cast<uint32_t>(get_rsvd_cnt());

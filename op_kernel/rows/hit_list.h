@@ -28,7 +28,7 @@ class HitList {
       : capacity_(WordsIn(buffers.ramp)),
         sorter_(buffers.sort),
         ramp_(Allocate<int32_t>(buffers.ramp)),
-        scratch_({Allocate<int32_t>(buffers.scratch), sorter_.spare().keys,
+        scratch_({Allocate<int32_t>(buffers.scratch), sorter_.Other(sorter_.input()).first(),
                   Allocate<uint8_t>(buffers.mask)}) {}
 
   SCATTER_INLINE void SetUp() const { FillRamp(ramp_, capacity_, 1); }
@@ -50,8 +50,8 @@ class HitList {
     const uint32_t found = candidates.count == 0 ? 0 : FindSlots(candidates);
     if (found == 0) return true;
     if (used_ + found > capacity_) return false;
-    const Words keys = sorter_.input().keys[used_];
-    const Words positions = sorter_.input().payloads[used_];
+    const Words keys = sorter_.input().first()[used_];
+    const Words positions = sorter_.input().second()[used_];
     // The next hits must start on a block, and the sort takes whole groups. So padding follows.
     const uint32_t whole_blocks = found / kBlockWords * kBlockWords;
     AscendC::Duplicate(keys[whole_blocks], 0, Signed(kSortGroup));
@@ -72,26 +72,27 @@ class HitList {
   // only its last hit. The runs are valid until Reset.
   SCATTER_INLINE Runs Group(bool keeps_all) const {
     if (count_ == 0) return {};
-    const SortArea& records = sorter_.Sort(used_);
-    const SortArea& arrays = sorter_.Other(records);
+    const PairArea& records = sorter_.Sort(used_);
+    const PairArea& arrays = sorter_.Other(records);
     const Words& offsets = scratch_.first;
     // The last hit is compared with this padding.
-    AscendC::Duplicate(records.keys[used_ * kRecordWords], 0, Signed(kBlockWords));
+    AscendC::Duplicate(records.first()[used_ * kRecordWords], 0, Signed(kBlockWords));
     Scale(offsets, ramp_, kRecordWords * kWordBytes, count_);
-    AscendC::Gather(arrays.keys, records.keys, AsUnsigned(offsets), 0, count_);
-    GatherWords(arrays.payloads, records.keys, offsets, kRecordWords * kWordBytes, count_);
-    MarkKeys(scratch_.mask, arrays.keys, AscendC::CMPMODE::NE, arrays.payloads, count_);
+    AscendC::Gather(arrays.first(), records.first(), AsUnsigned(offsets), 0, count_);
+    GatherWords(arrays.second(), records.first(), offsets, kRecordWords * kWordBytes, count_);
+    MarkKeys(scratch_.mask, arrays.first(), AscendC::CMPMODE::NE, arrays.second(), count_);
     if (!keeps_all) {
-      const uint32_t runs = Compact(arrays.keys, offsets, scratch_.mask, count_);
-      AscendC::Gather(arrays.payloads, records.keys, AsUnsigned(arrays.keys), kWordBytes, runs);
-      GatherWords(scratch_.first, records.keys, arrays.keys, 0, runs);
+      const uint32_t runs = Compact(arrays.first(), offsets, scratch_.mask, count_);
+      AscendC::Gather(arrays.second(), records.first(), AsUnsigned(arrays.first()), kWordBytes,
+                      runs);
+      GatherWords(scratch_.first, records.first(), arrays.first(), 0, runs);
       Order<HardEvent::V_S>();
-      return {arrays.payloads, runs, scratch_.first, {}, runs, RowOfKeyZero()};
+      return {arrays.second(), runs, scratch_.first, {}, runs, RowOfKeyZero()};
     }
-    GatherWords(arrays.payloads, records.keys, offsets, kWordBytes, count_);
-    const uint32_t runs = Compact(records.keys, arrays.keys, scratch_.mask, count_);
-    Compact(records.payloads, ramp_, scratch_.mask, count_);
-    return {arrays.payloads, count_, records.keys, records.payloads, runs, RowOfKeyZero()};
+    GatherWords(arrays.second(), records.first(), offsets, kWordBytes, count_);
+    const uint32_t runs = Compact(records.first(), arrays.first(), scratch_.mask, count_);
+    Compact(records.second(), ramp_, scratch_.mask, count_);
+    return {arrays.second(), count_, records.first(), records.second(), runs, RowOfKeyZero()};
   }
 
  private:

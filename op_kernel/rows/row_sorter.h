@@ -2,12 +2,11 @@
 // that is too long is cut short: its first updates are combined here, into one total.
 #pragma once
 
-#include "../buckets/chunk_keys.h"
+#include "../buckets/bucket_keys.h"
 #include "../buckets/sorted_chunks.h"
 #include "../contract/strategies/merged_rows.h"
 #include "../primitives/indices.h"
-#include "../primitives/slot_table.h"
-#include "../runs/run_reducer.h"
+#include "../tiles/chunk_records.h"
 #include "kernel_operator.h"
 #include "row_writer.h"
 #include "strips.h"
@@ -31,58 +30,65 @@ class RowSorter {
       : operands_(operands),
         tiling_(tiling),
         chunks_(tiling.rows.chunks),
-        runs_(Reduction::kNone, tiling.buffers.runs),
-        ramp_(runs_.tools().ramp),
-        scratch_(runs_.tools().scratch),
-        indices_(Allocate<uint8_t>(tiling.buffers.indices)),
-        slot_positions_(Allocate<int32_t>(tiling.buffers.slot_positions)),
-        chunk_writer_(chunks_, tiling.rows.buckets, tiling.buffers.chunk_writer),
+        layouts_({BucketKeys(tiling.rows.buckets).TargetLayout(),
+                  tiling.indices,
+                  {0, true, true, true, false}}),
+        sorter_(tiling.task, Reduction::kNone, layouts_, tiling.buffers.records),
+        ramp_(Allocate<int32_t>(tiling.buffers.ramp_and_scratch)),
+        scratch_({Allocate<int32_t>(tiling.buffers.indices), ramp_[RampLength()],
+                  sorter_.scratch().mask}),
+        chunk_writer_(operands.workspace, chunks_, tiling.rows.buckets.count,
+                      tiling.buffers.chunk_writer),
         row_writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.row_writer) {}
 
   SCATTER_INLINE void Run() {
     for (int64_t number = AscendC::GetBlockIdx();
          number < int64_t{chunks_.groups} * chunks_.per_group; number += AscendC::GetBlockNum()) {
       const int64_t start = number % chunks_.per_group * tiling_.indices.length;
-      const uint32_t slots = Fetch(number / chunks_.per_group, start);
+      const Chunk chunk = Fetch(number / chunks_.per_group, start);
       if (number == AscendC::GetBlockIdx()) SetUp();
       Order<HardEvent::MTE2_V>();
-      Order<HardEvent::MTE3_V>();
-      Records records = {};
-      if (const uint32_t count = WriteKeys(runs_, tiling_.task, tiling_.rows.buckets,
-                                           {indices_, slots, slot_positions_, {}});
-          count != 0) {
-        records = runs_.Reduce(count, {ramp_, false}, !Combines(tiling_.task.reduction));
+      sorter_.Sort(chunk, {0, tiling_.task.target_length - 1}, BucketKeys(tiling_.rows.buckets),
+                   true);
+      Records records = sorter_.Reduce(!Combines(tiling_.task.reduction));
+      if (records.count != 0) {
         Offset(records.values.low, records.values.low, static_cast<int32_t>(start), records.count);
         if (chunks_.longest_run > 1) ShortenRuns(records, number);
       }
-      chunk_writer_.Write(operands_.workspace, number, records.sentinels, records.values.low,
-                          records.count, scratch_);
+      chunk_writer_.Write(number, records, records.values.low);
     }
   }
 
  private:
-  SCATTER_INLINE uint32_t Fetch(int64_t group, int64_t start) const {
+  SCATTER_INLINE uint32_t RampLength() const {
+    return WordsIn(tiling_.buffers.ramp_and_scratch) / 2;
+  }
+
+  // The updates of this chunk are the positions.
+  SCATTER_INLINE Chunk Fetch(int64_t group, int64_t start) const {
     const ScatterTask& task = tiling_.task;
     GM_ADDR lane = LaneAt<T>(operands_, task, group * RowLength(task, tiling_.rows.batch)).indices;
+    const Bytes indices = scratch_.first.ReinterpretCast<uint8_t>();
+    const Piece size = {1, PieceLength(task.update_count, start, tiling_.indices.length)};
     Order<HardEvent::V_MTE2>();
-    return LoadIndices(indices_, lane + start * task.axis.indices * task.index_bytes,
-                       tiling_.indices, task,
-                       {1, PieceLength(task.update_count, start, tiling_.indices.length)});
+    const uint32_t slots = LoadIndices(indices, lane + start * task.axis.indices * task.index_bytes,
+                                       tiling_.indices, task, size);
+    return {indices, ramp_.ReinterpretCast<uint8_t>(), size, slots, size.positions, {}};
   }
 
   SCATTER_INLINE void SetUp() const {
-    runs_.SetUp();
-    chunk_writer_.SetUp(ramp_);
-    FillSlotTable(slot_positions_, scratch_, tiling_.indices, {0, 1});
+    sorter_.SetUp();
+    FillRamp(ramp_, RampLength(), 1);
+    chunk_writer_.SetSegments(kFirstKey, BucketKeys(tiling_.rows.buckets).KeysPerBucket());
   }
 
   // A record joins a total if its run goes on for `longest_run - 1` places after it. The last one
   // that does then names the total, and the others are dropped.
   SCATTER_INLINE void ShortenRuns(Records& records, int64_t number) {
-    const Words keys = records.keys();
+    const Words keys = records.keys;
     const Words& later_keys = scratch_.second;
     const Words& first = records.spare;
-    const Words& second = records.spare_scratch.first;
+    const Words& second = records.spare_values.low;
     GatherLater(later_keys, keys, records.count, chunks_.longest_run - 1);
     MarkEqual(scratch_.mask, keys, later_keys, records.count);
     const uint32_t hits = Compact(first, keys, scratch_.mask, records.count);
@@ -99,10 +105,9 @@ class RowSorter {
     WriteTotals(runs, number / chunks_.per_group);
     NameTotals(runs, second, records.values.low, later_keys);
     MarkKeys(scratch_.mask, keys, AscendC::CMPMODE::NE, later_keys, records.count);
-    WriteSentinels(second);
     Compact(first, records.values.low, scratch_.mask, records.count);
-    const uint32_t count = Compact(second[kBlockWords], keys, scratch_.mask, records.count);
-    records = {second, {first, {}}, count, {}, {}};
+    const uint32_t count = Compact(second, keys, scratch_.mask, records.count);
+    records = {second, {first, {}}, count, scratch_.second, {}, {}};
   }
 
   // For each key, the one `distance` places after it. Past the end that is 0.
@@ -145,11 +150,10 @@ class RowSorter {
   const Operands& operands_;
   const RowSortTiling& tiling_;
   const SortedChunks& chunks_;
-  RunReducer<int32_t> runs_;
-  const Words& ramp_;
-  const Scratch& scratch_;
-  Bytes indices_;
-  Words slot_positions_;
+  TileLayouts layouts_;
+  ChunkRecords<int32_t, ChunkForm::kOperands> sorter_;
+  Words ramp_;
+  Scratch scratch_;  // Its first array also takes the indices.
   ChunkWriter chunk_writer_;
   RowWriter<T, TotalRows<T>> row_writer_;
 };

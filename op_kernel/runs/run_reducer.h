@@ -1,32 +1,36 @@
-// Sorts updates by their keys, and reduces each run of equal keys to one record, all on the vector
+// Sorts records by their keys, and reduces each run of equal keys to one record, all on the vector
 // unit. The time hardly depends on how often a key repeats.
 #pragma once
 
 #include "../contract/runs.h"
 #include "../primitives/buffers.h"
-#include "../primitives/pairs.h"
+#include "../primitives/planes.h"
 #include "../primitives/ramp.h"
 #include "../primitives/sort.h"
 #include "../primitives/word_ops.h"
 #include "kernel_operator.h"
+#include "scan.h"
 #include "values.h"
 
 namespace ascend_scatter {
 
-struct UpdateWords {
-  Words words;
-  bool in_pairs;  // Two words per slot. If a total needs a count and has none here, it is 1.
-};
-
 struct Records {
-  Words sentinels;  // One block, which the keys follow in descending order.
+  Words keys;  // Ascending.
   Values values;
   uint32_t count;
-  // Buffers that the records do not use. The second scratch array is there only with pairs.
+  // Arrays that the records do not use. The last three are there only with pairs.
   Words spare;
-  Scratch spare_scratch;
+  Values spare_values;
+  Scratch pair_scratch;
+};
 
-  SCATTER_INLINE Words keys() const { return sentinels[kBlockWords]; }
+// What is to be sorted. The keys and the payloads are in the sorter's input.
+struct SortInput {
+  uint32_t slots;    // With padding.
+  uint32_t records;  // No more than this many slots hold a record.
+  // Each payload is the byte offset of a pair of words in `held_pairs`. Otherwise it is the value,
+  // and if that needs a count, the count is 1.
+  bool names_pairs;
 };
 
 template <typename T>
@@ -36,101 +40,146 @@ class RunReducer {
   SCATTER_INLINE RunReducer(Reduction reduction, const RunReducerBuffers& buffers)
       : steps_(reduction),
         sorter_(buffers.sort),
-        array_words_(WordsIn(buffers.sort.input) / kRecordWords),
         pairs_(Allocate<int32_t>(buffers.pairs)),
-        tools_({Allocate<int32_t>(buffers.ramp), AllocateScratch(buffers.scratch),
-                WordsIn(buffers.ramp)}) {}
+        offsets_(Allocate<int32_t>(buffers.offsets)),
+        offset_count_(WordsIn(buffers.offsets)),
+        masks_(Allocate<uint8_t>(buffers.masks)),
+        mask_bytes_(buffers.masks.blocks / kRunMasks * kBlockBytes) {}
 
-  SCATTER_INLINE void SetUp() const { FillRamp(tools_.ramp, tools_.length, 1); }
+  SCATTER_INLINE void SetUp() const { FillRamp(offsets_, offset_count_, kWordBytes); }
 
   SCATTER_INLINE const ValueSteps<T>& steps() const { return steps_; }
-  // Others may use the scratch, except during Reduce.
-  SCATTER_INLINE const RampAndScratch& tools() const { return tools_; }
+  SCATTER_INLINE const Words& offsets() const { return offsets_; }
+  SCATTER_INLINE const PairArea& input() const { return sorter_.input(); }
+  SCATTER_INLINE Words held_pairs() const { return pairs_[2 * input().length]; }
   // Others may use this until they call Reduce.
-  SCATTER_INLINE const SortArea& spare() const { return sorter_.spare(); }
+  SCATTER_INLINE const PairArea& spare() const { return sorter_.Other(*sorted_); }
+  // Others may use this until they start a sort.
+  SCATTER_INLINE Scratch scratch() const {
+    return {sorter_.Other(input()).first(), sorter_.Other(input()).second(), masks_};
+  }
 
-  // Where the caller writes `count` keys, each with the slot of its update as the payload.
-  SCATTER_INLINE const SortArea& InputFor(uint32_t count) const {
-    sorter_.PadLastGroup(count);
-    return sorter_.input();
+  SCATTER_INLINE void StartSort(const SortInput& what, uint32_t sections) {
+    what_ = {RoundUpTo(what.slots, kSortGroup), what.records, what.names_pairs};
+    if (what.slots != 0) sorted_ = &sorter_.Sort(what.slots, sections);
+  }
+
+  SCATTER_INLINE void StartMerge(const SortInput& what, const SortedLists& lists) {
+    what_ = what;
+    sorted_ = &sorter_.Merge(what.slots, lists);
   }
 
   // With `reduces` false, every update stays a record of its own, in its order within the run.
-  SCATTER_INLINE Records Reduce(uint32_t count, const UpdateWords& updates, bool reduces) const {
-    const Scratch& scratch = tools_.scratch;
-    const SortArea& sorted = sorter_.Sort(count);
-    const SortArea& arrays = sorter_.Other(sorted);
-    sorter_.Unzip(sorted, count, tools_.ramp, scratch.first);
-    const Words keys = arrays.keys[kBlockWords];
-    const Values values = {sorted.keys, sorted.payloads};
-    FetchValues(values, updates, arrays.payloads, count);
+  SCATTER_INLINE Records Reduce(bool reduces) const {
+    Records records = {};
+    records.spare = sorted_->first();
+    if (what_.slots == 0) return records;
+    const PairArea& planes = spare();
+    if (what_.slots != Slots()) {
+      Fill(sorted_->words[what_.slots * kRecordWords], kPaddingKey,
+           (Slots() - what_.slots) * kRecordWords);
+    }
+    PairsToPlanes(planes, sorted_->words, Width());
+    MarkLastOfRuns(planes.first(), reduces);
+    const bool keeps_all = AreFirstMarked();
+    records.keys = keeps_all ? sorted_->second() : sorted_->first();
+    records.spare = keeps_all ? sorted_->first() : sorted_->second();
+    records.count =
+        keeps_all ? what_.records : Compact(records.keys, records.spare, masks_, Slots());
+    if (records.count == 0) return records;
 
-    const bool paired = steps_.paired();
-    const Values results =
-        paired ? Values{pairs_, pairs_[array_words_]} : Values{arrays.payloads, arrays.payloads};
-    const Bytes pair_mask = paired ? pairs_[2 * array_words_].ReinterpretCast<uint8_t>() : Bytes();
-    Scale(scratch.first, tools_.ramp, kWordBytes, count);
-    if (reduces && steps_.combines())
-      ScanRuns(keys, values, count, results, {scratch.second, arrays.payloads, pair_mask});
-    MarkResults(arrays.keys, count, reduces);
-    steps_.Keep(results, values, scratch.mask, count);
-    WriteSentinels(sorted.keys);
-    const uint32_t kept = Compact(sorted.keys[kBlockWords], keys, scratch.mask, count);
-    return {sorted.keys, results, kept, sorted.payloads, {arrays.keys, arrays.payloads, pair_mask}};
+    FetchValues(records, planes.second());
+    if (reduces && steps_.combines() && records.count != what_.records) {
+      const RunScan<T> scan = {steps_,
+                               planes.first(),
+                               records.values,
+                               Width(),
+                               offsets_,
+                               {records.spare, records.spare_values.high},
+                               masks_[mask_bytes_],
+                               records.pair_scratch};
+      scan.Run();
+    }
+    records.spare_values.low = planes.first();
+    KeepMarked(records.values.low, records.spare, keeps_all);
+    if (steps_.paired()) KeepMarked(records.values.high, records.spare, keeps_all);
+    return records;
   }
 
-  // The values as they lie in GM. This uses the records' spare scratch.
+  // The values as they lie in GM. Of the spare arrays, only the first stays free.
   SCATTER_INLINE Words Join(const Records& records) const {
-    if (!steps_.paired()) return records.values.low;
-    JoinPairs(records.spare_scratch.first, pairs_, array_words_, records.count, tools_);
-    return records.spare_scratch.first;
+    if (!steps_.paired() || records.count == 0) return records.values.low;
+    Zip(spare().words, records.values.low, records.values.high, records.count,
+        {held_pairs(), input().length});
+    return spare().words;
   }
 
  private:
-  SCATTER_INLINE void FetchValues(const Values& values, const UpdateWords& updates,
-                                  const Words& slots, uint32_t count) const {
-    Scale(slots, slots, updates.in_pairs ? kPairBytes : kWordBytes, count);
-    if (updates.in_pairs) {
-      AscendC::Gather(values.high, updates.words, AsUnsigned(slots), kWordBytes, count);
-    } else if (steps_.counted()) {
-      AscendC::Duplicate(values.high, 1, Signed(count));
+  SCATTER_INLINE uint32_t Width() const { return PlaneWidth(what_.slots); }
+  SCATTER_INLINE uint32_t Slots() const { return kPlanes * Width(); }
+
+  // Marks no padding. Leaves the keys, in their order, in the second array of the sorted area.
+  SCATTER_INLINE void MarkLastOfRuns(const Words& key_planes, bool reduces) const {
+    const Words& next_keys = sorted_->first();
+    const Words keys = sorted_->second();
+    if (reduces) {
+      const Words last_plane = keys[Slots() - Width()];
+      StartCopy(keys, key_planes[Width()], Slots() - Width());
+      Fill(last_plane, kPaddingKey, Width());
+      GatherWords(last_plane, key_planes, offsets_, kWordBytes, Width() - 1);
+      FromPlanes(next_keys, keys, Width());
+    } else {
+      AscendC::Duplicate(next_keys, int32_t{kPaddingKey}, Signed(Slots()));
     }
-    AscendC::Gather(values.low, updates.words, AsUnsigned(slots), 0, count);
+    FromPlanes(keys, key_planes, Width());
+    MarkKeys(masks_, keys, AscendC::CMPMODE::GT, next_keys, Slots());
   }
 
-  // Leaves each run's total in its first value. Every round doubles how many later values a total
-  // holds, so a float sum is taken as a tree. An operand must start on a block, so short distances
-  // need a gather, whose offsets are in the first scratch array.
-  SCATTER_INLINE void ScanRuns(const Words& keys, const Values& values, uint32_t all,
-                               const Values& totals, const Scratch& pair_scratch) const {
-    const Scratch& scratch = tools_.scratch;
-    for (uint32_t distance = 1; distance < all; distance *= 2) {
-      const uint32_t count = all - distance;
-      const bool gathers = distance < kBlockWords;
-      if (gathers) GatherWords(scratch.second, keys, scratch.first, distance * kWordBytes, count);
-      MarkEqual(scratch.mask, keys, gathers ? scratch.second : keys[distance], count);
-      if (Compact(totals.low, keys, scratch.mask, count) == 0) return;
-      if (gathers) steps_.Gather(totals, values, scratch.first, distance * kWordBytes, count);
-      steps_.Combine(totals, values, gathers ? totals : values.From(distance), pair_scratch, count);
-      steps_.Replace(values, scratch.mask, totals, count);
-    }
+  // A quick test of 32 bits at a time, which saves compacting keys that are all different.
+  SCATTER_INLINE bool AreFirstMarked() const {
+    constexpr uint32_t kLeastWorthTesting = 1024;
+    if (what_.records < kLeastWorthTesting || what_.records % 32 != 0) return false;
+    const uint32_t count = what_.records / 32;
+    const Words bits = masks_.ReinterpretCast<int32_t>();
+    MarkAgainst(masks_[mask_bytes_], bits, AscendC::CMPMODE::EQ, -1, count);
+    VectorBarrier();
+    return Compact(sorted_->first(), bits, masks_[mask_bytes_], count) == count;
   }
 
-  // A run's result is its first value after a scan. For an overwrite it is the last one.
-  SCATTER_INLINE void MarkResults(const Words& sentinels, uint32_t count, bool reduces) const {
-    const Scratch& scratch = tools_.scratch;
-    const Words keys = sentinels[kBlockWords];
-    if (!reduces) return MarkEqual(scratch.mask, keys, keys, count);
-    const uint32_t neighbour = steps_.combines() ? kBlockWords - 1 : kBlockWords + 1;
-    GatherWords(scratch.second, sentinels, scratch.first, neighbour * kWordBytes, count);
-    MarkKeys(scratch.mask, keys, AscendC::CMPMODE::NE, scratch.second, count);
+  SCATTER_INLINE void FetchValues(Records& records, const Words& payloads) const {
+    records.values.low = payloads;
+    if (!steps_.paired()) return;
+    const uint32_t length = input().length;
+    records.values.high = pairs_[length];
+    records.spare_values.high = pairs_;
+    records.pair_scratch = {held_pairs(), held_pairs()[length], masks_[2 * mask_bytes_]};
+    if (!what_.names_pairs) return Fill(records.values.high, 1, Slots());
+    records.values.low = pairs_;
+    records.spare_values.high = payloads;
+    // The payload of padding is negative.
+    AscendC::Maxs(payloads, payloads, 0, Signed(Slots()));
+    VectorBarrier();
+    AscendC::Gather(records.values.low, held_pairs(), AsUnsigned(payloads), 0, Slots());
+    GatherWords(records.values.high, held_pairs(), payloads, kWordBytes, Slots());
+  }
+
+  // From planes to the marked words, in their order.
+  SCATTER_INLINE void KeepMarked(const Words& words, const Words& scratch, bool keeps_all) const {
+    FromPlanes(scratch, words, Width());
+    if (keeps_all) return Offset(words, scratch, 0, what_.records);
+    StartCompact(words, scratch, masks_, Slots());
+    VectorBarrier();
   }
 
   ValueSteps<T> steps_;
   Sorter sorter_;
-  uint32_t array_words_;
   Words pairs_;
-  RampAndScratch tools_;
+  Words offsets_;
+  uint32_t offset_count_;
+  Bytes masks_;
+  uint32_t mask_bytes_;
+  SortInput what_ = {};
+  const PairArea* sorted_ = &sorter_.input();
 };
 
 }  // namespace ascend_scatter

@@ -1,12 +1,12 @@
 // The two strategies that deal updates to cores by position. The first launch sorts each chunk and
-// reduces its runs, so a frequent index leaves only one record per chunk. In the second, each
-// bucket applies its own records. `merged` sorts and reduces them again. `bucketed` applies them
+// reduces its runs, so a frequent index leaves only one record per chunk. In the last, each
+// tile applies its own records. `merged` merges and reduces them again. `bucketed` applies them
 // one by one.
 #pragma once
 
-#include "../buckets/bucket_loader.h"
 #include "../buckets/bucket_tiles.h"
 #include "../buckets/chunk_sorter.h"
+#include "../buckets/regroup.h"
 #include "../contract/strategies/bucketed.h"
 #include "../tiles/pipeline.h"
 #include "../tiles/scalar_updater.h"
@@ -16,22 +16,22 @@ namespace ascend_scatter {
 
 template <typename T>
 SCATTER_INLINE void Run(const Operands& operands, const BucketSortTiling& tiling) {
-  ChunkSorter<T>(tiling).Run(operands);
+  SortChunks<T>(operands, tiling);
 }
 
-// To the updater, a tile is a window of one lane, and keys are its indices. It counts
-// `update_pitch` slots from one record's value to the next.
+template <typename T>
+SCATTER_INLINE void Run(const Operands& operands, const BucketRegroupTiling& tiling) {
+  Regroup<T>(operands, tiling);
+}
+
+// The updater counts `update_pitch` slots from one record's value to the next.
 template <typename T, typename Updater, typename Tiling>
 SCATTER_INLINE void RunBuckets(const Operands& operands, const Tiling& tiling,
                                uint32_t update_pitch) {
-  const auto slots = static_cast<uint16_t>(WordsIn(tiling.buffers.loader.keys.first));
-  const UbLayout one_lane = {0, true, true, true, false};
-  const TileLayouts layouts = {
-      one_lane, {one_lane, slots, slots}, {update_pitch, false, false, true, false}};
+  const TileLayouts layouts = RecordLayouts(tiling.buffers.loader, update_pitch);
   Updater updater(tiling.task, layouts, tiling.buffers.updater);
-  BucketLoader<T> loader(operands.workspace, tiling.tiles.chunks, tiling.tiles.spill_slots,
-                         tiling.buffers.loader);
-  RunTiles(BucketSchedule<T>(operands, tiling.task, tiling.tiles), loader, updater, StripeMover(),
+  TileRecordLoader<T> loader(operands.workspace, tiling.tiles, tiling.buffers.loader);
+  RunTiles(BucketSchedule<T>{operands, tiling.task, tiling.tiles}, loader, updater, StripeMover(),
            tiling.buffers.tiles);
 }
 
@@ -43,7 +43,7 @@ SCATTER_INLINE void Run(const Operands& operands, const BucketApplyTiling& tilin
 
 template <typename T>
 SCATTER_INLINE void Run(const Operands& operands, const BucketMergeTiling& tiling) {
-  RunBuckets<T, SortingUpdater<T, UpdateForm::kValues>>(operands, tiling, 1);
+  RunBuckets<T, SortingUpdater<T, ChunkForm::kRecords>>(operands, tiling, 1);
 }
 
 }  // namespace ascend_scatter

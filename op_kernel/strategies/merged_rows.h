@@ -40,10 +40,8 @@ class RowMerger {
   SCATTER_INLINE RowMerger(const Operands& operands, const RowMergeTiling& tiling)
       : tiling_(tiling),
         hits_(tiling.buffers.hits),
-        loader_(operands.workspace, tiling.rows.chunks, 0, tiling.buffers.loader),
-        writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.writer) {
-    tile_.starts_bucket = tile_.ends_bucket = true;
-  }
+        loader_(operands.workspace, tiling.rows.chunks, tiling.buffers.loader),
+        writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.writer) {}
 
   // Strips count faster than buckets, so that a frequent row still spreads over the cores.
   SCATTER_INLINE void Run(const Operands& operands) {
@@ -56,12 +54,11 @@ class RowMerger {
     for (int64_t job = AscendC::GetBlockIdx(); job < strips * buckets;
          job += AscendC::GetBlockNum()) {
       const Strip strip = StripAt<T>(operands, task, rows.batch, job % strips);
-      tile_.group = strip.group;
-      tile_.bucket = job / strips;
-      const int64_t first_row = keys.FirstStripe(tile_.bucket);
+      const int64_t bucket = job / strips;
+      segments_ = BucketSegments(rows.chunks, strip.group, bucket);
+      const int64_t first_row = keys.FirstStripe(bucket);
       const int64_t row_count = PieceCount(task.target_length - first_row, rows.buckets.count);
-      const Interval window = {keys.KeyAt(tile_.bucket, 0),
-                               keys.KeyAt(tile_.bucket, row_count - 1)};
+      const Interval window = {keys.KeyAt(bucket, 0), keys.KeyAt(bucket, row_count - 1)};
       writer_.BeginStrip(
           {TotalPlaces<T>::Of(task, rows, strip), first_row - window.first * buckets, buckets},
           strip.length);
@@ -70,7 +67,7 @@ class RowMerger {
   }
 
   SCATTER_INLINE void BeginScan() {
-    loader_.Start(tile_);
+    loader_.Start(segments_);
     done_ = false;
     Fetch();
   }
@@ -96,7 +93,7 @@ class RowMerger {
   HitList hits_;
   BucketLoader<int32_t> loader_;
   RowWriter<T, BucketRows<T>> writer_;
-  BucketTile tile_ = {};
+  Segments segments_ = {};
   Chunk fetched_ = {};
   bool done_ = false;
 };

@@ -32,6 +32,9 @@ class SelectingUpdater : public WordTile<T> {
         mask_(Allocate<uint8_t>(buffers.mask)) {}
 
   SCATTER_INLINE void SetUp() const {}
+  SCATTER_INLINE void Begin(const Chunk& /*chunk*/, const Interval& /*window*/) const {
+    Order<HardEvent::V_MTE2>();
+  }
 
   SCATTER_INLINE void Apply(const Chunk& chunk, const Interval& window) {
     const Words indices = DecodeIndices(decoded_indices_, chunk.indices, task_, chunk.index_slots);
@@ -82,7 +85,6 @@ class SelectingUpdater : public WordTile<T> {
 template <typename T>
 class TableUpdater {
  public:
-  static constexpr HardEvent kRelease = HardEvent::V_MTE2;
   static constexpr bool kComparesPadding = false;
 
   SCATTER_INLINE TableUpdater(const ScatterTask& task, const TileLayouts& layouts,
@@ -104,6 +106,10 @@ class TableUpdater {
     FillRamp(index_ramp_, most_lanes_, LanePitch(layouts_.indices.layout) * kWordBytes);
     FillRamp(update_ramp_, most_lanes_, LanePitch(layouts_.updates) * kElementBytes);
     Fill(offsets_, 0, most_lanes_);  // Gatherb reads whole blocks of offsets.
+  }
+
+  SCATTER_INLINE void Begin(const Chunk& /*chunk*/, const Interval& /*window*/) const {
+    Order<HardEvent::V_MTE2>();
   }
 
   SCATTER_INLINE void Open(const Bytes& elements, uint32_t /*slots*/) {

@@ -1,5 +1,4 @@
-// The sorted strategy, for dense updates: tiles that the vector unit updates by sorting and
-// searching.
+// The sorted strategy, for dense updates: tiles that the vector unit updates by sorting.
 #pragma once
 
 #include "../contract/strategies/sorted.h"

@@ -52,8 +52,12 @@ class ChunkLoader {
            group_.operands.updates + position_ * task_.axis.updates * kElementBytes, updates);
     }
     position_ += size.positions;
-    return {indices_.front(), updates_.front(), size, index_slots,
-            static_cast<uint32_t>(UbSpanBytes(updates) / sizeof(T))};
+    return {indices_.front(),
+            updates_.front(),
+            size,
+            index_slots,
+            static_cast<uint32_t>(UbSpanBytes(updates) / sizeof(T)),
+            {}};
   }
 
  private:

@@ -45,9 +45,9 @@ SCATTER_INLINE void FetchTile(const Mover& mover, const DoubleBuffer& tiles, con
   mover.LoadTile(tiles.back(), tile);
 }
 
-// The schedule says which tiles this core takes, the loader brings their chunks, and the updater
-// applies those. The updater starts each chunk on pipe V. Its flag kRelease orders its work on a
-// chunk before the next load into that chunk's buffers.
+// Tiles are dealt to the cores in turn. The loader brings their chunks, and the updater applies
+// those. The updater starts each chunk on pipe V, and may do so before it has the tile. After
+// Begin, the next load comes after all work on the buffers that it fills.
 template <typename Schedule, typename Loader, typename Updater, typename Mover>
 SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& updater,
                              const Mover& mover, UbDoubleBuffer tile_buffers) {
@@ -60,23 +60,26 @@ SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& 
   }
   // Whether a tile can load before the previous one is stored.
   const bool loads_ahead = tile_buffers.second.blocks != 0;
-  auto next = schedule.At(schedule.First());
+  int64_t number = AscendC::GetBlockIdx();
+  auto next = schedule.At(number);
   loader.Start(next);
   Chunk fetched = loader.Fetch();
   FetchTile(mover, tiles, next);
   updater.SetUp();
-  for (bool more_tiles = true; more_tiles;) {
+  for (bool more_tiles = true, lacks_tile = false; more_tiles; lacks_tile = !loads_ahead) {
     const auto tile = next;
-    const int64_t next_number = schedule.After(tile);
-    more_tiles = next_number != kNoTile;
+    number += AscendC::GetBlockNum();
+    more_tiles = number < schedule.Count();
     tiles.Swap();
     for (bool first = true, last = false; !last; first = false) {
       const Chunk chunk = fetched;
       last = loader.Done();
       Order<HardEvent::MTE2_V>();
-      Order<Updater::kRelease>();
+      if (first && lacks_tile) FetchTile(mover, tiles, tile);
+      updater.Begin(chunk, tile.window);
+      if (first && lacks_tile) Order<HardEvent::MTE2_V>();
       if (last && more_tiles) {
-        next = schedule.At(next_number);
+        next = schedule.At(number);
         loader.Start(next);
       }
       if (!last || more_tiles) fetched = loader.Fetch();
@@ -86,7 +89,6 @@ SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& 
     }
     updater.Close();
     mover.StoreTile(tiles.front(), tile);
-    if (more_tiles && !loads_ahead) FetchTile(mover, tiles, next);
   }
 }
 

@@ -44,6 +44,20 @@ SCATTER_NOINLINE void LandInOrder(Apply& apply, const Words& hits, const LocalTe
   }
 }
 
+// No slot occurs twice.
+static SCATTER_NOINLINE void StoreInSlots(const Words& tile, const Words& slots,
+                                          const Words& values, uint32_t count) {
+  for (uint32_t first = 0; first < count; first += kHitsAtOnce) {
+    const uint32_t length = PieceLength(count, first, kHitsAtOnce);
+    LoadedHits<int32_t> loaded;
+    for (uint32_t i = 0; i < length; ++i) {
+      loaded.targets[i] = static_cast<uint32_t>(slots.GetValue(first + i));
+      loaded.updates[i] = values.GetValue(first + i);
+    }
+    for (uint32_t i = 0; i < length; ++i) tile.SetValue(loaded.targets[i], loaded.updates[i]);
+  }
+}
+
 template <typename T>
 struct Overwriting {
   LocalTensor<T> tile;

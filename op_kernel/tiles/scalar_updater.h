@@ -49,8 +49,6 @@ class ScalarUpdater {
   struct Finishing {};
 
  public:
-  // The scalar loop ends each chunk, so this frees its buffers from both S and V.
-  static constexpr HardEvent kRelease = HardEvent::S_MTE2;
   static constexpr bool kComparesPadding = false;
 
   SCATTER_INLINE ScalarUpdater(const ScatterTask& task, const TileLayouts& layouts,
@@ -64,6 +62,11 @@ class ScalarUpdater {
         int64_totals_(Allocate<int64_t>(buffers.int64_totals)) {}
 
   SCATTER_INLINE void SetUp() const { finder_.SetUp(); }
+
+  // The scalar loop ends each chunk, so this frees its buffers from both S and V.
+  SCATTER_INLINE void Begin(const Chunk& /*chunk*/, const Interval& /*window*/) const {
+    Order<HardEvent::S_MTE2>();
+  }
 
   SCATTER_INLINE void Open(const Bytes& tile, uint32_t slots) {
     tile_ = tile.ReinterpretCast<T>();

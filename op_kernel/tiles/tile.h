@@ -8,6 +8,7 @@
 #include "../primitives/indices.h"
 #include "../primitives/layout.h"
 #include "../primitives/operands.h"
+#include "../primitives/sort.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
@@ -29,7 +30,6 @@ SCATTER_INLINE LaneGroup GroupAt(const Operands& operands, const ScatterTask& ta
 }
 
 struct Tile {
-  int64_t number;
   LaneGroup group;
   Interval window;
 
@@ -45,23 +45,16 @@ struct Chunk {
   Piece size;
   uint32_t index_slots;
   uint32_t update_slots;
+  SortedLists lists;  // Only if it comes from an earlier launch.
 };
 
-constexpr int64_t kNoTile = -1;
-
-// Deals the tiles of a grid to the cores in turn.
 template <typename T>
 struct GridSchedule {
   const Operands& operands;
   const ScatterTask& task;
   const TileGrid& grid;
 
-  SCATTER_INLINE int64_t First() const { return AscendC::GetBlockIdx(); }
-
-  SCATTER_INLINE int64_t After(const Tile& tile) const {
-    const int64_t number = tile.number + AscendC::GetBlockNum();
-    return number < grid.tile_count ? number : kNoTile;
-  }
+  SCATTER_INLINE int64_t Count() const { return grid.tile_count; }
 
   // Lanes count faster than windows, so that an index that is frequent in all lanes still spreads
   // over the cores.
@@ -69,8 +62,7 @@ struct GridSchedule {
     const int64_t groups = grid.tile_count / PieceCount(task.target_length, grid.tile_length);
     const int64_t first = number / groups * grid.tile_length;
     const int64_t last = first + PieceLength(task.target_length, first, grid.tile_length) - 1;
-    return {number,
-            GroupAt<T>(operands, task, grid.tile_lanes, number % groups),
+    return {GroupAt<T>(operands, task, grid.tile_lanes, number % groups),
             {static_cast<int32_t>(first), static_cast<int32_t>(last)}};
   }
 };

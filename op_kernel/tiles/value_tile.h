@@ -4,6 +4,7 @@
 #include "../contract/tiles.h"
 #include "../numerics/reductions.h"
 #include "../primitives/pairs.h"
+#include "../primitives/planes.h"
 #include "../primitives/word_ops.h"
 #include "../runs/values.h"
 #include "kernel_operator.h"
@@ -14,9 +15,8 @@ namespace ascend_scatter {
 template <typename T>
 class ValueTile : public WordTile<T> {
  public:
-  SCATTER_INLINE ValueTile(const ScatterTask& task, const WordTileBuffers& buffers,
-                           const RampAndScratch& tools)
-      : WordTile<T>(task, buffers), task_(task), steps_(task.reduction), tools_(tools) {}
+  SCATTER_INLINE ValueTile(const ScatterTask& task, const WordTileBuffers& buffers)
+      : WordTile<T>(task, buffers), task_(task), steps_(task.reduction) {}
 
   // What will be stored.
   SCATTER_INLINE const Values& results() const { return results_; }
@@ -25,12 +25,15 @@ class ValueTile : public WordTile<T> {
   SCATTER_INLINE const Values& totals() const { return totals_; }
   SCATTER_INLINE bool has_own_totals() const { return !task_.include_self; }
 
-  SCATTER_INLINE void Open(const Bytes& elements, uint32_t slots) {
+  SCATTER_INLINE void Open(const Bytes& elements, uint32_t slots, const PairArea& scratch) {
     WordTile<T>::Open(elements, slots);
     used_arrays_ = sizeof(T) < kWordBytes ? 1 : 0;
     if constexpr (ValueSteps<T>::kIsInt64) {
       results_ = NextValues(NextArray());
-      SplitPairs(results_, this->words(), slots, tools_);
+      for (uint32_t first = 0; first < slots; first += scratch.length) {
+        Unzip(results_.low[first], results_.high[first], this->words()[2 * first],
+              PieceLength(slots, first, scratch.length), scratch);
+      }
     } else {
       results_ = NextValues(this->words());
       if (steps_.counted()) Fill(results_.high, 1, slots);
@@ -42,39 +45,38 @@ class ValueTile : public WordTile<T> {
   }
 
   // Leaves the result in the elements, ordered before the next store.
-  SCATTER_INLINE void Close() const {
-    if constexpr (ValueSteps<T>::kIsInt64) {
-      JoinPairs(this->words(), results_.low, ArrayWords(), this->slots(), tools_);
-    } else if constexpr (!Element<T>::kIsInteger) {
-      if (steps_.counted()) Finish();
+  SCATTER_INLINE void Close(const PairArea& scratch, const Bytes& mask) const {
+    for (uint32_t first = 0; steps_.paired() && first < this->slots(); first += scratch.length) {
+      const uint32_t count = PieceLength(this->slots(), first, scratch.length);
+      const Values slice = results_.From(first);
+      if constexpr (ValueSteps<T>::kIsInt64) {
+        Zip(this->words()[2 * first], slice.low, slice.high, count, scratch);
+      } else if constexpr (!Element<T>::kIsInteger) {
+        Finish(slice, count, scratch.first(), mask);
+      }
     }
     WordTile<T>::Close();
   }
 
  private:
-  SCATTER_INLINE uint32_t ArrayWords() const { return RoundUpTo(this->slots(), kRepeatWords); }
+  SCATTER_INLINE uint32_t ArrayWords() const { return RoundUpTo(this->slots(), kTransposedWords); }
   SCATTER_INLINE Words NextArray() { return this->buffer()[used_arrays_++ * ArrayWords()]; }
   SCATTER_INLINE Values NextValues(const Words& low) {
     return {low, steps_.paired() ? NextArray() : low};
   }
 
   // A value with a count of 1 is left alone, so that an untouched element keeps its bits.
-  SCATTER_INLINE void Finish() const {
-    const Scratch& scratch = tools_.scratch;
-    for (uint32_t first = 0; first < this->slots(); first += tools_.length) {
-      const uint32_t count = PieceLength(this->slots(), first, tools_.length);
-      const Values slice = results_.From(first);
-      MarkAgainst(scratch.mask, slice.high, AscendC::CMPMODE::EQ, 1, count);
-      ConvertToNearest(AsFloats(scratch.first), slice.high, count);
-      FinishVectors(task_.reduction, AsFloats(scratch.first), AsFloats(slice.low),
-                    AsFloats(scratch.first), count);
-      Choose(slice.low, scratch.mask, slice.low, scratch.first, count);
-    }
+  SCATTER_INLINE void Finish(const Values& values, uint32_t count, const Words& quotients,
+                             const Bytes& mask) const {
+    MarkAgainst(mask, values.high, AscendC::CMPMODE::EQ, 1, count);
+    ConvertToNearest(AsFloats(quotients), values.high, count);
+    FinishVectors(task_.reduction, AsFloats(quotients), AsFloats(values.low), AsFloats(quotients),
+                  count);
+    Choose(values.low, mask, values.low, quotients, count);
   }
 
   const ScatterTask& task_;
   ValueSteps<T> steps_;
-  const RampAndScratch& tools_;
   Values results_;
   Values totals_;
   uint32_t used_arrays_ = 0;

@@ -15,7 +15,6 @@ namespace ascend_scatter {
 template <typename T>
 class WordTile {
  public:
-  static constexpr HardEvent kRelease = HardEvent::V_MTE2;
   // Combining int64 makes a mask from every slot of the tile.
   static constexpr bool kComparesPadding = sizeof(T) == 8;
 
@@ -36,8 +35,6 @@ class WordTile {
     words_ = codec_.ToWords(tile_buffer_, elements, slots);
   }
 
-  // Only calls with one index per row have an alpha, and finding their hits supplies the barrier
-  // after it.
   SCATTER_INLINE Words UpdatesOf(const Chunk& chunk) const {
     return codec_.UpdatesToWords(update_buffer_, chunk.updates, task_, chunk.update_slots);
   }

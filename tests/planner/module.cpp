@@ -78,7 +78,7 @@ py::object ToPython(const Buckets& from) {
                    FIELD(key_bits));
 }
 py::object ToPython(const BucketTiles& from) {
-  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(spill_slots), FIELD(stripes_per_tile));
+  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(regrouped_offset), FIELD(stripes_per_tile));
 }
 py::object ToPython(const SortedRows& from) {
   return Namespace(FIELD(chunks), FIELD(buckets), FIELD(totals_per_chunk), FIELD(batch));
@@ -100,7 +100,10 @@ py::object TilingOf(const BucketSortTiling& from) {
 template <typename Tiling>
 py::object BucketTilingOf(const Tiling& from) {
   return Namespace(FIELD(task), FIELD(tiles), BUFFER(tile_bytes, tiles),
-                   BUFFER(update_bytes, loader.values));
+                   BUFFER(key_bytes, loader.keys), BUFFER(update_bytes, loader.values));
+}
+py::object TilingOf(const BucketRegroupTiling& from) {
+  return Namespace(FIELD(task), FIELD(first_chunks), FIELD(tiles), BUFFER(key_bytes, loader.keys));
 }
 py::object TilingOf(const BucketApplyTiling& from) { return BucketTilingOf(from); }
 py::object TilingOf(const BucketMergeTiling& from) { return BucketTilingOf(from); }

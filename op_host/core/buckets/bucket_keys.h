@@ -47,7 +47,7 @@ inline std::optional<Buckets> DealStripes(const Buckets& stripes, int64_t target
 inline double KeysCycles(const Buckets& buckets, double count) {
   const double within_stripes =
       buckets.stripe_bits == 0 ? 0 : 3 * OneInputCycles(count) + TwoInputCycles(count);
-  return 3 * OneInputCycles(count) + within_stripes;
+  return 2 * OneInputCycles(count) + within_stripes;
 }
 
 }  // namespace ascend_scatter

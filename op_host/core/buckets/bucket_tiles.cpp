@@ -55,7 +55,7 @@ std::vector<Buckets> StripeChoices(const Problem& problem, const Platform& platf
   return choices;
 }
 
-// The second launch reads the workspace, where keys are int32 and need no wrapping.
+// The last launch reads the workspace, where keys are int32 and need no wrapping.
 TileShape BucketTileShape(Problem problem, const Buckets& buckets, int64_t stripes,
                           int64_t chunk_slots, int64_t value_bytes) {
   problem.task.index_bytes = kWordBytes;
@@ -80,6 +80,7 @@ TileShape BucketTileShape(Problem problem, const Buckets& buckets, int64_t strip
                       BufferOfBytes(slots * bytes),
                       {1, Real(stripes), Real(stripes * stripe_length * bytes), aligned}}};
   shape.chunk_length = chunk_slots;
+  shape.from_workspace = true;
   shape.indices = {one_lane, chunk_slots, BufferOfWords(chunk_slots), {}};
   shape.updates = {
       one_lane, chunk_slots * value_bytes / bytes, BufferOfBytes(chunk_slots * value_bytes), {}};

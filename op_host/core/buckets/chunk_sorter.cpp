@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
-#include "op_host/core/buckets/chunk_keys.h"
+#include "op_host/core/buckets/bucket_keys.h"
 #include "op_host/core/buckets/sorted_chunks.h"
-#include "op_host/core/numerics/word_codec.h"
-#include "op_host/core/primitives/pairs.h"
-#include "op_host/core/primitives/slot_table.h"
-#include "op_host/core/runs/run_reducer.h"
-#include "op_host/core/tiles/tile.h"
+#include "op_host/core/tiles/chunk_records.h"
 
 namespace ascend_scatter {
 namespace {
@@ -20,21 +16,14 @@ struct ChunkShape {
   int64_t length;
   LayoutPlan indices;
   LayoutPlan updates;
+
+  RecordSource Source() const { return {problem, buckets.lanes, indices, updates}; }
 };
 
 ChunkSorterBuffers BuffersFor(const ChunkShape& shape) {
-  const Problem& problem = shape.problem;
-  ChunkSorterBuffers buffers{};
-  buffers.runs =
-      RunReducerBuffersFor(problem, std::max(shape.indices.slots, BoundSlots(shape.buckets)));
-  buffers.loader = {Doubled(shape.indices.buffer), Doubled(shape.updates.buffer)};
-  buffers.halves = HalvesBufferFor(problem, shape.updates.slots);
-  if (problem.element_bytes() < kWordBytes || problem.task.scaled)
-    buffers.update_words = BufferOfWords(shape.updates.slots);
-  buffers.update_slots = BufferOfWords(shape.indices.slots);
-  if (shape.buckets.lanes > 1) buffers.lanes = buffers.update_slots;
-  buffers.writer = ChunkWriterBuffersFor(shape.buckets);
-  return buffers;
+  return {shape.Source().Buffers(shape.buckets.count + 1, 0),
+          {{shape.indices.buffer, {}}, {shape.updates.buffer, {}}},
+          ChunkWriterBuffersFor(shape.buckets.count)};
 }
 
 ChunkSortPlan Estimate(const ChunkShape& shape, const BucketSortTiling& tiling,
@@ -46,21 +35,23 @@ ChunkSortPlan Estimate(const ChunkShape& shape, const BucketSortTiling& tiling,
   const double targets = lanes * Real(problem.target_length());
   const double records = shape.reduces ? DistinctTargets(updates, targets) : updates;
   const double slots = Real(shape.indices.slots);
-  const double joining = ValueWords(problem) == 2 ? JoinPairsCycles(records, slots) : 0;
+  const double joining = ValueWords(problem) == 2 ? ZipCycles(records) : 0;
   const Transfer& indices = shape.indices.transfer;
   const double loading =
       indices.LoadCycles() + shape.updates.transfer.LoadCycles() + price::kLoadLatency;
-  const double sorting = ToWordsCycles(problem, Real(shape.updates.slots)) +
-                         WriteKeysCycles(problem, shape.buckets, slots, updates) +
-                         ReduceCycles(problem, updates, targets, shape.reduces) + joining +
-                         WriteChunkCycles(chunks, shape.buckets, records);
-  const double set_up = RampCycles(slots) + 2 * OneInputCycles(shape.buckets.count) +
-                        (shape.buckets.lanes > 1 ? 2 : 1) * SlotTableCycles(shape.indices);
+  const bool filters = shape.Source().HasMuchPadding(Real(shape.buckets.lanes * shape.length));
+  const double sorted =
+      filters ? updates : slots * updates / Real(shape.buckets.lanes * shape.length);
+  const double sorting = shape.Source().Cycles(slots, sorted, filters) +
+                         KeysCycles(shape.buckets, slots) + SortCycles(sorted) +
+                         ReduceCycles(problem, sorted, updates, targets, shape.reduces) + joining +
+                         WriteChunkCycles(chunks, shape.buckets.count, records);
+  const double set_up = shape.Source().SetUpCycles() + RampCycles(shape.buckets.count);
   const int64_t jobs = ChunkCount(chunks);
   const double cycles = std::max(set_up, loading) + sorting +
                         (Rounds(jobs, platform) - 1) * std::max(sorting, loading);
   const double bytes = indices.GmBytes() + shape.updates.transfer.GmBytes() +
-                       ChunkTransfer(chunks, shape.buckets, records).GmBytes();
+                       ChunkTransfer(chunks, shape.buckets.count, records).GmBytes();
   return {tiling, problem.dtype, records * chunks.per_group,
           LaunchUs(platform, jobs, cycles, bytes * Real(jobs))};
 }
@@ -72,7 +63,7 @@ std::optional<ChunkShape> ShapeThatFits(const Problem& problem, const Platform& 
       PlanIndexLayout(problem, {buckets.lanes, inner.extent, inner.strides.indices}, length);
   const auto updates =
       PlanUpdateLayout(problem, {buckets.lanes, inner.extent, inner.strides.updates}, length);
-  if (!indices || !updates || indices->slots > kLongChunkSlots) return std::nullopt;
+  if (!indices || !updates || indices->slots > kMostSortSlots) return std::nullopt;
   const ChunkShape shape = {problem, buckets, reduces, length, *indices, *updates};
   if (TotalBytes(BuffersFor(shape)) > platform.ub_bytes) return std::nullopt;
   return shape;
@@ -90,7 +81,7 @@ std::optional<ChunkSortPlan> PlanChunkSort(Problem problem, const Platform& plat
   const int64_t groups = problem.group_count(buckets.lanes);
   // A chunk of one lane then starts on a block of GM if the lane does.
   const int64_t multiple = buckets.lanes == 1 ? kBlockBytes : 1;
-  for (int64_t most = kLongChunkSlots / buckets.lanes; most > 0; most = most * 9 / 10) {
+  for (int64_t most = kMostSortSlots / buckets.lanes; most > 0; most = most * 19 / 20) {
     const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, platform));
     const int64_t length = std::min(RoundUp(even, multiple), count);
     const auto shape = ShapeThatFits(problem, platform, buckets, reduces, length);
@@ -100,7 +91,7 @@ std::optional<ChunkSortPlan> PlanChunkSort(Problem problem, const Platform& plat
     }
     const int64_t records =
         buckets.lanes * (reduces ? std::min(length, problem.target_length()) : length);
-    const auto chunks = SortedChunksOf(buckets, groups, CeilDiv(count, length), records,
+    const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), records,
                                        ValueWords(problem), reduces ? 1 : 0);
     if (!chunks) return std::nullopt;
     return Estimate(*shape,

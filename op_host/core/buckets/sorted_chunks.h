@@ -15,23 +15,17 @@ namespace ascend_scatter {
 
 inline constexpr int64_t kChunksPerLoadOfBounds = 64;
 
-inline int64_t BoundSlots(const Buckets& buckets) {
-  return RoundUp(buckets.count + 1, kRepeatWords);
-}
-
-inline ChunkWriterBuffers ChunkWriterBuffersFor(const Buckets& buckets) {
-  return {BufferOfWords(BoundSlots(buckets)), BufferOfWords(BoundSlots(buckets))};
+inline ChunkWriterBuffers ChunkWriterBuffersFor(int64_t segments) {
+  return {BufferOfWords(2 * RoundUp(segments + 1, kBlockWords))};
 }
 
 // Nothing if they need too much workspace.
-inline std::optional<SortedChunks> SortedChunksOf(const Buckets& buckets, int64_t groups,
+inline std::optional<SortedChunks> SortedChunksOf(int64_t segments, int64_t groups,
                                                   int64_t per_group, int64_t records,
                                                   int64_t value_words, int64_t longest_run) {
   const int64_t slots = RoundUp(records, kBlockWords);
-  // The next launch reads values up to one block of slots past the end, and so into the bounds.
-  const int64_t bound_words = std::max<int64_t>(buckets.count + 1, kBlockWords * value_words);
   const int64_t bytes =
-      RoundUp((slots * (1 + value_words) + bound_words) * kWordBytes, kBlockBytes);
+      RoundUp((slots * (1 + value_words) + segments + 1) * kWordBytes, kBlockBytes);
   if (groups > kMostWorkspaceBytes / bytes / per_group) return std::nullopt;
   return SortedChunks{ToUint32(groups),
                       ToUint32(per_group),
@@ -46,27 +40,26 @@ inline int64_t ChunkCount(const SortedChunks& chunks) {
 }
 
 // Keys, values and bounds are stored separately.
-inline Transfer ChunkTransfer(const SortedChunks& chunks, const Buckets& buckets, double records) {
-  return {3, 3, (kWordBytes + chunks.value_bytes) * records + Real(buckets.count + 1) * kWordBytes};
+inline Transfer ChunkTransfer(const SortedChunks& chunks, int64_t segments, double records) {
+  return {3, 3, (kWordBytes + chunks.value_bytes) * records + Real(segments + 1) * kWordBytes};
 }
 
 // The next chunk waits for the stores.
-inline double WriteChunkCycles(const SortedChunks& chunks, const Buckets& buckets, double records) {
-  const double bounds = buckets.count + 1;
-  return 3 * OneInputCycles(bounds) + SearchCycles(bounds, records + 1) +
-         ChunkTransfer(chunks, buckets, records).StoreCycles() + price::kStoreLatency;
+inline double WriteChunkCycles(const SortedChunks& chunks, int64_t segments, double records) {
+  return std::max(SearchCycles(Real(segments + 1), records),
+                  ChunkTransfer(chunks, segments, records).StoreCycles() + price::kStoreLatency);
 }
 
-// For one bucket.
-inline Transfer BoundsTransfer(const SortedChunks& chunks) {
-  return {1, Real(chunks.per_group), Real(chunks.per_group) * 2 * kWordBytes, false};
+// For one segment of each of `chunks`.
+inline Transfer BoundsTransfer(double chunks) {
+  return {1, chunks, chunks * 2 * kWordBytes, false};
 }
 
-// On pipe S, for one bucket.
-inline double ReadBoundsCycles(const SortedChunks& chunks) {
+// The same, on pipe S.
+inline double ReadBoundsCycles(double chunks) {
   return BoundsTransfer(chunks).LoadCycles() +
-         Real(CeilDiv(chunks.per_group, kChunksPerLoadOfBounds)) * price::kLoadLatency +
-         Real(chunks.per_group) * price::kScalarLoad;
+         std::ceil(chunks / kChunksPerLoadOfBounds) * price::kLoadLatency +
+         chunks * price::kScalarLoad;
 }
 
 }  // namespace ascend_scatter

@@ -22,6 +22,9 @@ constexpr UbBuffer BufferOfBytes(int64_t bytes) {
 constexpr UbBuffer BufferOfWords(int64_t words) { return BufferOfBytes(words * kWordBytes); }
 constexpr UbBuffer BufferOfBits(int64_t bits) { return BufferOfBytes(CeilDiv(bits, 8)); }
 constexpr UbDoubleBuffer Doubled(UbBuffer buffer) { return {buffer, buffer}; }
+constexpr UbDoubleBuffer Repeated(UbBuffer buffer, int times) {
+  return {buffer, times > 1 ? buffer : UbBuffer{}};
+}
 
 constexpr ScratchBuffers ScratchBuffersFor(int64_t words) {
   return {BufferOfWords(words), BufferOfWords(words), BufferOfBits(words)};

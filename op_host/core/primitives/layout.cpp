@@ -15,9 +15,10 @@ std::optional<LayoutPlan> WithBurstsAlong(Side burst, Side across, bool along_ax
                                           int64_t element_bytes) {
   if (burst.stride != 1 && burst.count != 1) return std::nullopt;
   // DMA starts each burst on a block. Only bursts that adjoin in GM can be packed, as a single one.
-  const bool packed = burst.count == burst.extent && across.stride == burst.count;
+  const bool packed = burst.count == burst.extent && across.stride == burst.count &&
+                      burst.count % burst.multiple == 0;
   const int64_t block = kBlockBytes / element_bytes;
-  const int64_t pitch = packed ? burst.count : RoundUp(burst.count, block);
+  const int64_t pitch = packed ? burst.count : RoundUp(RoundUp(burst.count, block), burst.multiple);
   const int64_t slots = std::min(pitch * across.count, kTooManySlots);
   const double bursts = Real(packed ? 1 : across.count);
   const bool aligned = packed ? slots % block == 0
@@ -40,18 +41,21 @@ std::optional<LayoutPlan> PlanLayout(Side lanes, Side positions, int64_t element
   return along_lanes->transfer.bursts < along_axis->transfer.bursts ? along_lanes : along_axis;
 }
 
-std::optional<LayoutPlan> PlanIndexLayout(const Problem& problem, Side lanes, int64_t length) {
-  auto plan = PlanLayout(lanes, {length, problem.update_count(), problem.task.axis.indices},
-                         problem.index_bytes());
+std::optional<LayoutPlan> PlanIndexLayout(const Problem& problem, Side lanes, int64_t length,
+                                          int64_t multiple) {
+  auto plan =
+      PlanLayout(lanes, {length, problem.update_count(), problem.task.axis.indices, multiple},
+                 problem.index_bytes());
   if (!plan) return plan;
   plan->slots = RoundUp(plan->slots, kRepeatWords);
   plan->buffer = BufferOfBytes(plan->slots * problem.index_bytes());
   return plan;
 }
 
-std::optional<LayoutPlan> PlanUpdateLayout(const Problem& problem, Side lanes, int64_t length) {
+std::optional<LayoutPlan> PlanUpdateLayout(const Problem& problem, Side lanes, int64_t length,
+                                           int64_t multiple) {
   constexpr Side kHeldOnce = {1, 1, 0};
-  const Side positions = {length, problem.update_count(), problem.task.axis.updates};
+  const Side positions = {length, problem.update_count(), problem.task.axis.updates, multiple};
   auto plan = PlanLayout(lanes.stride == 0 ? kHeldOnce : lanes,
                          positions.stride == 0 ? kHeldOnce : positions, problem.element_bytes());
   if (!plan) return plan;

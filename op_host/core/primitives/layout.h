@@ -15,6 +15,7 @@ struct Side {
   int64_t count;
   int64_t extent;
   int64_t stride;
+  int64_t multiple = 1;  // If bursts run along this side, their pitch in UB is a multiple of it.
 };
 
 inline constexpr Side kOneLane = {1, 1, 0};
@@ -29,8 +30,10 @@ struct LayoutPlan {
 // Each is nothing if neither side is contiguous in GM. A side with one entry always is.
 std::optional<LayoutPlan> PlanLayout(Side lanes, Side positions, int64_t element_bytes);
 // For `length` positions of each lane. The indices get room for whole repeats, as Compare needs.
-std::optional<LayoutPlan> PlanIndexLayout(const Problem& problem, Side lanes, int64_t length);
-std::optional<LayoutPlan> PlanUpdateLayout(const Problem& problem, Side lanes, int64_t length);
+std::optional<LayoutPlan> PlanIndexLayout(const Problem& problem, Side lanes, int64_t length,
+                                          int64_t multiple = 1);
+std::optional<LayoutPlan> PlanUpdateLayout(const Problem& problem, Side lanes, int64_t length,
+                                           int64_t multiple = 1);
 
 inline IndexChunk IndexChunkOf(const LayoutPlan& indices, int64_t length) {
   return {indices.layout, CheckedCast<uint16_t>(length), CheckedCast<uint16_t>(indices.slots)};

@@ -1,6 +1,7 @@
 // The buffers and the cycles of sorting and searching.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -9,35 +10,43 @@
 
 namespace ascend_scatter {
 
-// Each of the two arrays that Unzip makes needs room for sentinels in front and padding behind.
-inline constexpr int64_t kUnzipSlack = 128;
+// Sort32 takes 255 groups. A list has at most 4095 records, and one list may be almost a whole
+// merge.
+inline constexpr int64_t kMostSortSlots = 8064;
+inline constexpr int64_t kMostMergeSlots = 4032;
 
 constexpr SortBuffers SortBuffersFor(int64_t records) {
   return {BufferOfWords(records * kRecordWords), BufferOfWords(records * kRecordWords)};
 }
 
-inline double SortCycles(double records) {
-  double lists = std::ceil(records / kSortGroup);
-  const double total = lists * kSortGroup;
-  double cycles = StepCycles(price::kSort32, total * kRecordWords);
+// For `sections`, each with `lists` lists and `records` records. Equal lists share instructions.
+inline double MergeCycles(double records, double lists, double sections, bool equal_lists) {
+  double cycles = 0;
   while (lists > 1) {
-    lists = std::ceil(lists / kMergeWays);
-    cycles += price::kExpected.after_barrier + lists * price::kMergePerCall +
-              total * price::kMergePerRecord;
+    double left = 1;
+    while (left * kMergeWays < lists) left *= kMergeWays;
+    const double merges = std::ceil((lists - left) / (kMergeWays - 1));
+    const double merged = records * std::min((lists - left + merges) / lists, 1.0);
+    const double calls = equal_lists ? std::min(merges, 2.0) : merges;
+    const double copying =
+        merged < records ? InstructionCycles(price::kCopy, (records - merged) * kRecordWords) : 0;
+    cycles += price::kExpected.after_barrier +
+              sections * (calls * price::kMergePerCall + merged * price::kMergePerRecord + copying);
+    lists = left;
   }
   return cycles;
 }
 
-inline double UnzipCycles(double records) {
-  return OneInputCycles(records) + InstructionCycles(price::kGather32, records) +
-         GatherCycles(records);
+inline double SortCycles(double records, double sections = 1) {
+  const double groups = std::ceil(records / sections / kSortGroup);
+  return StepCycles(price::kSort32, sections * groups * kSortGroup * kRecordWords) +
+         MergeCycles(groups * kSortGroup, groups, sections, true);
 }
 
-// FindLastAtLeast, for targets that may each move past `reach` keys.
-inline double SearchCycles(double targets, double reach) {
-  const double round = 2 * OneInputCycles(targets) + GatherCycles(targets) + MarkCycles(targets) +
-                       ReplaceMarkedCycles(targets);
-  return std::ceil(std::log2(std::max(reach, 1.0))) * round;
+inline double SearchCycles(double limits, double keys) {
+  const double round =
+      GatherCycles(limits) + 2 * TwoInputCycles(limits) + 2 * OneInputCycles(limits);
+  return OneInputCycles(limits) + std::ceil(std::log2(keys + 1)) * round;
 }
 
 }  // namespace ascend_scatter

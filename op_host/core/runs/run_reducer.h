@@ -5,20 +5,22 @@
 #include <cmath>
 #include <cstdint>
 
+#include "op_host/core/primitives/planes.h"
 #include "op_host/core/primitives/sort.h"
 #include "op_host/core/runs/values.h"
 #include "op_kernel/contract/runs.h"
 
 namespace ascend_scatter {
 
-// For `slots` updates, which is a whole number of repeats.
-inline RunReducerBuffers RunReducerBuffersFor(const Problem& problem, int64_t slots) {
+// For arrays of at least `slots` words, and at least `offsets` offsets.
+inline RunReducerBuffers RunReducerBuffersFor(const Problem& problem, int64_t slots,
+                                              int64_t offsets = 0) {
+  const int64_t length = RoundUp(std::max(slots, offsets), kArrayMultiple);
   RunReducerBuffers buffers{};
-  buffers.sort = SortBuffersFor(slots + kUnzipSlack);
-  if (ValueWords(problem) == 2)
-    buffers.pairs = BufferOfBytes(TotalBytes(buffers.sort.input) + slots / 8);
-  buffers.ramp = BufferOfWords(slots);
-  buffers.scratch = ScratchBuffersFor(slots);
+  buffers.sort = SortBuffersFor(length);
+  if (ValueWords(problem) == 2) buffers.pairs = BufferOfBytes(TotalBytes(buffers.sort));
+  buffers.offsets = BufferOfWords(std::max(length / kPlanes, offsets));
+  buffers.masks = BufferOfBytes(kRunMasks * RoundUp(length / 8, chip::kRepeatBytes));
   return buffers;
 }
 
@@ -36,27 +38,44 @@ inline double LongestRun(double updates, double targets) {
   return std::min(length, std::max(updates, 1.0));
 }
 
-// Each round doubles the distance, and one more round finds that no run is that long.
-inline double ScanRunsCycles(const Problem& problem, double count, double longest_run) {
-  const double rounds = std::ceil(std::log2(std::max(longest_run, 1.0)));
-  const double gathering_rounds = std::log2(kBlockWords);
-  return (rounds + 1) * (MarkCycles(count) + CompactCycles(count)) +
-         std::min(rounds + 1, gathering_rounds) * GatherCycles(count) +
-         std::min(rounds, gathering_rounds) * GatherValuesCycles(problem, count) +
-         rounds * (CombineValuesCycles(problem, count) + ReplaceValuesCycles(problem, count));
+inline double ScanRunsCycles(const Problem& problem, double words, double longest_run) {
+  const auto combining = [&](double count) {
+    return MarkCycles(count) + CombineValuesCycles(problem, count) +
+           ReplaceValuesCycles(problem, count);
+  };
+  const double width = words / kPlanes;
+  // Each round doubles the distance, and one more finds that no run is that long.
+  const double rounds = std::max(std::ceil(std::log2(longest_run / kPlanes)), 0.0);
+  const double testing = GatherCycles(width) + CompactCycles(width);
+  const double along_last_plane =
+      OneInputCycles(width) + testing + MarkCycles(width) +
+      rounds * (testing + GatherValuesCycles(problem, width) + combining(width));
+  const double into_other_planes = GatherCycles(width) + GatherValuesCycles(problem, width) +
+                                   Real(1 + ValueWords(problem)) * OneInputCycles(words) +
+                                   combining(7 * width);
+  return combining(7 * width) + combining(6 * width) + combining(4 * width) + along_last_plane +
+         into_other_planes;
 }
 
-// From writing the keys of `count` updates to having their records.
-inline double ReduceCycles(const Problem& problem, double count, double targets, bool reduces) {
-  const double sorting = OneInputCycles(kSortGroup) + SortCycles(count) + UnzipCycles(count);
-  const double fetching = OneInputCycles(count) + GatherValuesCycles(problem, count) +
-                          InstructionCycles(price::kOneInput, count);
-  const double scanning = reduces && problem.reduction().combines()
-                              ? ScanRunsCycles(problem, count, LongestRun(count, targets))
-                              : 0;
-  const double keeping = (reduces ? GatherCycles(count) : 0) + MarkCycles(count) +
-                         Real(1 + ValueWords(problem)) * CompactCycles(count);
-  return sorting + fetching + scanning + keeping;
+// From `slots` that are sorted, and hold `updates` for `targets`, to their records.
+inline double ReduceCycles(const Problem& problem, double slots, double updates, double targets,
+                           bool reduces) {
+  const double words = InWholeSteps(slots);
+  const double finding_next =
+      reduces ? OneInputCycles(words) + GatherCycles(words / kPlanes) + TransposeCycles(words) : 0;
+  const double marking =
+      TransposeCycles(words, 2) + finding_next + TransposeCycles(words) + MarkCycles(words);
+  const double fetching =
+      ValueWords(problem) == 2 ? OneInputCycles(words) + GatherValuesCycles(problem, words) : 0;
+  // The chance that some key occurs twice.
+  const double repeats = reduces ? -std::expm1(DistinctTargets(updates, targets) - updates) : 0;
+  const double scanning =
+      problem.reduction().combines()
+          ? repeats * ScanRunsCycles(problem, words, LongestRun(updates, targets))
+          : 0;
+  const double keeping = Real(ValueWords(problem)) * TransposeCycles(words) +
+                         Real(1 + ValueWords(problem)) * CompactCycles(words);
+  return marking + fetching + scanning + keeping;
 }
 
 }  // namespace ascend_scatter

@@ -1,6 +1,6 @@
-// One launch sorts each chunk of updates into the workspace. In a second, each bucket reads only
-// its own segment of every chunk. More buckets mean more segments, and fewer mean that each tile
-// filters more of its neighbours' records, so the planner tries several counts.
+// One launch sorts each chunk of updates into the workspace. In the last, each tile reads only its
+// own segments. More tiles mean shorter segments, so with very many a launch in between regroups
+// the records.
 #include <algorithm>
 #include <cmath>
 
@@ -8,10 +8,9 @@
 #include "op_host/core/buckets/bucket_loader.h"
 #include "op_host/core/buckets/bucket_tiles.h"
 #include "op_host/core/buckets/chunk_sorter.h"
-#include "op_host/core/buckets/sorted_chunks.h"
+#include "op_host/core/buckets/regroup.h"
 #include "op_host/core/planner/ceiling.h"
 #include "op_host/core/planner/planner.h"
-#include "op_host/core/runs/values.h"
 #include "op_host/core/tiles/hit_finder.h"
 #include "op_host/core/tiles/scalar_updater.h"
 #include "op_host/core/tiles/sorting_updater.h"
@@ -19,162 +18,190 @@
 namespace ascend_scatter {
 namespace {
 
-constexpr int64_t kMostTilesPerBucket = 256;
+// What the busiest tile of the last launch reads.
+struct TileLoad {
+  BucketLoad segments;
+  double sorted_chunks;
+};
 
-// The two kernels of the second launch.
+// Of a chunk in UB: the cycles that need no tile yet, and the others.
+struct ChunkCycles {
+  double beginning;
+  double applying;
+};
+
+// The two kernels of the last launch.
 struct OneByOne {
   using Tiling = BucketApplyTiling;
   static constexpr const UpdaterModel& kUpdater = kScalarUpdater;
+  static constexpr auto kBuffersFor = ScalarUpdaterBuffersFor;
 
   // The scalar updater takes elements, so it can take no float32 total of 16-bit floats, and no
   // count.
   static bool Reduces(const Problem& problem) {
     return !RunObstacle(problem) && !problem.is_narrow_float() && !problem.reduction().needs_count;
   }
-  static ScalarUpdaterBuffers BuffersFor(const TileShape& shape) {
-    return ScalarUpdaterBuffersFor(shape);
-  }
-  static double ApplyCycles(const TileShape& shape, double hits) {
-    return hits * ScalarCyclesPerHit(shape.problem);
+  static ChunkCycles Cycles(const TileShape& shape, const MergeTime& time, double slots,
+                            double hits) {
+    return {
+        0, time.fetching + FindHitsCycles(shape, slots) + hits * ScalarCyclesPerHit(shape.problem)};
   }
 };
 
 struct Merging {
   using Tiling = BucketMergeTiling;
   static constexpr const UpdaterModel& kUpdater = kSortingUpdater;
+  static constexpr auto kBuffersFor = SortingUpdaterBuffersFor;
 
   static bool Reduces(const Problem& /*problem*/) { return true; }
-  static SortingUpdaterBuffers BuffersFor(TileShape shape) {
-    shape.updates.slots = 0;  // They are words already.
-    return SortingUpdaterBuffersFor(shape);
-  }
-  static double ApplyCycles(const TileShape& shape, double hits) {
-    return SortAndApplyCycles(shape, hits);
+  static ChunkCycles Cycles(const TileShape& shape, const MergeTime& time, double slots,
+                            double hits) {
+    return {time.overlapped(), ReduceAndApplyCycles(shape, slots, hits)};
   }
 };
 
-BucketLoad LoadOf(const Problem& problem, const ChunkSortPlan& sort) {
-  return BusiestBucket(sort.tiling.chunks, sort.tiling.buckets, problem.target_length(),
-                       sort.records_per_group);
-}
-
-template <typename Second>
-typename Second::Tiling TilingOf(const TileShape& shape, const BucketTiles& tiles) {
+template <typename Last>
+typename Last::Tiling TilingOf(const TileShape& shape, const BucketTiles& tiles) {
   return {shape.problem.task,
           tiles,
-          {Second::BuffersFor(shape),
-           BucketLoaderBuffersFor(shape.chunk_length, shape.updates.buffer), shape.TileBuffers()}};
+          {Last::kBuffersFor(shape),
+           BucketLoaderBuffersFor(shape.chunk_length, shape.updates.buffer, shape.chunk_buffers),
+           shape.TileBuffers()}};
 }
 
-template <typename Second>
-double SecondLaunchUs(const TileShape& shape, const BucketTiles& cut, const BucketLoad& load,
-                      double tiles, const Platform& platform) {
-  const SortedChunks& chunks = cut.chunks;
+template <typename Last>
+double LastLaunchUs(const TileShape& shape, const SortedChunks& chunks, const TileLoad& load,
+                    const Platform& platform) {
   const Transfer& targets = shape.targets.transfer;
-  const double moving =
-      targets.LoadCycles() + price::kLoadLatency + targets.StoreCycles() + price::kStoreLatency;
-  const auto chunk_cycles = [&](double slots) {
-    return slots < 1 ? 0
-                     : FindHitsCycles(shape, slots) +
-                           Second::ApplyCycles(shape, slots * load.records / load.slots() / tiles);
-  };
-  const double full_chunks = std::floor(load.slots() / Real(shape.chunk_length));
-  const double applying = Second::kUpdater.tile_cycles(shape) +
-                          full_chunks * chunk_cycles(Real(shape.chunk_length)) +
-                          chunk_cycles(load.slots() - full_chunks * Real(shape.chunk_length));
-  const Transfer segments = SegmentsTransfer(chunks, load);
-  const double reading = ReadBoundsCycles(chunks) + price::kIssue * segments.instructions;
-  const double working =
-      reading + tiles * (shape.tile_buffers == 1 ? applying + moving : std::max(applying, moving));
-  const double bucket = std::max(working, segments.LoadCycles() + tiles * targets.LoadCycles());
-  const int64_t jobs = int64_t{chunks.groups} * cut.buckets.count;
-  const double cycles = Second::kUpdater.set_up_cycles(shape) +
-                        (shape.tile_buffers == 1 ? 0 : moving) + Rounds(jobs, platform) * bucket;
-  const double spilled_bytes = tiles > 1 ? tiles * segments.bytes : 0;
-  const double bytes = 2 * tiles * targets.GmBytes() + segments.GmBytes() +
-                       BoundsTransfer(chunks).GmBytes() + spilled_bytes;
-  return LaunchUs(platform, jobs, cycles, bytes * Real(jobs));
+  const double tile_load = targets.LoadCycles() + price::kLoadLatency;
+  const double tile_store = targets.StoreCycles() + price::kStoreLatency;
+  const BucketLoad& segments = load.segments;
+  const double count = std::ceil(segments.slots() / Real(shape.chunk_length));
+  const MergeTime time = MergeSegmentsTime(shape, chunks, segments, load.sorted_chunks, count);
+  const ChunkCycles chunk =
+      Last::Cycles(shape, time, segments.slots() / count, segments.records / count);
+  const double each = std::max(chunk.beginning + chunk.applying, time.loading);
+  const double working = Last::kUpdater.tile_cycles(shape) + count * each;
+  // With one buffer, the next chunk's bounds load after the tile.
+  const double waiting = tile_store + tile_load + (chunk.beginning == 0 ? 0 : time.fetching);
+  const double tile = shape.tile_buffers == 1 ? working + std::max(waiting - chunk.beginning, 0.0)
+                                              : std::max(working + targets.LoadCycles() / 2,
+                                                         tile_store + tile_load + time.loading);
+  const double starting = time.loading - time.keys - time.issuing + targets.LoadCycles();
+  const double cycles =
+      std::max(Last::kUpdater.set_up_cycles(shape) + time.fetching, starting) +
+      (Rounds(shape.tile_count, platform) - 1) * tile + working + tile_store -
+      (each - std::min(chunk.beginning, time.keys + std::max(time.merging, time.issuing)) -
+       chunk.applying);
+  const double bytes = 2 * targets.GmBytes() + SegmentsTransfer(chunks, segments).GmBytes() +
+                       BoundsTransfer(load.sorted_chunks).GmBytes();
+  return LaunchUs(platform, shape.tile_count, cycles, bytes * Real(shape.tile_count));
 }
 
-// Gives the tile the longest chunk that fits UB beside it, if that is not too short.
-template <typename Second>
+// Gives the tile the longest chunk that fits UB beside it, if that is not too short. It has room to
+// spare, since indices without repeats leave more records.
+template <typename Last>
 std::optional<TileShape> FitChunk(const Problem& problem, const Platform& platform,
-                                  const ChunkSortPlan& sort, int64_t stripes, int tile_buffers) {
+                                  const BucketTiles& tiles, const TileLoad& load,
+                                  int tile_buffers) {
   const int64_t least = RoundUp(platform.ub_bytes / 512, kRepeatWords);
   const auto wanted =
-      static_cast<int64_t>(std::min(1.1 * LoadOf(problem, sort).slots(), Real(kLongChunkSlots)));
+      static_cast<int64_t>(std::min(1.25 * load.segments.slots(), Real(kMostMergeSlots)));
   for (int64_t slots = RoundUp(std::max(wanted, least), kRepeatWords); slots >= least;
        slots = slots * 7 / 8 / kRepeatWords * kRepeatWords) {
-    TileShape shape = BucketTileShape(problem, sort.tiling.buckets, stripes, slots,
-                                      sort.tiling.chunks.value_bytes);
+    TileShape shape = BucketTileShape(problem, tiles.buckets, tiles.stripes_per_tile, slots,
+                                      tiles.chunks.value_bytes);
     shape.tile_buffers = tile_buffers;
-    if (shape.targets.slots > kMaxTileSlots || !Second::kUpdater.ub_bytes(shape))
-      return std::nullopt;
-    if (shape.updates.slots <= 2 * kMaxChunkSlots &&
-        TotalBytes(TilingOf<Second>(shape, {}).buffers) <= platform.ub_bytes)
+    shape.chunk_buffers = Last::kUpdater.begin_cycles == nullptr ? 2 : 1;
+    if (shape.targets.slots > kMaxTileSlots) return std::nullopt;
+    if ((shape.chunk_buffers == 1 || shape.updates.slots <= 2 * kMaxChunkSlots) &&
+        TotalBytes(TilingOf<Last>(shape, {}).buffers) <= platform.ub_bytes)
       return shape;
   }
   return std::nullopt;
 }
 
-template <typename Second>
-std::optional<Plan> PlanTiles(Problem problem, const Platform& platform, const ChunkSortPlan& sort,
-                              int64_t tiles, int tile_buffers) {
-  const SortedChunks& chunks = sort.tiling.chunks;
-  const Buckets& buckets = sort.tiling.buckets;
-  const bool reduced = chunks.longest_run == 1;
+// Adds the last launch to `plan`, and keeps that if it is the cheapest so far.
+template <typename Last>
+void TryLastLaunch(Offer& offer, Problem problem, const Platform& platform, const Plan& plan,
+                   const BucketTiles& tiles, int64_t tile_count, const TileLoad& load) {
+  const bool reduced = Last::Reduces(problem);
   if (reduced) problem.task.scaled = false;  // The first launch has done that.
-  const int64_t bucket_stripes =
-      CeilDiv(StripeCount(buckets, problem.target_length()), buckets.count);
-  const int64_t stripes = CeilDiv(bucket_stripes, tiles);
-  const auto shape = FitChunk<Second>(problem, platform, sort, stripes, tile_buffers);
-  if (!shape) return std::nullopt;
-  const BucketLoad load = LoadOf(problem, sort);
-  // Twice what even indices need.
-  const int64_t spill_slots =
-      stripes == bucket_stripes ? 0 : RoundUp(2 * static_cast<int64_t>(load.slots()), kRepeatWords);
-  const uint32_t cores = CoresFor(int64_t{chunks.groups} * buckets.count, platform);
-  const int64_t workspace_bytes =
-      ChunkCount(chunks) * chunks.bytes + cores * spill_slots * (kWordBytes + chunks.value_bytes);
-  if (workspace_bytes > kMostWorkspaceBytes) return std::nullopt;
-  const BucketTiles cut = {chunks, ToUint32(spill_slots), buckets, CheckedCast<uint16_t>(stripes)};
-  Plan plan = {
-      {LaunchOf(sort.tiling, sort.dtype, CoresFor(ChunkCount(chunks), platform)),
-       LaunchOf(TilingOf<Second>(*shape, cut), problem.dtype, cores)},
-      workspace_bytes,
-      sort.estimated_us + SecondLaunchUs<Second>(*shape, cut, load,
-                                                 Real(CeilDiv(bucket_stripes, stripes)), platform)};
-  if (!reduced) {
-    plan.one_index_extra_us =
-        OneIndexUs(problem, platform, buckets.lanes, Second::ApplyCycles(*shape, 1));
+  for (int buffers = 1; buffers <= (tile_count > platform.vector_cores ? 2 : 1); ++buffers) {
+    auto shape = FitChunk<Last>(problem, platform, tiles, load, buffers);
+    if (!shape) return;
+    shape->tile_count = tile_count;
+    const double us = plan.estimated_us + LastLaunchUs<Last>(*shape, tiles.chunks, load, platform);
+    if (offer.plan && offer.plan->estimated_us <= us) continue;
+    Plan whole = plan;
+    whole.launches.push_back(
+        LaunchOf(TilingOf<Last>(*shape, tiles), problem.dtype, CoresFor(tile_count, platform)));
+    whole.estimated_us = us;
+    if (!reduced) {
+      whole.one_index_extra_us =
+          OneIndexUs(problem, platform, tiles.buckets.lanes, ScalarCyclesPerHit(problem));
+    }
+    offer.plan = std::move(whole);
   }
-  return plan;
 }
 
-// Tries more and more buckets, until each is one small tile.
-template <typename Second>
+// With about `tiles` tiles per group, in at least `least` buckets.
+template <typename Last>
+void TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
+                const Buckets& stripes, int64_t least, int64_t tiles) {
+  const int64_t groups = problem.group_count(stripes.lanes);
+  const auto buckets = DealStripes(stripes, problem.target_length(), platform, least, groups);
+  if (!buckets) return;
+  const int64_t bucket_stripes =
+      CeilDiv(StripeCount(*buckets, problem.target_length()), buckets->count);
+  const int64_t tile_stripes =
+      CeilDiv(bucket_stripes, least == tiles ? 1 : CeilDiv(tiles, buckets->count));
+  const auto sort = PlanChunkSort(problem, platform, *buckets, Last::Reduces(problem));
+  if (!sort || tile_stripes > UINT16_MAX) return;
+  const SortedChunks& chunks = sort->tiling.chunks;
+  Plan plan = {{LaunchOf(sort->tiling, sort->dtype, CoresFor(ChunkCount(chunks), platform))},
+               ChunkCount(chunks) * chunks.bytes,
+               sort->estimated_us};
+  const BucketLoad load =
+      BusiestBucket(chunks, *buckets, problem.target_length(), sort->records_per_group);
+  const int64_t bucket_count = groups * buckets->count;
+  if (tile_stripes == bucket_stripes) {
+    const BucketTiles cut = {chunks, 0, *buckets, CheckedCast<uint16_t>(tile_stripes)};
+    return TryLastLaunch<Last>(offer, problem, platform, plan, cut, bucket_count,
+                               {load, Real(chunks.per_group)});
+  }
+  const auto regroup = PlanRegroup(problem, platform, *sort, tile_stripes);
+  if (!regroup) return;
+  plan.launches.push_back(
+      LaunchOf(regroup->tiling, regroup->dtype, CoresFor(bucket_count, platform)));
+  plan.workspace_bytes = regroup->workspace_bytes;
+  plan.estimated_us += regroup->estimated_us;
+  const int64_t per_bucket = CeilDiv(bucket_stripes, tile_stripes);
+  const double records = BusiestShare(load.records / Real(per_bucket), platform.vector_cores);
+  TryLastLaunch<Last>(offer, problem, platform, plan, regroup->tiling.tiles,
+                      bucket_count * per_bucket,
+                      {{records, DistinctTargets(records, regroup->chunks_per_bucket)},
+                       regroup->chunks_per_bucket});
+}
+
+// Tries more and more tiles, until they are small and have few records.
+template <typename Last>
 void TryCounts(Offer& offer, const Problem& problem, const Platform& platform,
                const Buckets& stripes) {
   constexpr int64_t kSmallTileSlots = 2048;
+  constexpr int64_t kLeastTilesToRegroup = 100;
+  const int64_t groups = problem.group_count(stripes.lanes);
   const int64_t group_slots = problem.target_length() * stripes.axis_pitch;
-  const int64_t most_tile_slots = platform.ub_bytes / problem.element_bytes();
-  for (int64_t least = CeilDiv(group_slots, most_tile_slots * kMostTilesPerBucket);;) {
-    const auto buckets = DealStripes(stripes, problem.target_length(), platform, least,
-                                     problem.group_count(stripes.lanes));
-    if (!buckets) return;
-    const auto sort = PlanChunkSort(problem, platform, *buckets, Second::Reduces(problem));
-    if (!sort) return;
-    const int64_t bucket_slots = CeilDiv(group_slots, buckets->count);
-    int found = 0;
-    for (int64_t tiles = CeilDiv(bucket_slots, most_tile_slots);
-         tiles <= kMostTilesPerBucket && found < 3; tiles += CeilDiv(tiles, 4)) {
-      found +=
-          KeepCheaper(offer.plan, PlanTiles<Second>(problem, platform, *sort, tiles, 1)) ? 1 : 0;
-      KeepCheaper(offer.plan, PlanTiles<Second>(problem, platform, *sort, tiles, 2));
-      if (tiles == 1 && found == 1) break;
+  const int64_t most_tile_slots = platform.ub_bytes / std::max<int64_t>(problem.element_bytes(), 2);
+  const int64_t small_tile = std::min(kSmallTileSlots, most_tile_slots / 16);
+  for (int64_t tiles = CeilDiv(group_slots, most_tile_slots);;
+       tiles = FillRounds(tiles, groups, platform) + CeilDiv(tiles, 8)) {
+    TryBuckets<Last>(offer, problem, platform, stripes, tiles, tiles);
+    if (tiles >= kLeastTilesToRegroup) {
+      const auto buckets = static_cast<int64_t>(std::sqrt(Real(tiles)));
+      TryBuckets<Last>(offer, problem, platform, stripes, buckets, tiles);
     }
-    if (buckets->count < least || bucket_slots <= kSmallTileSlots) return;
-    least = buckets->count + CeilDiv(buckets->count, 4) + 1;
+    if (group_slots <= tiles * small_tile) return;
   }
 }
 
@@ -188,7 +215,7 @@ double LeastUs(const Problem& problem, const Platform& platform) {
                   2 * lanes * Real(problem.target_length() * problem.element_bytes()));
 }
 
-template <typename Second>
+template <typename Last>
 Offer PlanBuckets(const Problem& problem, const Platform& platform) {
   if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
   if (LeastUs(problem, platform) > kFarOverCeiling * CeilingUs(problem, platform))
@@ -196,7 +223,7 @@ Offer PlanBuckets(const Problem& problem, const Platform& platform) {
         "it would sort every element and move the whole target, which is far too slow");
   Offer offer = Offer::Decline("the axis is too long to sort by, or it needs too much workspace");
   for (const Buckets& stripes : StripeChoices(problem, platform))
-    TryCounts<Second>(offer, problem, platform, stripes);
+    TryCounts<Last>(offer, problem, platform, stripes);
   return offer;
 }
 
@@ -223,6 +250,11 @@ std::string DescribeWork(const BucketSortTiling& tiling) {
   return Concat(tiling.chunks.longest_run == 1 ? "sorts and reduces " : "sorts ",
                 ChunkCount(tiling.chunks), " chunks of ", int{tiling.buckets.lanes}, " x ",
                 tiling.indices.length, " updates");
+}
+
+std::string DescribeWork(const BucketRegroupTiling& tiling) {
+  return Concat("regroups ", int64_t{tiling.first_chunks.groups} * tiling.tiles.buckets.count,
+                " buckets");
 }
 
 std::string DescribeWork(const BucketApplyTiling& tiling) {

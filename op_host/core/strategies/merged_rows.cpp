@@ -4,12 +4,10 @@
 #include <cmath>
 
 #include "op_host/core/buckets/bucket_loader.h"
-#include "op_host/core/buckets/chunk_keys.h"
 #include "op_host/core/planner/planner.h"
-#include "op_host/core/primitives/slot_table.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
-#include "op_host/core/runs/run_reducer.h"
+#include "op_host/core/tiles/chunk_records.h"
 
 namespace ascend_scatter {
 namespace {
@@ -22,6 +20,8 @@ constexpr int64_t kUpdatesPerKeptRecord = 256;
 constexpr int64_t kLoadsPerList = 4;
 // A list ends when the hits of one more load do not fit, so it is seldom quite full.
 constexpr double kListFill = 0.9;
+
+constexpr LayoutPlan kRamp = {{0, true, true, true, false}, 0, {}, {}};
 
 // What the first launch sorts: positions, which it only moves.
 Problem Positions(Problem problem) {
@@ -58,11 +58,14 @@ double SortUs(const Problem& problem, const Platform& platform, const RowSortTil
   const double updates = Real(problem.update_count()) / chunks.per_group;
   const double records = RecordsLeft(chunks, updates, targets);
   const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
-  double chunk = loading + WriteKeysCycles(problem, rows.buckets, Real(indices.slots), updates) +
-                 ReduceCycles(Positions(problem), updates, targets, chunks.longest_run == 1) +
-                 OneInputCycles(updates) + WriteChunkCycles(chunks, rows.buckets, records);
+  const Problem positions = Positions(problem);
+  const RecordSource source = {positions, 1, indices, kRamp};
+  double chunk = loading + source.Cycles(Real(indices.slots), updates, true) +
+                 KeysCycles(rows.buckets, Real(indices.slots)) + SortCycles(updates) +
+                 ReduceCycles(positions, updates, updates, targets, chunks.longest_run == 1) +
+                 OneInputCycles(updates) + WriteChunkCycles(chunks, rows.buckets.count, records);
   double bytes =
-      indices.transfer.GmBytes() + ChunkTransfer(chunks, rows.buckets, records).GmBytes();
+      indices.transfer.GmBytes() + ChunkTransfer(chunks, rows.buckets.count, records).GmBytes();
   if (chunks.longest_run > 1) chunk += FindEqualCycles(updates);
   if (chunks.longest_run > 1 && records < updates) {
     const double hits = updates - records + targets;
@@ -73,7 +76,7 @@ double SortUs(const Problem& problem, const Platform& platform, const RowSortTil
              strips * totals.cycles + targets * 2 * price::kScalarStore;
     bytes += strips * totals.gm_bytes;
   }
-  const double set_up = RampCycles(Real(indices.slots)) + SlotTableCycles(indices);
+  const double set_up = source.SetUpCycles() + RampCycles(updates) + RampCycles(rows.buckets.count);
   const int64_t jobs = ChunkCount(chunks);
   return LaunchUs(platform, jobs, set_up + Rounds(jobs, platform) * chunk, bytes * Real(jobs));
 }
@@ -139,7 +142,7 @@ std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platf
   tiling.task.include_self = false;  // A total holds no old value.
   // The scalar unit scales totals together with updates, in the second launch.
   if (problem.element_bytes() > kWordBytes) tiling.task.scaled = false;
-  tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets);
+  tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets.count);
   const int64_t room_for_totals = LongestRunFor(problem, 0, strips) > 1 ? platform.ub_bytes / 5 : 0;
   for (int64_t most = kLongestChunk; most >= kShortestChunk; most = most * 9 / 10) {
     const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, used));
@@ -147,12 +150,13 @@ std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platf
     most = std::min(most, length + kShortestChunk);
     const auto indices = PlanIndexLayout(problem, kOneLane, length);
     if (!indices || indices->slots > kLongestChunk) continue;
-    tiling.buffers.runs =
-        RunReducerBuffersFor(Positions(problem), std::max(indices->slots, BoundSlots(buckets)));
+    // A key of 0 is written after the last record.
+    const int64_t words = RoundUp(std::max<int64_t>(length, buckets.count) + 1, kRepeatWords);
+    tiling.buffers.records = RecordSource{Positions(problem), 1, *indices, kRamp}.Buffers(words, 0);
     tiling.buffers.indices = indices->buffer;
-    tiling.buffers.slot_positions = BufferOfWords(indices->slots);
+    tiling.buffers.ramp_and_scratch = BufferOfWords(2 * words);
     if (TotalBytes(tiling.buffers) + room_for_totals > platform.ub_bytes) continue;
-    const auto chunks = SortedChunksOf(buckets, groups, CeilDiv(count, length), length, 1,
+    const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), length, 1,
                                        LongestRunFor(problem, length, strips));
     if (!chunks) return std::nullopt;
     tiling.rows = {*chunks, buckets, 0, {}};
@@ -184,14 +188,14 @@ RowCost MergeCost(const Problem& problem, const SortedRows& rows, const Bucket& 
   const double appending =
       loads * AppendCycles(load.slots() / loads, load.records / bucket.windows / loads);
   const double scanning =
-      ReadBoundsCycles(rows.chunks) + price::kLoadLatency +
+      ReadBoundsCycles(rows.chunks.per_group) + price::kLoadLatency +
       std::max(segments.LoadCycles(), price::kIssue * segments.instructions + appending);
   const double hits = load.records / bucket.lists();
   const RowCost writing = RowWriterCost(problem, rows.batch, hits, bucket.rows / bucket.windows);
   return {bucket.windows * scanning +
               bucket.lists() *
                   (GroupCycles(problem, hits, bucket.rows / bucket.windows) + writing.cycles),
-          bucket.windows * (segments.GmBytes() + BoundsTransfer(rows.chunks).GmBytes()) +
+          bucket.windows * (segments.GmBytes() + BoundsTransfer(rows.chunks.per_group).GmBytes()) +
               bucket.lists() * writing.gm_bytes};
 }
 

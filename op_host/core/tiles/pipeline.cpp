@@ -20,16 +20,18 @@ int64_t Shorter(int64_t length) {
   return shorter > kChunkMultiple ? shorter - shorter % kChunkMultiple : shorter;
 }
 
-bool FitChunk(TileShape& shape, const Platform& platform, const UpdaterModel& updater) {
+bool FitChunk(TileShape& shape, const Platform& platform, const UpdaterModel& updater,
+              int64_t multiple) {
   const Problem& problem = shape.problem;
   const ScatterDim inner = problem.inner();
+  shape.chunk_buffers = updater.begin_cycles == nullptr ? 2 : 1;
   for (int64_t length = std::max<int64_t>(updater.most_chunk_slots / shape.lanes, 1); length > 0;
        length = Shorter(length)) {
     length = EvenChunkLength(shape.problem.update_count(), length);
-    const auto indices =
-        PlanIndexLayout(problem, {shape.lanes, inner.extent, inner.strides.indices}, length);
-    const auto updates =
-        PlanUpdateLayout(problem, {shape.lanes, inner.extent, inner.strides.updates}, length);
+    const auto indices = PlanIndexLayout(
+        problem, {shape.lanes, inner.extent, inner.strides.indices}, length, multiple);
+    const auto updates = PlanUpdateLayout(
+        problem, {shape.lanes, inner.extent, inner.strides.updates}, length, multiple);
     if (!indices || !updates || std::max(indices->slots, updates->slots) > kMaxChunkSlots) continue;
     shape.chunk_length = length;
     shape.indices = *indices;
@@ -66,12 +68,49 @@ double EstimateUs(const TileShape& shape, const Platform& platform, const Update
   const double before_last_chunk =
       updater.tile_cycles(shape) + (chunks - 1) * std::max(chunk, chunk_load + price::kLoadLatency);
   const double next_tile_ready = chunk_load + tile_load + (chunks > 1 ? 0 : tile_store);
-  const double last_chunk =
-      shape.tile_buffers == 2 ? std::max(chunk, next_tile_ready) : chunk + tile_store + tile_load;
+  // With one buffer for tiles, only the start of a chunk overlaps that store and load.
+  const double beginning = updater.begin_cycles == nullptr ? 0 : updater.begin_cycles(shape);
+  const double last_chunk = shape.tile_buffers == 2 ? std::max(chunk, next_tile_ready)
+                                                    : std::max(beginning, tile_store + tile_load) +
+                                                          std::max(chunk - beginning, chunk_load);
   const double rounds = Rounds(shape.tile_count, platform);
   const double cycles = std::max(updater.set_up_cycles(shape), chunk_load + tile_load) +
                         rounds * before_last_chunk + (rounds - 1) * last_chunk + chunk + tile_store;
   return LaunchUs(platform, shape.tile_count, cycles, GmBytes(shape, chunks));
+}
+
+// What it takes in addition if all the indices fall into one window.
+double CrowdedExtraUs(const TileShape& shape, const Platform& platform,
+                      const UpdaterModel& updater) {
+  if (shape.windows() == 1) return 0;
+  TileShape crowded = shape;
+  crowded.crowded = true;
+  const double chunks = Real(CeilDiv(shape.problem.update_count(), shape.chunk_length));
+  return Rounds(shape.problem.group_count(shape.lanes), platform) * chunks *
+         std::max(updater.chunk_cycles(crowded) - updater.chunk_cycles(shape), 0.0) /
+         platform.clock_mhz;
+}
+
+// Tries lengths for tiles of `lanes` lanes, from the longest that might fit downwards.
+void TryWindows(std::optional<TilePlan>& best, const Problem& problem, const Platform& platform,
+                const UpdaterModel& updater, int64_t lanes) {
+  const int64_t groups = problem.group_count(lanes);
+  // Lengths are a multiple of this, so that each window starts on a block of GM if its lane does.
+  const int64_t step = problem.task.axis.input == 1 ? kBlockBytes / problem.element_bytes() : 1;
+  const int64_t all_steps = CeilDiv(problem.target_length(), step);
+  const int64_t most_steps = platform.ub_bytes / (lanes * step * problem.element_bytes());
+  int64_t steps = std::min(CeilDiv(all_steps, 2), most_steps);
+  for (int found = 0; steps > 0 && found < kTileCandidates; steps = steps * 4 / 5) {
+    steps = CeilDiv(all_steps, FillRounds(CeilDiv(all_steps, steps), groups, platform));
+    if (steps == all_steps) return;
+    const auto try_tiles = [&](bool loads_ahead) {
+      return KeepCheaper(best,
+                         PlanChunks(CutTiles(problem, platform, {lanes, steps * step, loads_ahead}),
+                                    platform, updater));
+    };
+    try_tiles(true);
+    found += try_tiles(false) ? 1 : 0;
+  }
 }
 
 }  // namespace
@@ -83,17 +122,18 @@ std::optional<TileShape> CutTiles(const Problem& problem, const Platform& platfo
                                   {choice.length, problem.target_length(), problem.task.axis.input},
                                   problem.element_bytes());
   if (!targets || targets->slots > kMaxTileSlots) return std::nullopt;
-  const int64_t tile_count = problem.outer_count() * CeilDiv(inner.extent, choice.lanes) *
-                             CeilDiv(problem.target_length(), choice.length);
+  const int64_t tile_count =
+      problem.group_count(choice.lanes) * CeilDiv(problem.target_length(), choice.length);
   const int tile_buffers = choice.loads_ahead && tile_count > platform.vector_cores ? 2 : 1;
   if (tile_buffers * TotalBytes(targets->buffer) > platform.ub_bytes) return std::nullopt;
   return TileShape{problem, choice.lanes, choice.length, tile_count, tile_buffers, *targets};
 }
 
 std::optional<TilePlan> PlanChunks(std::optional<TileShape> shape, const Platform& platform,
-                                   const UpdaterModel& updater) {
-  if (!shape || !FitChunk(*shape, platform, updater)) return std::nullopt;
-  return TilePlan{*shape, EstimateUs(*shape, platform, updater)};
+                                   const UpdaterModel& updater, int64_t multiple) {
+  if (!shape || !FitChunk(*shape, platform, updater, multiple)) return std::nullopt;
+  return TilePlan{*shape, EstimateUs(*shape, platform, updater),
+                  CrowdedExtraUs(*shape, platform, updater)};
 }
 
 std::optional<TilePlan> PlanWholeAxis(const Problem& problem, const Platform& platform,
@@ -105,13 +145,38 @@ std::optional<TilePlan> PlanWholeAxis(const Problem& problem, const Platform& pl
     const int64_t step_bytes = lane_multiple * turned.target_length() * turned.element_bytes();
     int64_t steps =
         std::min({all_steps, platform.ub_bytes / step_bytes, kMaxChunkSlots / lane_multiple});
-    for (int found = 0; steps > 0 && found < kTileCandidates; steps = steps * 2 / 3) {
+    // A sort's fixed costs are per chunk and tile, so all of a tile's updates should be one chunk.
+    if (updater.begin_cycles != nullptr)
+      steps =
+          std::min(steps, std::max<int64_t>(updater.most_chunk_slots / turned.update_count(), 32));
+    for (int found = 0; steps > 0 && found < kTileCandidates; steps = steps * 3 / 4) {
       steps =
           CeilDiv(all_steps, FillRounds(CeilDiv(all_steps, steps), turned.outer_count(), platform));
-      const TileChoice choice = {steps * lane_multiple, turned.target_length()};
-      found += KeepCheaper(best, PlanChunks(CutTiles(turned, platform, choice), platform, updater))
-                   ? 1
-                   : 0;
+      // An updater that sorts has work while a tile loads, and sorts whole groups by lane.
+      const bool sorts = updater.begin_cycles != nullptr;
+      const auto shape =
+          CutTiles(turned, platform, {steps * lane_multiple, turned.target_length(), !sorts});
+      const bool fits = KeepCheaper(best, PlanChunks(shape, platform, updater));
+      if (fits && sorts && steps > 1 && turned.update_count() % kSortGroup != 0)
+        KeepCheaper(best, PlanChunks(shape, platform, updater, kSortGroup));
+      found += fits ? 1 : 0;
+    }
+  }
+  return best;
+}
+
+std::optional<TilePlan> PlanWindows(const Problem& problem, const Platform& platform,
+                                    const UpdaterModel& updater) {
+  // A wider tile has longer bursts, but needs more windows, each of which reads the indices again.
+  constexpr int64_t kWidestBurstBytes = 128;
+  std::optional<TilePlan> best;
+  for (const Problem& turned : WithEachInnerAxis(problem)) {
+    const bool lanes_adjoin = turned.inner().strides.input == 1;
+    const int64_t widest =
+        std::min(turned.inner().extent, kWidestBurstBytes / turned.element_bytes());
+    for (int64_t lanes = lanes_adjoin ? widest : 1; lanes > 0;
+         lanes = lanes == 1 ? 0 : CeilDiv(lanes, 4)) {
+      TryWindows(best, turned, platform, updater, lanes);
     }
   }
   return best;

@@ -42,7 +42,8 @@ double ChunkCycles(const TileShape& shape) {
       problem.is_narrow_float() ? OneInputCycles(Real(shape.updates.slots)) : 0;
   // The windows of one lane share its indices at random, and the launch waits for the busiest.
   const double chunks = Real(CeilDiv(problem.update_count(), shape.chunk_length));
-  const double hits = BusiestShare(shape.hits() * chunks, shape.windows()) / chunks;
+  const double hits =
+      BusiestShare(shape.hits() * chunks, shape.crowded ? 1 : shape.windows()) / chunks;
   return converting + FindHitsCycles(shape, Real(shape.indices.slots)) +
          hits * ScalarCyclesPerHit(problem);
 }

@@ -3,114 +3,126 @@
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/primitives/pairs.h"
-#include "op_host/core/primitives/slot_table.h"
-#include "op_host/core/runs/run_reducer.h"
-#include "op_host/core/tiles/hit_finder.h"
+#include "op_host/core/tiles/chunk_records.h"
+#include "op_host/core/tiles/record_finder.h"
 #include "op_host/core/tiles/word_tile.h"
 
 namespace ascend_scatter {
 namespace {
 
-// The same buffers serve a chunk's hits and then the tile's targets, which search in up to sixteen
-// slices. Each slice has a fixed cost, so a small tile has fewer.
-int64_t SliceSlots(const TileShape& shape) {
-  constexpr int64_t kLeastSlice = 512;
-  const int64_t targets = shape.targets.slots;
-  return std::max(
-      shape.indices.slots,
-      RoundUp(std::min(targets, CeilDiv(targets, kCoarseStride) + kLeastSlice), 2 * kRepeatWords));
-}
-
 // Where old values are left out, a tile has totals beside its results.
 int64_t CopiesOfTile(const Problem& problem) { return problem.task.include_self ? 1 : 2; }
 
+bool StoresResults(const TileShape& shape, double records) {
+  return records * Real(CopiesOfTile(shape.problem) * ValueWords(shape.problem)) <
+         Real(kFewStores + shape.targets.slots / kSlotsPerStore);
+}
+
+// The same arrays serve a chunk's records, with a block in front, and then one slice of the tile at
+// a time. Each slice has a fixed cost.
+int64_t ArraySlots(const TileShape& shape) {
+  constexpr int64_t kLongSlice = 2048;
+  const int64_t slice = StoresResults(shape, shape.hits()) ? 0 : kLongSlice;
+  return RoundUp(std::max({RoundUp(shape.indices.slots, kTransposedWords) + kBlockWords,
+                           std::min(shape.targets.slots, slice), BitmapEdges(shape.targets.slots)}),
+                 kArrayMultiple);
+}
+
 std::optional<int64_t> UbBytes(const TileShape& shape) {
-  if (SliceSlots(shape) > kLongChunkSlots) return std::nullopt;
+  if (shape.indices.slots > kMostSortSlots) return std::nullopt;
   return TotalBytes(SortingUpdaterBuffersFor(shape));
 }
 
-double SetUpCycles(const TileShape& shape) {
-  return SlotTableCycles(shape.indices) + RampCycles(Real(SliceSlots(shape)));
-}
+double SetUpCycles(const TileShape& shape) { return shape.Source().SetUpCycles(); }
 
 double TileCycles(const TileShape& shape) {
   const Problem& problem = shape.problem;
   const double slots = Real(shape.targets.slots);
-  const double slice = Real(SliceSlots(shape));
+  const double slices = Real(CeilDiv(shape.targets.slots, ArraySlots(shape)));
   const double filling_totals =
       Real((CopiesOfTile(problem) - 1) * ValueWords(problem)) * OneInputCycles(slots);
   if (problem.element_bytes() > kWordBytes)
-    return filling_totals + SplitPairsCycles(slots, slice) + JoinPairsCycles(slots, slice);
+    return filling_totals + 2 * slices * ZipCycles(slots / slices);
   if (!problem.reduction().needs_count) return filling_totals + WordTileCycles(shape);
-  const double slices = std::ceil(slots / slice);
   const double finishing =
       InstructionCycles(price::kCompareScalar, slots / slices) + OneInputCycles(slots / slices) +
       StepCycles(price::kDivide, slots / slices) + ReplaceMarkedCycles(slots / slices);
   return filling_totals + WordTileCycles(shape) + OneInputCycles(slots) + slices * finishing;
 }
 
-double StoreResultsCycles(const Problem& problem, double records, double stores) {
+double StoreResultsCycles(const Problem& problem, double records) {
   const double combining = problem.reduction().combines()
                                ? OneInputCycles(records) + GatherValuesCycles(problem, records) +
                                      CombineValuesCycles(problem, records)
                                : 0;
-  return 2 * OneInputCycles(records) + TwoInputCycles(records) + combining +
-         stores * price::kScalarStore;
+  return OneInputCycles(records) + combining +
+         records * Real(CopiesOfTile(problem) * ValueWords(problem)) * price::kScalarStore;
 }
 
-double UpdateSliceCycles(const Problem& problem, double targets, double records) {
-  const double starting = InstructionCycles(price::kOneInput, targets) +
-                          2 * OneInputCycles(targets) + GatherCycles(targets);
-  const double fetching =
-      GatherCycles(targets) + MarkCycles(targets) + GatherValuesCycles(problem, targets);
-  return starting + SearchCycles(targets, std::min<double>(records, kCoarseStride)) + fetching +
-         CombineValuesCycles(problem, targets) +
-         Real(CopiesOfTile(problem)) * ReplaceValuesCycles(problem, targets);
+double UpdateCycles(const Problem& problem, double slots) {
+  return CombineValuesCycles(problem, slots) +
+         Real(CopiesOfTile(problem)) * ReplaceValuesCycles(problem, slots);
 }
 
-double SearchTileCycles(const TileShape& shape, double records) {
-  const double targets = Real(shape.targets.slots);
-  const double coarse_targets = targets / kCoarseStride;
-  const double slices = Real(CeilDiv(shape.targets.slots, SliceSlots(shape)));
-  return 2 * OneInputCycles(coarse_targets) + SearchCycles(coarse_targets, records) +
-         slices * UpdateSliceCycles(shape.problem, targets / slices, records);
+double FetchRecordsCycles(const TileShape& shape, double records) {
+  const Problem& problem = shape.problem;
+  const double slots = Real(shape.targets.slots);
+  const double slices = Real(CeilDiv(shape.targets.slots, ArraySlots(shape)));
+  return MarkTargetsCycles(slots, records) +
+         slices * (FindPlacesCycles(slots / slices) + GatherValuesCycles(problem, slots / slices) +
+                   UpdateCycles(problem, slots / slices));
+}
+
+bool Filters(const TileShape& shape) {
+  return shape.windows() > 1 || shape.Source().HasMuchPadding(shape.hits());
+}
+
+double SortedSlots(const TileShape& shape) {
+  return Filters(shape) ? shape.hits() : Real(shape.indices.slots);
+}
+
+double BeginCycles(const TileShape& shape) {
+  const UbLayout& indices = shape.indices.layout;
+  const bool by_lane = !Filters(shape) && shape.targets.layout.bursts_along_axis &&
+                       indices.bursts_along_axis && indices.burst_pitch % kSortGroup == 0 &&
+                       shape.chunk_length == shape.problem.update_count();
+  return shape.Source().Cycles(Real(shape.indices.slots), SortedSlots(shape), Filters(shape)) +
+         (by_lane ? SortCycles(Real(shape.lanes * indices.burst_pitch), Real(shape.lanes))
+                  : SortCycles(SortedSlots(shape)));
 }
 
 double ChunkCycles(const TileShape& shape) {
-  return ToWordsCycles(shape.problem, Real(shape.updates.slots)) +
-         FindHitsCycles(shape, Real(shape.indices.slots)) + SortAndApplyCycles(shape, shape.hits());
+  return BeginCycles(shape) + ReduceAndApplyCycles(shape, SortedSlots(shape), shape.hits());
 }
 
 }  // namespace
 
-const UpdaterModel kSortingUpdater = {kLongChunkSlots, UbBytes, SetUpCycles, TileCycles,
-                                      ChunkCycles};
+const UpdaterModel kSortingUpdater = {kMostSortSlots, UbBytes,     SetUpCycles,
+                                      TileCycles,     ChunkCycles, BeginCycles};
 
 SortingUpdaterBuffers SortingUpdaterBuffersFor(const TileShape& shape) {
   const Problem& problem = shape.problem;
+  const int64_t slots = shape.targets.slots;
   // Elements of one word are their own first array.
   const int64_t arrays =
       CopiesOfTile(problem) * ValueWords(problem) - (problem.element_bytes() == kWordBytes ? 1 : 0);
-  SortingUpdaterBuffers buffers{};
-  buffers.runs = RunReducerBuffersFor(problem, SliceSlots(shape));
-  buffers.words = WordTileBuffersFor(shape);
-  buffers.words.tile = BufferOfWords(arrays * RoundUp(shape.targets.slots, kRepeatWords));
-  buffers.slot_bases = BufferOfWords(shape.indices.slots);
-  buffers.coarse_places = BufferOfWords(CeilDiv(shape.targets.slots, kCoarseStride));
-  return buffers;
+  return {shape.Source().Buffers(ArraySlots(shape), BitmapEdges(slots)),
+          {HalvesBufferFor(problem, slots),
+           BufferOfWords(arrays * RoundUp(slots, kTransposedWords)),
+           {}},
+          RecordFinderBufferFor(slots)};
 }
 
-double SortAndApplyCycles(const TileShape& shape, double hits) {
+double ReduceAndApplyCycles(const TileShape& shape, double slots, double hits) {
   const Problem& problem = shape.problem;
   const double targets = Real(shape.lanes * shape.length);
   const double records = DistinctTargets(hits, targets);
-  const double stores = records * Real(CopiesOfTile(problem) * ValueWords(problem));
-  const double writing_keys = 3 * OneInputCycles(hits) + InstructionCycles(price::kOneInput, hits);
-  return writing_keys + ReduceCycles(problem, hits, targets, true) +
-         (stores * kSearchesPerStore < Real(shape.targets.slots)
-              ? StoreResultsCycles(problem, records, stores)
-              : SearchTileCycles(shape, records));
+  // The chance that every slot has a record.
+  const double full = targets == Real(shape.targets.slots) ? std::exp(records - targets) : 0;
+  const double applying = StoresResults(shape, records) ? StoreResultsCycles(problem, records)
+                                                        : FetchRecordsCycles(shape, records);
+  return ReduceCycles(problem, slots, hits, targets, true) + (1 - full) * applying +
+         full * (OneInputCycles(1) + UpdateCycles(problem, targets));
 }
 
 }  // namespace ascend_scatter

@@ -1,4 +1,4 @@
-// The buffers and the cycles of applying a chunk by sorting its hits.
+// The buffers and the cycles of applying a chunk by sorting it.
 #pragma once
 
 #include "op_host/core/tiles/tile.h"
@@ -9,7 +9,7 @@ extern const UpdaterModel kSortingUpdater;
 
 SortingUpdaterBuffers SortingUpdaterBuffersFor(const TileShape& shape);
 
-// To apply `hits` that have been found, which are spread evenly over the tile.
-double SortAndApplyCycles(const TileShape& shape, double hits);
+// For `slots` that are sorted, and whose `hits` are spread evenly over the tile.
+double ReduceAndApplyCycles(const TileShape& shape, double slots, double hits);
 
 }  // namespace ascend_scatter

@@ -7,6 +7,7 @@
 #include "op_host/core/planner/problem.h"
 #include "op_host/core/primitives/buffers.h"
 #include "op_host/core/primitives/layout.h"
+#include "op_host/core/tiles/chunk_records.h"
 #include "op_kernel/contract/tiles.h"
 
 namespace ascend_scatter {
@@ -21,23 +22,33 @@ struct TileShape {
   int64_t chunk_length = 0;
   LayoutPlan indices = {};
   LayoutPlan updates = {};
+  int chunk_buffers = 2;
+  bool from_workspace = false;
+  // All the indices are in this tile's window. Otherwise they are spread evenly.
+  bool crowded = false;
 
   int64_t windows() const { return CeilDiv(problem.target_length(), length); }
 
   // In a full chunk.
   double hits() const {
-    return Real(lanes * chunk_length) * Real(length) / Real(problem.target_length());
+    const bool all = crowded || from_workspace;
+    return Real(lanes * chunk_length) * (all ? 1 : Real(length) / Real(problem.target_length()));
   }
+
+  RecordSource Source() const { return {problem, lanes, indices, updates, from_workspace}; }
 
   TileLayouts Layouts() const {
     return {targets.layout, IndexChunkOf(indices, chunk_length), updates.layout};
   }
   ChunkLoaderBuffers LoaderBuffers() const {
-    return {Doubled(indices.buffer), Doubled(updates.buffer)};
+    return {Repeated(indices.buffer, chunk_buffers), Repeated(updates.buffer, chunk_buffers)};
   }
 
+  // A transposition takes int64 apart, and works on whole steps.
   UbDoubleBuffer TileBuffers() const {
-    return {targets.buffer, tile_buffers > 1 ? targets.buffer : UbBuffer{}};
+    const int64_t bytes = problem.element_bytes();
+    const int64_t slots = RoundUp(targets.slots, bytes > kWordBytes ? kTransposedWords : 1);
+    return Repeated(BufferOfBytes(slots * bytes), tile_buffers);
   }
 };
 
@@ -48,6 +59,8 @@ struct UpdaterModel {
   double (*set_up_cycles)(const TileShape&);
   double (*tile_cycles)(const TileShape&);
   double (*chunk_cycles)(const TileShape&);
+  // The part of those that needs no tile yet, if any. It frees the chunk's buffers at its start.
+  double (*begin_cycles)(const TileShape&) = nullptr;
 };
 
 // Past this, a longer chunk saves little and delays the start of the work.

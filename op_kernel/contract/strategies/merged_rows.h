@@ -16,9 +16,9 @@ struct SortedRows {
 };
 
 struct RowSortBuffers {
-  RunReducerBuffers runs;
+  ChunkRecordsBuffers records;
+  UbBuffer ramp_and_scratch;  // Two arrays of equal length.
   UbBuffer indices;
-  UbBuffer slot_positions;
   ChunkWriterBuffers chunk_writer;
   RowWriterBuffers row_writer;
 };

@@ -1,0 +1,27 @@
+// The cycles of turning arrays into planes and back.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "op_host/core/primitives/word_ops.h"
+
+namespace ascend_scatter {
+
+inline double InWholeSteps(double words) {
+  return std::ceil(words / kTransposedWords) * kTransposedWords;
+}
+
+// For `calls` transpositions of `words` each, and one barrier. Pipe S supplies their addresses.
+inline double TransposeCycles(double words, double calls = 1) {
+  return std::max(calls * InstructionCycles(price::kTranspose, InWholeSteps(words)) +
+                      price::kExpected.after_barrier,
+                  calls * price::kTransposeAddresses);
+}
+
+// Unzip takes as long.
+inline double ZipCycles(double pairs) {
+  return 2 * TransposeCycles(pairs) + TransposeCycles(2 * pairs);
+}
+
+}  // namespace ascend_scatter

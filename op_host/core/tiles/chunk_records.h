@@ -1,0 +1,71 @@
+// The buffers and the cycles of turning a chunk into records.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "op_host/core/numerics/word_codec.h"
+#include "op_host/core/primitives/indices.h"
+#include "op_host/core/primitives/slot_table.h"
+#include "op_host/core/runs/run_reducer.h"
+#include "op_kernel/contract/tiles.h"
+
+namespace ascend_scatter {
+
+struct RecordSource {
+  const Problem& problem;
+  int64_t lanes;
+  const LayoutPlan& indices;
+  const LayoutPlan& updates;
+  bool from_workspace = false;  // The updates are values already.
+
+  bool in_pairs() const {
+    return from_workspace ? ValueWords(problem) == 2 : problem.element_bytes() > kWordBytes;
+  }
+
+  // Whether an update is in another slot than its index.
+  bool moves_updates() const {
+    const UbLayout& a = indices.layout;
+    const UbLayout& b = updates.layout;
+    if (from_workspace) return false;
+    return b.same_for_all_positions || (lanes > 1 && b.same_for_all_lanes) ||
+           a.bursts_along_axis != b.bursts_along_axis ||
+           (!a.one_burst && a.burst_pitch != b.burst_pitch);
+  }
+
+  // For arrays of at least `slots` words, and at least `offsets` offsets.
+  ChunkRecordsBuffers Buffers(int64_t slots, int64_t offsets) const {
+    const int64_t update_slots = from_workspace ? 0 : updates.slots;
+    ChunkRecordsBuffers buffers{};
+    buffers.runs =
+        RunReducerBuffersFor(problem, std::max({slots, indices.slots, update_slots}), offsets);
+    buffers.halves = HalvesBufferFor(problem, update_slots);
+    if (lanes > 1) buffers.lane_slots = BufferOfWords(indices.slots);
+    if (in_pairs() || moves_updates()) buffers.update_offsets = BufferOfWords(indices.slots);
+    return buffers;
+  }
+
+  double SetUpCycles() const {
+    const int tables = (lanes > 1 ? 1 : 0) + (in_pairs() || moves_updates() ? 1 : 0);
+    return tables * SlotTableCycles(indices) + RampCycles(Real(indices.slots) / kPlanes);
+  }
+
+  bool HasMuchPadding(double hits) const {
+    return Real(indices.slots) - hits > Real(indices.slots) / kPaddingShare + kRepeatWords;
+  }
+
+  // Up to the start of the sort.
+  double Cycles(double slots, double kept, bool filters) const {
+    const double keys = DecodeIndicesCycles(problem, slots) + MarkInRangeCycles(slots) +
+                        OneInputCycles(slots) + (lanes > 1 ? 2 * TwoInputCycles(slots) : 0);
+    const double converting = from_workspace ? 0 : ToWordsCycles(problem, Real(updates.slots));
+    const double moving = in_pairs()        ? OneInputCycles(2 * slots)
+                          : moves_updates() ? OneInputCycles(slots) + GatherCycles(slots)
+                                            : 0;
+    const double placing = filters ? CompactCycles(slots) + 2 * OneInputCycles(kept)
+                                   : OneInputCycles(slots) + ReplaceMarkedCycles(slots);
+    return keys + converting + moving + 2 * placing;
+  }
+};
+
+}  // namespace ascend_scatter
