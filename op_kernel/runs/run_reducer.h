@@ -147,7 +147,7 @@ class RunReducer {
   }
 
   SCATTER_INLINE void FetchValues(Records& records, const Words& payloads) const {
-    records.values.low = payloads;
+    records.values = {payloads, payloads};
     if (!steps_.paired()) return;
     const uint32_t length = input().length;
     records.values.high = pairs_[length];
