@@ -22,13 +22,21 @@ constexpr uint32_t kPairScratchArrays = 4;
 
 }  // namespace ascend_scatter
 
+// A row that is not contiguous may consist of equal pieces: single elements along the first lane
+// axis, or all of that axis along the second. In UB each piece starts on a block.
+struct RowPieces {
+  uint8_t length;  // 0 if the row is not in pieces.
+  uint8_t pitch;
+};
+
 // The rows that are in UB together. A row is cut into strips of `pitch` elements.
 struct RowBatchLayout {
   uint16_t pitch;
   uint8_t rows;
-  bool spans_lanes;      // A row is all lanes along the inner axis. Otherwise it is one element.
-  bool uniform_updates;  // Every element of every update has the same value.
-  bool on_scalar_unit;   // The scalar unit combines the rows.
+  bool spans_lanes : 1;      // A row is all lanes along the inner axis, and not one element.
+  bool uniform_updates : 1;  // Every element of every update has the same value.
+  bool on_scalar_unit : 1;   // The scalar unit combines the rows.
+  RowPieces pieces;
 };
 
 struct HitListBuffers {

@@ -67,7 +67,9 @@ class RowSorter {
   // The updates of this chunk are the positions.
   SCATTER_INLINE Chunk Fetch(int64_t group, int64_t start) const {
     const ScatterTask& task = tiling_.task;
-    GM_ADDR lane = LaneAt<T>(operands_, task, group * RowLength(task, tiling_.rows.batch)).indices;
+    const RowBatchLayout& batch = tiling_.rows.batch;
+    GM_ADDR lane =
+        StripAt<T>(operands_, task, batch, group * StripsPerRow(task, batch)).operands.indices;
     const Bytes indices = scratch_.first.ReinterpretCast<uint8_t>();
     const Piece size = {1, PieceLength(task.update_count, start, tiling_.indices.length)};
     Order<HardEvent::V_MTE2>();

@@ -1,5 +1,6 @@
 // Moves the rows of a batch between GM and UB. Rows at equal distances in GM share one instruction.
-// So do any two whose addresses ascend.
+// So do any two whose addresses ascend. A row in pieces takes one instruction, with a burst per
+// piece.
 #pragma once
 
 #include "../primitives/buffers.h"
@@ -11,11 +12,16 @@ namespace ascend_scatter {
 template <bool kStores>
 class RowTransfers {
  public:
-  SCATTER_INLINE RowTransfers(const Bytes& batch, uint32_t pitch_bytes, uint32_t row_bytes)
-      : batch_(batch), rows_({0, row_bytes, 0, pitch_bytes}) {}
+  SCATTER_INLINE RowTransfers(const Bytes& batch, uint32_t pitch_bytes, uint32_t row_bytes,
+                              const Bursts& pieces)
+      : batch_(batch), rows_({0, row_bytes, 0, pitch_bytes}), pieces_(pieces) {}
 
   // Rows come in their order in UB.
   SCATTER_INLINE void Add(GM_ADDR address) {
+    if (pieces_.count != 0) {
+      const Bytes row = batch_[done_++ * rows_.ub_pitch];
+      return kStores ? Store(address, row, pieces_) : Load(row, address, pieces_);
+    }
     if (rows_.count == 1) rows_.gm_pitch = address - first_;
     if (!Joins(address)) Flush();
     if (rows_.count++ == 0) first_ = address;
@@ -50,6 +56,7 @@ class RowTransfers {
 
   Bytes batch_;
   Bursts rows_;  // Those that wait for Flush.
+  Bursts pieces_;
   GM_ADDR first_ = nullptr;
   uint32_t done_ = 0;
 };

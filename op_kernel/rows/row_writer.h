@@ -14,6 +14,7 @@
 #include "row_transfers.h"
 #include "runs.h"
 #include "scalar_rows.h"
+#include "strips.h"
 #include "vector_rows.h"
 
 namespace ascend_scatter {
@@ -162,14 +163,26 @@ class RowWriter {
   }
 
   template <bool kStores>
-  SCATTER_INLINE RowTransfers<kStores> Transfers(const Bytes& batch, uint32_t element_bytes) const {
-    return {batch, shape_.pitch * element_bytes, shape_.length * element_bytes};
+  SCATTER_INLINE RowTransfers<kStores> Transfers(const Bytes& batch, uint32_t element_bytes,
+                                                 const Bursts& pieces) const {
+    return {batch, shape_.pitch * element_bytes, shape_.length * element_bytes, pieces};
+  }
+
+  // None, if the operand's rows lie in GM as they do in UB.
+  SCATTER_INLINE Bursts Pieces(bool of_updates) const {
+    constexpr uint32_t kBytes = sizeof(T);
+    const RowPieces& pieces = layout_.pieces;
+    const ScatterStrides& strides = AxisOfPieces(task_, pieces).strides;
+    const int64_t stride = of_updates ? strides.updates : strides.input;
+    if (pieces.length == 0 || (stride == pieces.length && stride == pieces.pitch)) return {};
+    return {shape_.length / pieces.pitch, pieces.length * kBytes, stride * kBytes,
+            pieces.pitch * kBytes};
   }
 
   // Returns a bit for each row that is a total, and so is not loaded yet.
   SCATTER_NOINLINE uint64_t LoadUpdates(uint32_t rows) {
     updates_.Swap();
-    RowTransfers<false> loads = Transfers<false>(updates_.front(), sizeof(T));
+    RowTransfers<false> loads = Transfers<false>(updates_.front(), sizeof(T), Pieces(true));
     uint64_t totals = 0;
     for (uint32_t row = 0; row < rows; ++row) {
       if (const int32_t position = positions_.Next(); position >= 0) {
@@ -196,7 +209,7 @@ class RowWriter {
   }
 
   SCATTER_NOINLINE void LoadTotals(const Bytes& batch, uint32_t first_hit, uint64_t totals) const {
-    RowTransfers<false> loads = Transfers<false>(batch, kTotalBytes<T>);
+    RowTransfers<false> loads = Transfers<false>(batch, kTotalBytes<T>, {});
     for (uint32_t hit = first_hit; totals != 0; ++hit, totals >>= 1U) {
       if ((totals & 1U) != 0) {
         loads.Add(places_.TotalOfValue(positions_.words.GetValue(hit)));
@@ -209,7 +222,8 @@ class RowWriter {
 
   template <bool kStores>
   SCATTER_NOINLINE void MoveTargets(WordReader& keys, const Bytes& batch, uint32_t rows) const {
-    RowTransfers<kStores> transfers = Transfers<kStores>(batch, kResultBytes);
+    RowTransfers<kStores> transfers =
+        Transfers<kStores>(batch, kResultBytes, kGivesTotals ? Bursts{} : Pieces(false));
     for (uint32_t row = 0; row < rows; ++row)
       transfers.Add(places_.Target(Signed(row_of_key_zero_ - static_cast<uint32_t>(keys.Next()))));
     transfers.Flush();

@@ -15,7 +15,13 @@ struct Strip {
   uint32_t length;
 };
 
+SCATTER_INLINE const ScatterDim& AxisOfPieces(const ScatterTask& task, const RowPieces& pieces) {
+  return task.dims[pieces.length > 1 ? 1 : 0];
+}
+
+// With the padding between its pieces.
 SCATTER_INLINE int64_t RowLength(const ScatterTask& task, const RowBatchLayout& batch) {
+  if (batch.pieces.length != 0) return AxisOfPieces(task, batch.pieces).extent * batch.pieces.pitch;
   return batch.spans_lanes ? InnerAxis(task).extent : 1;
 }
 
@@ -28,7 +34,9 @@ SCATTER_INLINE Strip StripAt(const Operands& operands, const ScatterTask& task,
                              const RowBatchLayout& batch, int64_t number) {
   const int64_t group = number / StripsPerRow(task, batch);
   const int64_t column = number % StripsPerRow(task, batch) * batch.pitch;
-  return {LaneAt<T>(operands, task, group * RowLength(task, batch) + column), group, column,
+  int64_t lane = group * RowLength(task, batch) + column;
+  if (batch.pieces.length != 0) lane = lane / batch.pieces.pitch * batch.pieces.length;
+  return {LaneAt<T>(operands, task, lane), group, column,
           PieceLength(RowLength(task, batch), column, batch.pitch)};
 }
 

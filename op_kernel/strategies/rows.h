@@ -6,6 +6,7 @@
 #include "../contract/strategies/rows.h"
 #include "../primitives/indices.h"
 #include "../primitives/slot_table.h"
+#include "../primitives/tuples.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
 #include "../rows/strips.h"
@@ -32,6 +33,7 @@ class RowScatter {
         decoded_indices_(Allocate<int32_t>(tiling.buffers.decoded_indices)),
         slot_positions_(Allocate<int32_t>(tiling.buffers.slot_positions)),
         owned_(Allocate<uint8_t>(tiling.buffers.owned)),
+        int32_tuples_(Allocate<int32_t>(tiling.buffers.int32_tuples)),
         writer_(operands, task_, tiling.batch, tiling.buffers.writer) {}
 
   SCATTER_INLINE void Run(const Operands& operands) {
@@ -63,14 +65,24 @@ class RowScatter {
 
   SCATTER_INLINE Candidates Next() {
     const auto first_position = static_cast<int32_t>(start_);
-    const uint32_t slots = fetched_slots_;
+    const uint32_t slots = fetched_slots_ / tiling_.coordinates;
     indices_.Swap();
     Fetch(start_ + tiling_.indices.length);
-    const Words rows = DecodeIndices(decoded_indices_, indices_.front(), task_, slots);
+    const Words rows = Decode(indices_.front(), slots);
     return {rows, slot_positions_, slots, first_position, MarkOwned(rows, slots)};
   }
 
  private:
+  SCATTER_INLINE Words Decode(const Bytes& raw, uint32_t count) const {
+    const uint32_t depth = tiling_.coordinates;
+    if (depth == 1) return DecodeIndices(decoded_indices_, raw, task_, count);
+    FlattenTuples(decoded_indices_,
+                  IndicesAsInt32(int32_tuples_, raw, task_.index_bytes, count * depth),
+                  {task_.dims + (kMaxRank - 1 - depth), depth, task_.wraps}, hits_.ramp(),
+                  hits_.scratch(), count);
+    return decoded_indices_;
+  }
+
   // The first flag lets pipe V read the chunk that was loaded last. The second waits until pipe V
   // is done with the buffer that is loaded now.
   SCATTER_NOINLINE void Fetch(int64_t start) {
@@ -78,7 +90,8 @@ class RowScatter {
     Order<HardEvent::MTE2_V>();
     if (ScanDone()) return;
     Order<HardEvent::V_MTE2>();
-    const Piece size = {1, PieceLength(task_.update_count, start, tiling_.indices.length)};
+    const Piece size = {
+        1, PieceLength(task_.update_count, start, tiling_.indices.length) * tiling_.coordinates};
     fetched_slots_ =
         LoadIndices(indices_.back(), lane_indices_ + start * task_.axis.indices * task_.index_bytes,
                     tiling_.indices, task_, size);
@@ -106,6 +119,7 @@ class RowScatter {
   Words decoded_indices_;
   Words slot_positions_;
   Bytes owned_;
+  Words int32_tuples_;
   RowWriter<T, OperandRows<T>> writer_;
   GM_ADDR lane_indices_ = nullptr;
   int64_t owner_ = 0;

@@ -48,6 +48,7 @@ py::object ToPython(const ScatterTask& from) {
   const ScatterDim inner = problem.inner();
   return Namespace(FIELD(index_bytes), FIELD(target_length), FIELD(update_count),
                    py::arg("lanes") = problem.lane_count(), py::arg("inner") = inner.extent,
+                   py::arg("second") = from.dims[1].extent,
                    py::arg("input_strides") = std::pair(inner.strides.input, from.axis.input));
 }
 
@@ -65,8 +66,9 @@ py::object ToPython(const TileGrid& from) {
 py::object ToPython(const TileLayouts& from) {
   return Namespace(FIELD(targets), FIELD(indices), FIELD(updates));
 }
+py::object ToPython(const RowPieces& from) { return Namespace(FIELD(length), FIELD(pitch)); }
 py::object ToPython(const RowBatchLayout& from) {
-  return Namespace(FIELD(pitch), FIELD(rows), FIELD(spans_lanes));
+  return Namespace(FIELD(pitch), FIELD(rows), FIELD(spans_lanes), FIELD(pieces));
 }
 
 py::object ToPython(const SortedChunks& from) {

@@ -8,6 +8,7 @@
 #include "op_host/core/primitives/pairs.h"
 #include "op_host/core/primitives/ramp.h"
 #include "op_host/core/primitives/transfer.h"
+#include "op_host/core/runs/values.h"
 
 namespace ascend_scatter {
 namespace {
@@ -114,9 +115,22 @@ Combining CombiningCycles(const Work& work) {
   return work.problem.element_bytes() > kWordBytes ? PairRowsCycles(work) : WordRowsCycles(work);
 }
 
-Transfer Rows(const Work& work, double rows, double per_instruction) {
+Transfer RowsInPieces(const Work& work, double rows, int64_t stride) {
+  const RowPieces pieces = work.batch.pieces;
+  const int64_t size = work.problem.element_bytes();
+  const double bursts = rows * work.length / pieces.pitch;
+  return {stride < pieces.length ? bursts : rows, bursts, bursts * Real(pieces.length * size),
+          pieces.length == pieces.pitch && stride * size % kBlockBytes == 0};
+}
+
+Transfer Rows(const Work& work, double rows, double per_instruction,
+              int64_t ScatterStrides::* operand) {
   const double bytes = work.length * Real(work.problem.element_bytes());
   if (rows == 0) return {};
+  const RowPieces pieces = work.batch.pieces;
+  const int64_t stride = AxisOfPieces(work.problem, pieces).strides.*operand;
+  if (pieces.length != 0 && (stride != pieces.length || stride != pieces.pitch))
+    return RowsInPieces(work, rows, stride);
   return {std::ceil(rows / std::min(per_instruction, Real(work.batch.rows))), rows, rows * bytes,
           RowLength(work.problem) * work.problem.element_bytes() % kBlockBytes == 0};
 }
@@ -125,12 +139,13 @@ Transfer Rows(const Work& work, double rows, double per_instruction) {
 Transfer TargetRows(const Work& work, double targets) {
   const double share = std::min(work.runs / targets, 0.99);
   const double same_distance = share / (2 - share);
-  return Rows(work, work.runs, 2 + same_distance / (1 - same_distance));
+  return Rows(work, work.runs, 2 + same_distance / (1 - same_distance), &ScatterStrides::input);
 }
 
 // Positions ascend within a run, and every second time from one run to the next.
 Transfer UpdateRows(const Work& work) {
-  return Rows(work, work.batch.uniform_updates ? 0 : work.hits, 2 - work.runs / work.hits / 2);
+  return Rows(work, work.batch.uniform_updates ? 0 : work.hits, 2 - work.runs / work.hits / 2,
+              &ScatterStrides::updates);
 }
 
 }  // namespace
@@ -146,6 +161,23 @@ bool HasRows(const Problem& problem) {
   const ScatterStrides strides = problem.inner().strides;
   return strides.input == 1 && strides.indices == 0 &&
          (strides.updates == 1 || HasUniformUpdates(problem));
+}
+
+RowPieces PiecesOf(const Problem& problem) {
+  // A longer piece takes about as long as a row of its own.
+  constexpr int64_t kMostPieceBytes = 128;
+  const bool contiguous = HasRows(problem);
+  const int64_t length = contiguous ? problem.inner().extent : 1;
+  const uint32_t axis = contiguous ? 1 : 0;
+  if (axis >= problem.task.lane_rank || problem.task.dims[axis].strides.indices != 0 ||
+      length * problem.element_bytes() > kMostPieceBytes)
+    return {};
+  const int64_t pitch = RoundUp(length, kBlockBytes / problem.element_bytes());
+  // The scalar unit would combine the padding too.
+  if (pitch != length && problem.reduction().combines() && !problem.is_float() &&
+      RunObstacle(problem))
+    return {};
+  return {CheckedCast<uint8_t>(length), CheckedCast<uint8_t>(pitch)};
 }
 
 RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayout& batch,
@@ -187,9 +219,10 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const Transfer old = combines && problem.task.include_self ? results : Transfer{};
   const Combining combining = CombiningCycles(work);
 
-  const double asking = (updates.bursts + old.bursts) * kReadWord +
-                        price::kIssue * (updates.instructions + old.instructions +
-                                         kFlagsPerBatch * work.pairs_of_batches());
+  const double asking =
+      ((updates.bursts == 0 ? 0 : work.hits) + (old.bursts == 0 ? 0 : runs)) * kReadWord +
+      price::kIssue *
+          (updates.instructions + old.instructions + kFlagsPerBatch * work.pairs_of_batches());
   const double loading = updates.LoadCycles() + old.LoadCycles();
   const double latency = loading == 0 ? 0 : price::kLoadLatency;
   const double sending = runs * kReadWord + price::kIssue * results.instructions;

@@ -16,9 +16,25 @@ bool HasUniformUpdates(const Problem& problem);
 // contiguous.
 bool HasRows(const Problem& problem);
 
+// Lanes that share their indices form a row in pieces, unless they form long contiguous rows.
+RowPieces PiecesOf(const Problem& problem);
+
+inline const ScatterDim& AxisOfPieces(const Problem& problem, RowPieces pieces) {
+  return problem.task.dims[pieces.length > 1 ? 1 : 0];
+}
+
 // If the lanes do not form rows, each element is a row of its own.
-inline int64_t RowLength(const Problem& problem) {
+inline int64_t RowLanes(const Problem& problem) {
+  const RowPieces pieces = PiecesOf(problem);
+  if (pieces.length != 0) return AxisOfPieces(problem, pieces).extent * pieces.length;
   return HasRows(problem) ? problem.inner().extent : 1;
+}
+
+// In UB, with the padding between its pieces.
+inline int64_t RowLength(const Problem& problem) {
+  const RowPieces pieces = PiecesOf(problem);
+  return pieces.length == 0 ? RowLanes(problem)
+                            : AxisOfPieces(problem, pieces).extent * pieces.pitch;
 }
 
 inline bool MayStoreEarly(const Problem& problem) {

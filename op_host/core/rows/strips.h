@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -19,11 +20,12 @@ inline int64_t StripsPerRow(const Problem& problem, const RowBatchLayout& batch)
   return CeilDiv(RowLength(problem), batch.pitch);
 }
 
-inline int64_t RowSets(const Problem& problem) { return problem.lane_count() / RowLength(problem); }
+inline int64_t RowSets(const Problem& problem) { return problem.lane_count() / RowLanes(problem); }
 
-// A row of a batch starts on a block, also as an array of words.
+// A row of a batch starts on a block, also as an array of words. A strip holds whole pieces.
 inline int64_t LeastPitch(const Problem& problem) {
-  return std::max<int64_t>(kBlockBytes / problem.element_bytes(), kBlockWords);
+  return std::lcm(std::max<int64_t>(kBlockBytes / problem.element_bytes(), PiecesOf(problem).pitch),
+                  int64_t{kBlockWords});
 }
 
 // Each is true if the scalar unit combines. Only for int64 is there a choice.
@@ -41,8 +43,8 @@ inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, bool on_sc
                                               Results results = Results::kRows) {
   constexpr uint8_t kLeastRows = 4;
   const int64_t step = LeastPitch(problem);
-  RowBatchLayout batch = {CheckedCast<uint16_t>(step), kMaxBatchRows, HasRows(problem),
-                          HasUniformUpdates(problem), on_scalar_unit};
+  RowBatchLayout batch = {CheckedCast<uint16_t>(step), kMaxBatchRows,  HasRows(problem),
+                          HasUniformUpdates(problem),  on_scalar_unit, PiecesOf(problem)};
   const auto bytes = [&] { return TotalBytes(RowWriterBuffersFor(problem, batch, results)); };
   const int64_t steps_in_room = room * kMaxBatchRows / bytes();
   const int64_t most_steps =
@@ -78,6 +80,10 @@ inline std::vector<RowBatchLayout> BatchChoices(const Problem& problem, const Pl
 }
 
 inline std::string DescribeBatch(const ScatterTask& task, const RowBatchLayout& batch) {
+  if (batch.pieces.length != 0) {
+    return Concat("batches of ", int{batch.rows}, " rows in strips of ",
+                  batch.pitch / batch.pieces.pitch, " pieces of ", int{batch.pieces.length});
+  }
   const int64_t length =
       batch.spans_lanes ? std::min<int64_t>(batch.pitch, task.dims[0].extent) : 1;
   return Concat("batches of ", int{batch.rows}, " rows in strips of ", length);

@@ -1,6 +1,8 @@
 #include "op_host/core/strategies/flatten_coordinates.h"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 #include <utility>
 
 #include "op_host/core/primitives/ramp.h"
@@ -52,6 +54,51 @@ void FlattenFirst(Plan& plan, const Tuples& tuples, int64_t count, const Platfor
   plan.estimated_us += flattening.estimated_us;
 }
 
+// For a plan of `rows`, in which every core then flattens all the tuples. It may no longer fit UB.
+Plan FlattenInside(Plan plan, const Tuples& tuples, const Platform& platform) {
+  ScatterLaunch& launch = plan.launches.front();
+  RowsTiling tiling = launch.tiling.rows;
+  ScatterTask& task = tiling.task;
+  task.axis.indices = tiling.coordinates = tuples.depth;
+  task.index_bytes = tuples.index_bytes;
+  task.wraps = tuples.wraps;
+  SetExtents(std::end(task.dims) - tuples.depth, tuples);
+  const int64_t chunks = CeilDiv(task.update_count, tiling.indices.length);
+  const FlattenBuffers sizes = BuffersFor(tuples, tiling.indices.slots);
+  tiling.buffers.indices = {sizes.tuples.first, chunks == 1 ? UbBuffer{} : sizes.tuples.second};
+  tiling.buffers.decoded_indices = sizes.rows.first;
+  tiling.buffers.int32_tuples = sizes.int32_tuples;
+  launch = LaunchOf(tiling, launch.dtype, launch.cores);
+  const double count = tiling.indices.length;
+  const double more_bytes = count * (tuples.depth * tuples.index_bytes - kWordBytes);
+  const double scans = Rounds(tiling.job_count, platform) *
+                       Real(CeilDiv(task.target_length, tiling.first_window_rows));
+  plan.estimated_us +=
+      scans *
+      (Real(chunks) * FlattenCycles(tuples, count) + Transfer{1, 1, more_bytes}.LoadCycles()) /
+      platform.clock_mhz;
+  return plan;
+}
+
+// If the tuples do not fit beside the plan's buffers, `rows` is asked again with less UB.
+std::optional<Plan> WithoutOwnLaunch(const Plan& plan, const Problem& problem, const Tuples& tuples,
+                                     const Platform& platform) {
+  const ScatterTask& task = problem.task;
+  if (uint32_t{task.lane_rank} + task.split_rank + tuples.depth > std::size(task.dims))
+    return std::nullopt;
+  const auto ub_of = [](const Plan& one) { return int64_t{one.launches.front().ub_bytes}; };
+  Plan inside = FlattenInside(plan, tuples, platform);
+  if (ub_of(inside) <= platform.ub_bytes) return inside;
+  Platform smaller = platform;
+  smaller.ub_bytes -=
+      ToUint32(std::min<int64_t>(ub_of(inside) - ub_of(plan), platform.ub_bytes / 2));
+  const Offer offer = PlanRows(problem, smaller);
+  if (!offer.plan) return std::nullopt;
+  inside = FlattenInside(*offer.plan, tuples, platform);
+  if (ub_of(inside) > platform.ub_bytes) return std::nullopt;
+  return inside;
+}
+
 }  // namespace
 
 // Longer chunks take fewer cores, which makes a small launch quicker.
@@ -68,7 +115,12 @@ Plan PlanFlatten(const Tuples& tuples, int64_t count, const Platform& platform) 
 Offer PlanWithTuples(const Strategy& strategy, Problem problem, const Platform& platform) {
   const Tuples tuples = std::exchange(problem.tuples, {});
   Offer offer = strategy.planner(problem, platform);
-  if (offer.plan) FlattenFirst(*offer.plan, tuples, problem.update_count(), platform);
+  if (!offer.plan) return offer;
+  std::optional<Plan> inside;
+  if (strategy.planner == PlanRows)
+    inside = WithoutOwnLaunch(*offer.plan, problem, tuples, platform);
+  FlattenFirst(*offer.plan, tuples, problem.update_count(), platform);
+  KeepCheaper(offer.plan, std::move(inside));
   return offer;
 }
 

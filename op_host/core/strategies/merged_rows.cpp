@@ -106,6 +106,8 @@ std::optional<Sorting> WithTotals(const Problem& problem, const Platform& platfo
                                   RowSortTiling tiling, const LayoutPlan& indices) {
   SortedRows& rows = tiling.rows;
   rows.batch.spans_lanes = HasRows(problem);
+  rows.batch.pieces = PiecesOf(problem);
+  rows.batch.pitch = CheckedCast<uint16_t>(LeastPitch(problem));
   if (rows.chunks.longest_run > 1) {
     const Problem totals = {tiling.task, problem.dtype, false};
     const auto batch = FitBatch(totals, UnitChoices(totals).front(), 1,

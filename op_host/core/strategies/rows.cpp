@@ -25,6 +25,7 @@ double Capacity(const RowsTiling& tiling) {
 RowsTiling TilingFor(const Problem& problem, const LayoutPlan& indices, int64_t length) {
   RowsTiling tiling{};
   tiling.task = problem.task;
+  tiling.coordinates = 1;
   tiling.indices = IndexChunkOf(indices, length);
   RowsBuffers& buffers = tiling.buffers;
   const int64_t chunks_per_list = length < problem.update_count() ? 2 : 1;

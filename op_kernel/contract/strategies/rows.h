@@ -11,6 +11,7 @@ struct RowsBuffers {
   UbBuffer decoded_indices;
   UbBuffer slot_positions;  // Only if the indices are strided, and so have padding between them.
   UbBuffer owned;
+  UbBuffer int32_tuples;
   RowWriterBuffers writer;
 };
 
@@ -21,5 +22,7 @@ struct RowsTiling {
   int32_t first_window_rows;
   RowBatchLayout batch;
   uint16_t owners;
+  // Of an index. Several coordinates have the extents of their axes in the last of `task.dims`.
+  uint8_t coordinates;
   RowsBuffers buffers;
 };
