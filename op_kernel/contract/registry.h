@@ -42,6 +42,8 @@
   X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3)              \
   X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5)              \
   X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                              \
+  X(kPartialSort, partial_sort, PartialSortTiling, kFloat32AndInt32, 0, 13)      \
+  X(kPartialApply, partial_apply, PartialApplyTiling, kFloat32AndInt32, 0, 14)   \
   X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                             \
   X(kSelectByTable, select_by_table, SelectByTableTiling, kInt16AndInt32, 1, 30) \
   X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                              \
@@ -59,6 +61,7 @@
   X("bucketed", PlanBucketed)        \
   X("sorted", PlanSorted)            \
   X("merged", PlanMerged)            \
+  X("partial", PlanPartial)          \
   X("select", PlanSelect)            \
   X("direct", PlanDirect)            \
   X("rows", PlanRows)                \
@@ -89,6 +92,7 @@ constexpr uint32_t kSignedIntegers =
     kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
 constexpr uint32_t kInt16AndInt32 = kTypeSet<DType::kInt16, DType::kInt32>;
 constexpr uint32_t kValueTypes = kTypeSet<DType::kInt32, DType::kInt64>;
+constexpr uint32_t kFloat32AndInt32 = kTypeSet<DType::kFloat32, DType::kInt32>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

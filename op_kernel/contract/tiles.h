@@ -28,8 +28,11 @@ constexpr uint32_t kSlotsPerStore = 32;
 // Cuts the target into tiles. A tile takes neighbouring lanes along the task's first lane axis.
 struct TileGrid {
   int64_t tile_count;
-  uint32_t tile_lanes;
   uint32_t tile_length;
+  uint16_t tile_lanes;
+  // If lanes do not start on a block of GM, the windows of each start so much earlier that they do,
+  // since DMA is quicker then. The last window is up to one block longer.
+  bool shifts_windows;
 };
 
 struct TileLayouts {

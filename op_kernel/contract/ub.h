@@ -27,6 +27,9 @@ constexpr int32_t kPaddingKey = -(1 << 24);
 constexpr uint32_t kPlanes = 8;
 // One step of a transposition moves this many words.
 constexpr uint32_t kTransposedWords = 128;
+// With a multiple of this many words, all planes would start in one bank group, and a transposition
+// would take 8 times as long. Such planes get one more step.
+constexpr uint32_t kConflictingWords = 1024;
 
 }  // namespace ascend_scatter
 

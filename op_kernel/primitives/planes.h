@@ -20,7 +20,8 @@ struct PairArea {
 
 // In words. It is also the number of columns, and each column holds 8 neighbouring words.
 SCATTER_INLINE uint32_t PlaneWidth(uint32_t count) {
-  return RoundUpTo(count, kTransposedWords) / kPlanes;
+  const uint32_t words = RoundUpTo(count, kTransposedWords);
+  return (words % kConflictingWords == 0 ? words + kTransposedWords : words) / kPlanes;
 }
 
 // 16 blocks. Each set bit of a block's number moves it by one of `strides`, which are in words.
@@ -44,22 +45,22 @@ static SCATTER_NOINLINE void Transpose(const BlockPattern& to, const BlockPatter
     }
   }
   // If there is only one step, the hardware adds the distance between steps before it.
-  const auto steps = static_cast<uint8_t>(words / kTransposedWords);
+  const auto steps = static_cast<uint8_t>(PieceCount(words, kTransposedWords));
   AscendC::TransDataTo5HD(
       destinations, sources,
       AscendC::TransDataTo5HDParams(false, false, steps, steps == 1 ? 0 : to.blocks_per_step,
                                     steps == 1 ? 0 : from.blocks_per_step));
 }
 
-SCATTER_INLINE void ToPlanes(const Words& planes, const Words& words, uint32_t width) {
-  Transpose({planes, {8, width, 2 * width, 4 * width}, 2}, {words, {8, 16, 32, 64}, 16},
-            kPlanes * width);
+SCATTER_INLINE void ToPlanes(const Words& planes, const Words& words, uint32_t count) {
+  const uint32_t width = PlaneWidth(count);
+  Transpose({planes, {8, width, 2 * width, 4 * width}, 2}, {words, {8, 16, 32, 64}, 16}, count);
   VectorBarrier();
 }
 
-SCATTER_INLINE void FromPlanes(const Words& words, const Words& planes, uint32_t width) {
-  Transpose({words, {64, 8, 16, 32}, 16}, {planes, {width, 2 * width, 4 * width, 8}, 2},
-            kPlanes * width);
+SCATTER_INLINE void FromPlanes(const Words& words, const Words& planes, uint32_t count) {
+  const uint32_t width = PlaneWidth(count);
+  Transpose({words, {64, 8, 16, 32}, 16}, {planes, {width, 2 * width, 4 * width, 8}, 2}, count);
   VectorBarrier();
 }
 
@@ -73,29 +74,31 @@ SCATTER_INLINE void From32Planes(const Words& words, const Words& planes, uint32
 }
 
 // A block holds four pairs, so the even blocks fill four planes and the odd blocks the others.
-SCATTER_INLINE void PairsToPlanes(const PairArea& planes, const Words& pairs, uint32_t width) {
+SCATTER_INLINE void PairsToPlanes(const PairArea& planes, const Words& pairs, uint32_t count) {
+  const uint32_t width = PlaneWidth(count);
   for (uint32_t odd = 0; odd < 2; ++odd) {
     Transpose({planes.words[odd * 4 * width], {8, planes.length, width, 2 * width}, 2},
-              {pairs[odd * kBlockWords], {16, 32, 64, 128}, 32}, kPlanes * width);
+              {pairs[odd * kBlockWords], {16, 32, 64, 128}, 32}, count);
   }
   VectorBarrier();
 }
 
 SCATTER_INLINE void Unzip(const Words& first, const Words& second, const Words& pairs,
                           uint32_t count, const PairArea& scratch) {
-  PairsToPlanes(scratch, pairs, PlaneWidth(count));
-  FromPlanes(first, scratch.first(), PlaneWidth(count));
-  FromPlanes(second, scratch.second(), PlaneWidth(count));
+  PairsToPlanes(scratch, pairs, count);
+  FromPlanes(first, scratch.first(), count);
+  FromPlanes(second, scratch.second(), count);
 }
 
 // The pairs may overwrite the two arrays.
 SCATTER_INLINE void Zip(const Words& pairs, const Words& first, const Words& second, uint32_t count,
                         const PairArea& scratch) {
   const uint32_t width = PlaneWidth(count);
-  ToPlanes(scratch.first(), first, width);
-  ToPlanes(scratch.second(), second, width);
+  ToPlanes(scratch.first(), first, count);
+  ToPlanes(scratch.second(), second, count);
   Transpose({pairs, {8, 16, 32, 64}, 16},
-            {scratch.words, {scratch.length, width, 2 * width, 4 * width}, 1}, 2 * kPlanes * width);
+            {scratch.words, {scratch.length, width, 2 * width, 4 * width}, 1},
+            2 * RoundUpTo(count, kTransposedWords));
   VectorBarrier();
 }
 

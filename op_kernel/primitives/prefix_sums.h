@@ -34,7 +34,7 @@ static SCATTER_NOINLINE void AddEarlier(Turns& words, uint32_t count, uint32_t d
 SCATTER_INLINE Words RunningSums(const Turns& arrays, uint32_t count, const Words& offsets) {
   const uint32_t width = PlaneWidth(count);
   Turns planes = {arrays.other, arrays.current};
-  ToPlanes(planes.current, arrays.current, width);
+  ToPlanes(planes.current, arrays.current, count);
   AddEarlier(planes, kPlanes * width, width);
 
   // The last plane now has each column's sum. A gather moves these by less than a block.
@@ -53,7 +53,7 @@ SCATTER_INLINE Words RunningSums(const Turns& arrays, uint32_t count, const Word
   for (uint32_t start = 0; start < kPlanes * width; start += width)
     AscendC::Add(planes.current[start], planes.current[start], carries.current, Signed(width));
   VectorBarrier();
-  FromPlanes(sums[kBlockWords], planes.current, width);
+  FromPlanes(sums[kBlockWords], planes.current, count);
   return sums;
 }
 

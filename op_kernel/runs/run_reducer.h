@@ -79,7 +79,7 @@ class RunReducer {
       Fill(sorted_->words[what_.slots * kRecordWords], kPaddingKey,
            (Slots() - what_.slots) * kRecordWords);
     }
-    PairsToPlanes(planes, sorted_->words, Width());
+    PairsToPlanes(planes, sorted_->words, Slots());
     MarkLastOfRuns(planes.first(), reduces);
     const bool keeps_all = AreFirstMarked();
     records.keys = keeps_all ? sorted_->second() : sorted_->first();
@@ -127,11 +127,11 @@ class RunReducer {
       StartCopy(keys, key_planes[Width()], Slots() - Width());
       Fill(last_plane, kPaddingKey, Width());
       GatherWords(last_plane, key_planes, offsets_, kWordBytes, Width() - 1);
-      FromPlanes(next_keys, keys, Width());
+      FromPlanes(next_keys, keys, Slots());
     } else {
       AscendC::Duplicate(next_keys, int32_t{kPaddingKey}, Signed(Slots()));
     }
-    FromPlanes(keys, key_planes, Width());
+    FromPlanes(keys, key_planes, Slots());
     MarkKeys(masks_, keys, AscendC::CMPMODE::GT, next_keys, Slots());
   }
 
@@ -165,7 +165,7 @@ class RunReducer {
 
   // From planes to the marked words, in their order.
   SCATTER_INLINE void KeepMarked(const Words& words, const Words& scratch, bool keeps_all) const {
-    FromPlanes(scratch, words, Width());
+    FromPlanes(scratch, words, Slots());
     if (keeps_all) return Offset(words, scratch, 0, what_.records);
     StartCompact(words, scratch, masks_, Slots());
     VectorBarrier();

@@ -39,12 +39,6 @@ class ValueSteps {
     if (paired()) ReplaceMarked(values.high, mask, replacements.high, count);
   }
 
-  SCATTER_INLINE void Keep(const Values& kept, const Values& values, const Bytes& mask,
-                           uint32_t count) const {
-    Compact(kept.low, values.low, mask, count);
-    if (paired()) Compact(kept.high, values.high, mask, count);
-  }
-
   // `result` may be `b`, but not `a`. Only int64 uses the scratch.
   SCATTER_INLINE void Combine(const Values& result, const Values& a, const Values& b,
                               const Scratch& scratch, uint32_t count) const {

@@ -62,7 +62,11 @@ class ChunkRecords : public RunReducer<T> {
                          (expects_padding || slots - updates > slots / kPaddingShare);
     FindKeys(chunk, window, keys);
     const uint32_t kept = Place(this->input().first(), this->scratch().second, slots, filters);
-    if (kept != 0) Place(this->input().second(), Payloads(chunk), slots, filters);
+    if (filters || InPairs()) {
+      if (kept != 0) Place(this->input().second(), Payloads(chunk), slots, filters);
+    } else {
+      Offset(this->input().second(), Payloads(chunk), 0, slots);  // Padding may have any value.
+    }
     Order<HardEvent::V_MTE2>();
     const SortInput what = {kept, filters ? kept : updates, InPairs()};
     if constexpr (kForm == ChunkForm::kRecords) {

@@ -59,11 +59,16 @@ struct GridSchedule {
   // Lanes count faster than windows, so that an index that is frequent in all lanes still spreads
   // over the cores.
   SCATTER_NOINLINE Tile At(int64_t number) const {
-    const int64_t groups = grid.tile_count / PieceCount(task.target_length, grid.tile_length);
-    const int64_t first = number / groups * grid.tile_length;
-    const int64_t last = first + PieceLength(task.target_length, first, grid.tile_length) - 1;
-    return {GroupAt<T>(operands, task, grid.tile_lanes, number % groups),
-            {static_cast<int32_t>(first), static_cast<int32_t>(last)}};
+    const int64_t windows = PieceCount(task.target_length, grid.tile_length);
+    const int64_t groups = grid.tile_count / windows;
+    const int64_t window = number / groups;
+    const LaneGroup group = GroupAt<T>(operands, task, grid.tile_lanes, number % groups);
+    // From the start of the tensor, so that the result never depends on its address.
+    const int64_t past_block = (group.operands.input - operands.input) % kBlockBytes;
+    const int64_t start =
+        window * grid.tile_length - (grid.shifts_windows ? past_block / int64_t{sizeof(T)} : 0);
+    const int64_t end = window + 1 == windows ? task.target_length : start + grid.tile_length;
+    return {group, {static_cast<int32_t>(window == 0 ? 0 : start), static_cast<int32_t>(end - 1)}};
   }
 };
 

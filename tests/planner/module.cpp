@@ -61,7 +61,7 @@ py::object ToPython(const IndexChunk& from) {
   return Namespace(FIELD(layout), FIELD(length), FIELD(slots));
 }
 py::object ToPython(const TileGrid& from) {
-  return Namespace(FIELD(tile_count), FIELD(tile_lanes), FIELD(tile_length));
+  return Namespace(FIELD(tile_count), FIELD(tile_lanes), FIELD(tile_length), FIELD(shifts_windows));
 }
 py::object ToPython(const TileLayouts& from) {
   return Namespace(FIELD(targets), FIELD(indices), FIELD(updates));
@@ -109,6 +109,16 @@ py::object TilingOf(const BucketRegroupTiling& from) {
 }
 py::object TilingOf(const BucketApplyTiling& from) { return BucketTilingOf(from); }
 py::object TilingOf(const BucketMergeTiling& from) { return BucketTilingOf(from); }
+
+py::object ToPython(const PartialTotals& from) { return Namespace(FIELD(shares), FIELD(bytes)); }
+py::object TilingOf(const PartialSortTiling& from) {
+  return Namespace(FIELD(task), FIELD(totals), FIELD(layouts), BUFFER(tile_bytes, totals),
+                   BUFFER(index_bytes, loader.indices), BUFFER(update_bytes, loader.updates));
+}
+py::object TilingOf(const PartialApplyTiling& from) {
+  return Namespace(FIELD(task), FIELD(totals), BUFFER(strip_bytes, targets),
+                   BUFFER(total_bytes, totals));
+}
 
 py::object TilingOf(const RowSortTiling& from) {
   return Namespace(FIELD(task), FIELD(rows), FIELD(indices), BUFFER(index_bytes, indices));

@@ -37,8 +37,9 @@ inline int64_t FillRounds(int64_t pieces, int64_t copies, const Platform& platfo
   return RoundUp(pieces * copies, platform.vector_cores) / copies;
 }
 
+// Every core adds to the time of a launch, so it gets the fewest that need no more rounds.
 inline uint32_t CoresFor(int64_t jobs, const Platform& platform) {
-  return static_cast<uint32_t>(std::min<int64_t>(jobs, platform.vector_cores));
+  return static_cast<uint32_t>(CeilDiv(jobs, CeilDiv(jobs, platform.vector_cores)));
 }
 
 inline Platform FindChip(std::string_view name) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 #include "op_host/core/primitives/word_ops.h"
 
@@ -10,6 +11,12 @@ namespace ascend_scatter {
 
 inline double InWholeSteps(double words) {
   return std::ceil(words / kTransposedWords) * kTransposedWords;
+}
+
+// Of all the planes of an array of `count` words.
+inline int64_t PlaneWords(int64_t count) {
+  const int64_t words = RoundUp(count, kTransposedWords);
+  return words % kConflictingWords == 0 ? words + kTransposedWords : words;
 }
 
 // For `calls` transpositions of `words` each, and one barrier. Pipe S supplies their addresses.

@@ -12,10 +12,15 @@
 
 namespace ascend_scatter {
 
+// An array holds its own planes.
+inline int64_t ArrayLength(int64_t slots) {
+  return RoundUp(PlaneWords(RoundUp(slots, kArrayMultiple)), kArrayMultiple);
+}
+
 // For arrays of at least `slots` words, and at least `offsets` offsets.
 inline RunReducerBuffers RunReducerBuffersFor(const Problem& problem, int64_t slots,
                                               int64_t offsets = 0) {
-  const int64_t length = RoundUp(std::max(slots, offsets), kArrayMultiple);
+  const int64_t length = ArrayLength(std::max(slots, offsets));
   RunReducerBuffers buffers{};
   buffers.sort = SortBuffersFor(length);
   if (ValueWords(problem) == 2) buffers.pairs = BufferOfBytes(TotalBytes(buffers.sort));

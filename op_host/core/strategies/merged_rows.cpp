@@ -17,6 +17,9 @@ constexpr int64_t kShortestChunk = 16;
 // A frequent row of one strip keeps about one update in this many, which is far less than one
 // core's share. With more strips, more cores share the row.
 constexpr int64_t kUpdatesPerKeptRecord = 256;
+// With longer strips, the cores wait for GM most of the time, so one of them can take more.
+constexpr int64_t kLongStripBytes = 1024;
+constexpr int64_t kUpdatesPerKeptLongRecord = 64;
 constexpr int64_t kLoadsPerList = 4;
 // A list ends when the hits of one more load do not fit, so it is seldom quite full.
 constexpr double kListFill = 0.9;
@@ -34,9 +37,10 @@ int64_t LongestRunFor(const Problem& problem, int64_t chunk_length, int64_t stri
   if (!problem.reduction().combines()) return 1;
   // The total of an integer mean would need 64 bits.
   if (!problem.may_reorder() || (problem.reduction().needs_count && !problem.is_float())) return 0;
-  return std::clamp<int64_t>(
-      chunk_length * std::min(strips, kUpdatesPerKeptRecord) / kUpdatesPerKeptRecord + 1, 3,
-      UINT8_MAX);
+  const bool is_long = RowLength(problem) * problem.element_bytes() >= strips * kLongStripBytes;
+  const int64_t per_record = is_long ? kUpdatesPerKeptLongRecord : kUpdatesPerKeptRecord;
+  return std::clamp<int64_t>(chunk_length * std::min(strips, per_record) / per_record + 1, 3,
+                             UINT8_MAX);
 }
 
 // Of a chunk of `updates` that are spread evenly over `targets` rows.

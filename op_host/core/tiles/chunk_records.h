@@ -64,7 +64,8 @@ struct RecordSource {
                                             : 0;
     const double placing = filters ? CompactCycles(slots) + 2 * OneInputCycles(kept)
                                    : OneInputCycles(slots) + ReplaceMarkedCycles(slots);
-    return keys + converting + moving + 2 * placing;
+    return keys + converting + moving + placing +
+           (filters || in_pairs() ? placing : OneInputCycles(slots));
   }
 };
 

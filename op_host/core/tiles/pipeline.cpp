@@ -118,15 +118,22 @@ void TryWindows(std::optional<TilePlan>& best, const Problem& problem, const Pla
 std::optional<TileShape> CutTiles(const Problem& problem, const Platform& platform,
                                   const TileChoice& choice) {
   const ScatterDim inner = problem.inner();
-  const auto targets = PlanLayout({choice.lanes, inner.extent, inner.strides.input},
-                                  {choice.length, problem.target_length(), problem.task.axis.input},
-                                  problem.element_bytes());
+  const int64_t block = kBlockBytes / problem.element_bytes();
+  const int64_t windows = CeilDiv(problem.target_length(), choice.length);
+  const bool shifts = windows > 1 && choice.lanes == 1 && problem.task.axis.input == 1 &&
+                      choice.length % block == 0 && inner.strides.input % block != 0;
+  const Side positions = {choice.length + (shifts ? block : 0), problem.target_length(),
+                          problem.task.axis.input};
+  auto targets = PlanLayout({choice.lanes, inner.extent, inner.strides.input}, positions,
+                            problem.element_bytes());
   if (!targets || targets->slots > kMaxTileSlots) return std::nullopt;
-  const int64_t tile_count =
-      problem.group_count(choice.lanes) * CeilDiv(problem.target_length(), choice.length);
+  const int64_t tile_count = problem.group_count(choice.lanes) * windows;
   const int tile_buffers = choice.loads_ahead && tile_count > platform.vector_cores ? 2 : 1;
   if (tile_buffers * TotalBytes(targets->buffer) > platform.ub_bytes) return std::nullopt;
-  return TileShape{problem, choice.lanes, choice.length, tile_count, tile_buffers, *targets};
+  TileShape shape = {problem, choice.lanes, choice.length, tile_count, tile_buffers, *targets};
+  shape.shifts_windows = shifts;
+  shape.targets.transfer.aligned |= shifts;
+  return shape;
 }
 
 std::optional<TilePlan> PlanChunks(std::optional<TileShape> shape, const Platform& platform,

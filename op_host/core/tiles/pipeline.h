@@ -54,7 +54,8 @@ Offer GridOffer(const std::optional<TilePlan>& plan, const Platform& platform,
   if (!plan) return Offer::Decline(refusal);
   const TileShape& shape = plan->shape;
   const Tiling tiling = {shape.problem.task,
-                         {shape.tile_count, ToUint32(shape.lanes), ToUint32(shape.length)},
+                         {shape.tile_count, ToUint32(shape.length),
+                          CheckedCast<uint16_t>(shape.lanes), shape.shifts_windows},
                          shape.Layouts(),
                          {buffers_for(shape), shape.LoaderBuffers(), shape.TileBuffers()}};
   return {Plan{{LaunchOf(tiling, shape.problem.dtype, CoresFor(shape.tile_count, platform))},

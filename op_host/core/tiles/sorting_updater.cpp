@@ -23,9 +23,9 @@ bool StoresResults(const TileShape& shape, double records) {
 int64_t ArraySlots(const TileShape& shape) {
   constexpr int64_t kLongSlice = 2048;
   const int64_t slice = StoresResults(shape, shape.hits()) ? 0 : kLongSlice;
-  return RoundUp(std::max({RoundUp(shape.indices.slots, kTransposedWords) + kBlockWords,
-                           std::min(shape.targets.slots, slice), BitmapEdges(shape.targets.slots)}),
-                 kArrayMultiple);
+  return ArrayLength(
+      std::max({PlaneWords(shape.indices.slots) + kBlockWords, std::min(shape.targets.slots, slice),
+                BitmapEdges(shape.targets.slots)}));
 }
 
 std::optional<int64_t> UbBytes(const TileShape& shape) {

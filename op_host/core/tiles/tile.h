@@ -26,6 +26,7 @@ struct TileShape {
   bool from_workspace = false;
   // All the indices are in this tile's window. Otherwise they are spread evenly.
   bool crowded = false;
+  bool shifts_windows = false;
 
   int64_t windows() const { return CeilDiv(problem.target_length(), length); }
 
