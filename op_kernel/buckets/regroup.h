@@ -44,7 +44,7 @@ SCATTER_INLINE void Regroup(const Operands& operands, const BucketRegroupTiling&
     for (bool last = false; !last; ++number) {
       last = loader.Done();
       Order<HardEvent::MTE2_V>();
-      sorter.Sort(chunk, {kFirstKey, kPaddingKey - 1}, SlotKeys{0});
+      sorter.Merge(chunk);
       if (!last) chunk = loader.Fetch();
       const Records records = sorter.Reduce(false);
       writer.Write(number, records, sorter.Join(records));

@@ -52,8 +52,10 @@ class RunReducer {
   SCATTER_INLINE const Words& offsets() const { return offsets_; }
   SCATTER_INLINE const PairArea& input() const { return sorter_.input(); }
   SCATTER_INLINE Words held_pairs() const { return pairs_[2 * input().length]; }
-  // Others may use this until they call Reduce.
-  SCATTER_INLINE const PairArea& spare() const { return sorter_.Other(*sorted_); }
+  // With pairs, others may use this after Reduce.
+  SCATTER_INLINE PairArea pair_area() const {
+    return {steps_.paired() ? held_pairs() : pairs_, input().length};
+  }
   // Others may use this until they start a sort.
   SCATTER_INLINE Scratch scratch() const {
     return {sorter_.Other(input()).first(), sorter_.Other(input()).second(), masks_};
@@ -109,12 +111,12 @@ class RunReducer {
   // The values as they lie in GM. Of the spare arrays, only the first stays free.
   SCATTER_INLINE Words Join(const Records& records) const {
     if (!steps_.paired() || records.count == 0) return records.values.low;
-    Zip(spare().words, records.values.low, records.values.high, records.count,
-        {held_pairs(), input().length});
+    Zip(spare().words, records.values.low, records.values.high, records.count, pair_area());
     return spare().words;
   }
 
  private:
+  SCATTER_INLINE const PairArea& spare() const { return sorter_.Other(*sorted_); }
   SCATTER_INLINE uint32_t Width() const { return PlaneWidth(what_.slots); }
   SCATTER_INLINE uint32_t Slots() const { return kPlanes * Width(); }
 

@@ -30,6 +30,7 @@ SCATTER_INLINE void Run(const Operands& operands, const PartialSortTiling& tilin
     position += shares * layouts.indices.length;
     loader.StartAt(tile.group, position);
     if (position < task.update_count) chunk = loader.Fetch();
+    updater.Prepare();
     updater.Apply(chunk, tile.window);
   }
   updater.Close();

@@ -35,6 +35,7 @@ class SelectingUpdater : public WordTile<T> {
   SCATTER_INLINE void Begin(const Chunk& /*chunk*/, const Interval& /*window*/) const {
     Order<HardEvent::V_MTE2>();
   }
+  SCATTER_INLINE void Prepare() const {}
 
   SCATTER_INLINE void Apply(const Chunk& chunk, const Interval& window) {
     const Words indices = DecodeIndices(decoded_indices_, chunk.indices, task_, chunk.index_slots);
@@ -111,6 +112,7 @@ class TableUpdater {
   SCATTER_INLINE void Begin(const Chunk& /*chunk*/, const Interval& /*window*/) const {
     Order<HardEvent::V_MTE2>();
   }
+  SCATTER_INLINE void Prepare() const {}
 
   SCATTER_INLINE void Open(const Bytes& elements, uint32_t /*slots*/) {
     tile_ = elements.ReinterpretCast<Float>();

@@ -58,22 +58,31 @@ class ChunkRecords : public RunReducer<T> {
     const uint32_t slots = chunk.index_slots;
     if (slots == 0) return this->StartSort({}, 1);
     const uint32_t updates = chunk.size.lanes * chunk.size.positions;
-    const bool filters = kForm == ChunkForm::kOperands &&
-                         (expects_padding || slots - updates > slots / kPaddingShare);
+    const bool filters = expects_padding || slots - updates > slots / kPaddingShare;
     FindKeys(chunk, window, keys);
     const uint32_t kept = Place(this->input().first(), this->scratch().second, slots, filters);
-    if (filters || InPairs()) {
-      if (kept != 0) Place(this->input().second(), Payloads(chunk), slots, filters);
-    } else {
-      Offset(this->input().second(), Payloads(chunk), 0, slots);  // Padding may have any value.
+    if (kept != 0) Place(this->input().second(), Payloads(chunk), slots, filters);
+    Order<HardEvent::V_MTE2>();
+    this->StartSort({kept, filters ? kept : updates, InPairs()},
+                    !filters && SortsByLane(chunk) ? chunk.size.lanes : 1);
+  }
+
+  // The same for a chunk from an earlier launch, which has checked the indices and made the keys.
+  SCATTER_INLINE void Merge(const Chunk& chunk) {
+    const uint32_t slots = chunk.index_slots;
+    if (slots == 0) return this->StartSort({}, 1);
+    const Words keys = chunk.indices.ReinterpretCast<int32_t>();
+    const Words payloads = Payloads(chunk);
+    if (!InPairs()) StartCopy(this->input().second(), payloads, slots);
+    // DMA has padded each list with -1, which is above every key.
+    AscendC::Mins(this->input().first(), keys, kPaddingKey, Signed(slots));
+    VectorBarrier();
+    if (InPairs()) {
+      MarkEqual(this->scratch().mask, this->input().first(), keys, slots);
+      Place(this->input().second(), payloads, slots, false);
     }
     Order<HardEvent::V_MTE2>();
-    const SortInput what = {kept, filters ? kept : updates, InPairs()};
-    if constexpr (kForm == ChunkForm::kRecords) {
-      this->StartMerge(what, chunk.lists);
-    } else {
-      this->StartSort(what, !filters && SortsByLane(chunk) ? chunk.size.lanes : 1);
-    }
+    this->StartMerge({slots, chunk.size.positions, InPairs()}, chunk.lists);
   }
 
  private:

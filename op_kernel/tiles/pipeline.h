@@ -46,8 +46,8 @@ SCATTER_INLINE void FetchTile(const Mover& mover, const DoubleBuffer& tiles, con
 }
 
 // Tiles are dealt to the cores in turn. The loader brings their chunks, and the updater applies
-// those. The updater starts each chunk on pipe V, and may do so before it has the tile. After
-// Begin, the next load comes after all work on the buffers that it fills.
+// those. Begin and Prepare need no tile. Begin does not wait for pipe V, so the next loads are
+// issued while it runs. They come after all work on the buffers that they fill.
 template <typename Schedule, typename Loader, typename Updater, typename Mover>
 SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& updater,
                              const Mover& mover, UbDoubleBuffer tile_buffers) {
@@ -77,13 +77,14 @@ SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& 
       Order<HardEvent::MTE2_V>();
       if (first && lacks_tile) FetchTile(mover, tiles, tile);
       updater.Begin(chunk, tile.window);
-      if (first && lacks_tile) Order<HardEvent::MTE2_V>();
       if (last && more_tiles) {
         next = schedule.At(number);
         loader.Start(next);
       }
       if (!last || more_tiles) fetched = loader.Fetch();
       if (last && more_tiles && loads_ahead) FetchTile(mover, tiles, next);
+      updater.Prepare();
+      if (first && lacks_tile) Order<HardEvent::MTE2_V>();
       if (first) updater.Open(tiles.front(), mover.Slots(tile));
       if (chunk.index_slots != 0) updater.Apply(chunk, tile.window);
     }

@@ -67,6 +67,7 @@ class ScalarUpdater {
   SCATTER_INLINE void Begin(const Chunk& /*chunk*/, const Interval& /*window*/) const {
     Order<HardEvent::S_MTE2>();
   }
+  SCATTER_INLINE void Prepare() const {}
 
   SCATTER_INLINE void Open(const Bytes& tile, uint32_t slots) {
     tile_ = tile.ReinterpretCast<T>();

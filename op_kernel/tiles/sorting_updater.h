@@ -31,18 +31,21 @@ class SortingUpdater {
   SCATTER_INLINE void SetUp() const { records_.SetUp(); }
 
   SCATTER_INLINE void Begin(const Chunk& chunk, const Interval& window) {
+    if constexpr (kForm == ChunkForm::kRecords) return records_.Merge(chunk);
     const uint32_t first_slot = static_cast<uint32_t>(window.first) * AxisPitch(layouts_.targets);
     records_.Sort(chunk, window, SlotKeys{static_cast<uint32_t>(kFirstKey) - first_slot},
                   window.last - window.first + 1 < target_length_);
   }
 
+  SCATTER_INLINE void Prepare() { reduced_ = records_.Reduce(true); }
+
   SCATTER_INLINE void Open(const Bytes& elements, uint32_t slots) {
-    tile_.Open(elements, slots, records_.spare());
+    tile_.Open(elements, slots, records_.pair_area());
   }
   SCATTER_INLINE void Close() const { tile_.Close(records_.input(), records_.scratch().mask); }
 
-  SCATTER_INLINE void Apply(const Chunk& /*chunk*/, const Interval& /*window*/) const {
-    const Records records = records_.Reduce(true);
+  SCATTER_INLINE void Apply(const Chunk& /*chunk*/, const Interval& window) const {
+    const Records& records = reduced_;
     const uint32_t slots = tile_.slots();
     const uint32_t stores = (steps_.paired() ? 2 : 1) * (tile_.has_own_totals() ? 2 : 1);
     if (records.count == 0) return;
@@ -50,6 +53,8 @@ class SortingUpdater {
       finder_.MarkAll(slots);
       return Update(0, slots, records.values, records.pair_scratch);
     }
+    if constexpr (kForm == ChunkForm::kRecords)
+      Offset(records.keys, records.keys, kFirstKey - window.first, records.count);
     if (records.count * stores < kFewStores + slots / kSlotsPerStore) return StoreResults(records);
     finder_.MarkTargets(records, slots);
     for (uint32_t first = 0; first < slots; first += records_.input().length) {
@@ -106,6 +111,7 @@ class SortingUpdater {
   const ValueSteps<T>& steps_;
   ValueTile<T> tile_;
   RecordFinder finder_;
+  Records reduced_ = {};
 };
 
 }  // namespace ascend_scatter

@@ -40,6 +40,26 @@ def test_a_large_output_of_zeros_takes_no_launch_to_check_its_coordinates():
         tf.scatter_nd([[0, 3]], torch.ones(1, 1, 1).expand(1, 2**28, 2**28), [2, 3, 2**28, 2**28])
 
 
+@pytest.mark.parametrize("dtype", INDEX_DTYPES, ids=str)
+@pytest.mark.parametrize("count", [1, 63, 64, 65, 300])
+@pytest.mark.parametrize("depth", [2, 3, 5])
+def test_a_small_call_flattens_in_its_only_launch(depth, count, dtype):
+    shape = (*(5, 7, 3, 4, 2)[:depth], 40)
+    tuples = tuples_for(shape, depth, count, dtype)
+    assert add_and_check(values(shape, torch.int32), tuples) == ["rows"]
+
+
+@pytest.mark.parametrize("policy", ["skip", "wrap"])
+def test_each_coordinate_is_checked_in_that_launch(policy):
+    # Flattened without a check, the first two would name rows 4 and 2.
+    bad = [[0, 4], [1, -2], [3, 0], [2**32, 1], [-4, 0]] if policy == "skip" else [[1, -2]]
+    tuples, target = torch.tensor([*bad, [2, 3]]), torch.zeros(3, 4, 8)
+    with simulate() as simulation:
+        tf.scatter_nd_add(target, tuples, torch.ones(len(tuples), 8), bad_indices=policy)
+    assert len(simulation.launches) == 1
+    assert target[..., 0].nonzero().tolist() == ([[2, 3]] if policy == "skip" else [[1, 2], [2, 3]])
+
+
 def test_a_large_call_flattens_first():
     launches = add_and_check(values((70, 90), torch.int32), tuples_for((70, 90), 2, 60000))
     assert launches[0] == FLATTEN not in launches[1:]

@@ -26,7 +26,7 @@ def plan_of(chip, operands, axis, reduction, strategy):
 # Each takes the distance between two stripes of one bucket.
 SPREADS = {
     "uniform, with bad ones": lambda step: torch.randint(-99, LENGTH + 99, (2, COUNT)),
-    "too full to spill": lambda step: (
+    "one bucket": lambda step: (
         torch.randint(LENGTH // step, (2, COUNT)) * step + torch.randint(16, (2, COUNT))
     ),
     "only bad ones": lambda step: torch.full((2, COUNT), -1),
@@ -38,10 +38,10 @@ SPREADS = {
 @pytest.mark.parametrize("spread", SPREADS)
 @pytest.mark.parametrize(
     ("dtype", "reduction"),
-    [(torch.uint8, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
+    [(torch.int16, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
     ids=str,
 )
-def test_buckets_of_several_tiles(dtype, reduction, spread, strategy):
+def test_buckets_that_are_regrouped_into_tiles(dtype, reduction, spread, strategy):
     input, updates = guarded(values((2, LENGTH), dtype)), values((2, COUNT), dtype)
     chip = small_chip(3, 32768, strategy)
     plan = plan_of(
@@ -51,6 +51,7 @@ def test_buckets_of_several_tiles(dtype, reduction, spread, strategy):
         int, re.search(r"(\d+) buckets of (\d+) tiles of \d+ stripes of (\d+)", plan).groups()
     )
     assert tiles > 1
+    assert "regroups" in plan
     check(
         chip,
         input,

@@ -58,6 +58,37 @@ def test_rows_from_under_a_block_to_over_ub(width, dtype, strategy):
         )
 
 
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [(torch.int8, "none"), (torch.float16, "mean"), (torch.int32, "mean"), (torch.int64, "add")],
+    ids=str,
+)
+@pytest.mark.parametrize(("pieces", "length"), [(5, 1), (3, 3), (7, 8), (300, 16)])
+@pytest.mark.parametrize("strategy", ROW_STRATEGIES)
+def test_rows_in_pieces(strategy, pieces, length, dtype, reduction, include_self):
+    input = guarded(values((pieces, 40, length), dtype)).permute(1, 0, 2)
+    index = (40 ** torch.rand(200)).long() - 1
+    for updates in (
+        values((200, pieces, length), dtype),
+        values((pieces, 200, length), dtype).permute(1, 0, 2),
+    ):
+        operands = (input, expand_rows(index, updates, 0), updates, 0, reduction)
+        check(small_chip(3, 65536, strategy), *operands, include_self=include_self)
+
+
+def test_a_write_to_an_nz_cache_is_one_launch():
+    cache = torch.zeros(8, 32, 16, 32, dtype=torch.int8).permute(0, 2, 1, 3)
+    slots, tokens = torch.randperm(128)[:50], values((50, 32, 32), torch.int8)
+    tuples = torch.stack([slots // 16, slots % 16], 1)
+    with simulate() as simulation:
+        tf.scatter_nd_update(cache, tuples, tokens)
+    assert_same(cache[tuple(tuples.T)], tokens)
+    assert int(cache.count_nonzero()) == int(tokens.count_nonzero())
+    (launch,) = simulation.launches
+    assert launch.strategy == "rows"
+
+
 @pytest.mark.parametrize("count", [31, 32, 33, 128, 129, 1023, 1024, 1025, 2049, 4096, 4097, 9000])
 @pytest.mark.parametrize("reduction", ["none", "add"])
 @pytest.mark.parametrize("strategy", ROW_STRATEGIES)

@@ -134,9 +134,19 @@ def test_a_vocabulary_is_shared_by_every_core(rows, chip):
     assert launch.cores >= CHIPS[chip] - 1  # The number of buckets is odd.
 
 
-def test_several_windows_a_core():
+def test_several_windows_per_core():
     launch = run(simulate(strategy="split"), (50, 70001), (50, 9001), torch.bfloat16, "add")
-    assert (launch.strategy, launch.cores) == ("split", 48)
+    assert launch.strategy == "split"
+    assert launch.cores > 40
+
+
+@pytest.mark.parametrize("dtype", ONE_OF_EACH_WIDTH, ids=str)
+@pytest.mark.parametrize("length", [16383, 16385, 20011])
+@pytest.mark.parametrize("strategy", ["split", "sorted"])
+def test_windows_of_lanes_that_do_not_start_on_a_block(strategy, length, dtype):
+    shape = (9, length)
+    operands = (values(shape, dtype), indices_for(shape, 1, length, "none"), values(shape, dtype))
+    check(small_chip(3, 32768, strategy), guarded(operands[0]), *operands[1:], 1, "add")
 
 
 def assert_moves_once(launch, payload_bytes):

@@ -85,8 +85,9 @@ def test_overwrite_moves_raw_bits(dtype, strategy):
     wanted = expected(input, indices, updates, axis)
     with simulate(strategy=strategy):
         operands = (input.view(dtype), indices, updates.view(dtype), axis)
-        scatter_elements_v2(*operands)
-    assert torch.equal(input, wanted)
+        served = serves(strategy, lambda: scatter_elements_v2(*operands))
+    assert served == should_serve(strategy, dtype, "none")
+    assert torch.equal(input, wanted) == served
 
 
 @pytest.mark.parametrize("include_self", [True, False])
@@ -127,7 +128,8 @@ def test_alpha(dtype, strategy):
     wanted = expected(input, expand_rows(index, source, axis), source * 16, axis, "add")
     with simulate(strategy=strategy):
         served = serves(strategy, lambda: index_add_(input, axis, index, source, alpha=16))
-    assert served == (strategy != "select")  # Its indices must differ from lane to lane.
+    # The indices of `select` must differ from lane to lane.
+    assert served == (strategy != "select" and should_serve(strategy, dtype, "add"))
     if served:
         assert_same(input, wanted)
 

@@ -95,7 +95,9 @@ def check_tiles(plan):
     task, grid = launch.tiling.task, launch.tiling.grid
     groups = task.lanes // task.inner * pieces(task.inner, grid.tile_lanes)
     assert launch.cores <= grid.tile_count == groups * pieces(task.target_length, grid.tile_length)
-    check_hits(launch, grid.tile_lanes, grid.tile_length)
+    assert grid.tile_lanes == 1 or not grid.shifts_windows
+    longest = grid.tile_length + grid.shifts_windows * (32 // launch.element_bytes - 1)
+    check_hits(launch, grid.tile_lanes, longest)
 
 
 def check_sorted_chunks(sorting, chunks, buckets):
@@ -105,7 +107,7 @@ def check_sorted_chunks(sorting, chunks, buckets):
     assert_cut(task.update_count, indices.length, chunks.per_group)
     assert sorting.cores <= chunks.groups * chunks.per_group
     most_per_lane = task.target_length if chunks.longest_run == 1 else indices.length
-    assert buckets.lanes * min(indices.length, most_per_lane) <= chunks.slots <= 4096
+    assert buckets.lanes * min(indices.length, most_per_lane) <= chunks.slots <= 8064
     assert chunks.bytes >= chunks.slots * (4 + chunks.value_bytes) + 4 * (buckets.count + 1)
     stripes = pieces(task.target_length * buckets.axis_pitch, 2**buckets.stripe_bits)
     assert buckets.count % 2 == 1
@@ -121,36 +123,86 @@ def check_sorted_chunks(sorting, chunks, buckets):
     return pieces(stripes, buckets.count), chunks.groups * chunks.per_group * chunks.bytes
 
 
+def check_regrouping(launch, first_chunks, tiles_per_bucket):
+    """Returns the bytes of the new chunks and of their directory."""
+    tiles = launch.tiling.tiles
+    chunks, buckets = tiles.chunks, tiles.buckets.count
+    assert launch.tiling.first_chunks == first_chunks
+    assert launch.cores <= chunks.groups * buckets
+    assert (chunks.groups, chunks.value_bytes) == (first_chunks.groups, first_chunks.value_bytes)
+    assert launch.tiling.key_bytes // 4 == chunks.slots < 4096
+    assert chunks.bytes >= chunks.slots * (4 + chunks.value_bytes) + 4 * (tiles_per_bucket + 1)
+    # Each segment is padded to a block, and each bucket starts a new chunk.
+    slots = first_chunks.per_group * (first_chunks.slots + 7 * buckets)
+    assert chunks.per_group >= slots // chunks.slots + buckets
+    return chunks.groups * (chunks.per_group * chunks.bytes + 8 * buckets)
+
+
 def check_buckets(plan):
-    sorting, applying = plan.launches
+    sorting, *regrouping, applying = plan.launches
     tiling, size = applying.tiling, applying.element_bytes
     task, tiles = tiling.task, tiling.tiles
-    chunks, buckets = tiles.chunks, tiles.buckets
-    assert (chunks, buckets) == (sorting.tiling.chunks, sorting.tiling.buckets)
+    chunks, buckets = sorting.tiling.chunks, tiles.buckets
+    assert buckets == sorting.tiling.buckets
     assert chunks.groups == task.lanes // task.inner * pieces(task.inner, buckets.lanes)
     stripes, chunk_bytes = check_sorted_chunks(sorting, chunks, buckets)
     piece = (buckets.lanes, sorting.tiling.indices.length)
     slots_of(sorting.tiling.updates, *piece, size, sorting.tiling.update_bytes)
     assert tiles.stripes_per_tile << buckets.stripe_bits <= min(2**17, tiling.tile_bytes // size)
-    assert tiling.update_bytes // size <= 2**14
-    assert (tiles.spill_slots == 0) == (tiles.stripes_per_tile == stripes)
-    assert applying.cores <= chunks.groups * buckets.count
-    spill_bytes = applying.cores * tiles.spill_slots * (4 + chunks.value_bytes)
-    assert plan.workspace_bytes == chunk_bytes + spill_bytes
+    if applying.kernel == "bucket_apply":
+        assert tiling.update_bytes // size <= 2**14
+    else:
+        assert tiling.key_bytes // 4 < 4096
+    per_bucket = pieces(stripes, tiles.stripes_per_tile)
+    assert applying.cores <= chunks.groups * buckets.count * per_bucket
+    if not regrouping:
+        assert (per_bucket, tiles.regrouped_offset, tiles.chunks) == (1, 0, chunks)
+        assert plan.workspace_bytes == chunk_bytes
+        return
+    (launch,) = regrouping
+    assert launch.tiling.tiles == tiles
+    assert chunk_bytes <= tiles.regrouped_offset
+    # A bucket with one stripe fewer still has something in its last tile.
+    all_stripes = pieces(task.target_length * buckets.axis_pitch, 2**buckets.stripe_bits)
+    assert all_stripes // buckets.count > (per_bucket - 1) * tiles.stripes_per_tile
+    new_bytes = check_regrouping(launch, chunks, per_bucket)
+    assert plan.workspace_bytes == tiles.regrouped_offset + new_bytes
+
+
+def check_partial(plan):
+    sorting, applying = plan.launches
+    task, totals = sorting.tiling.task, sorting.tiling.totals
+    assert totals == applying.tiling.totals
+    check_hits(sorting, 1, task.target_length)
+    assert totals.shares <= pieces(task.update_count, sorting.tiling.layouts.indices.length)
+    assert sorting.cores == task.lanes * totals.shares
+    assert applying.cores == task.lanes * pieces(
+        4 * task.target_length, applying.tiling.strip_bytes
+    )
+    assert applying.tiling.total_bytes == totals.shares * applying.tiling.strip_bytes
+    assert totals.bytes >= 4 * task.target_length
+    assert plan.workspace_bytes == sorting.cores * totals.bytes
 
 
 def row_length(tiling, batch):
+    """The lanes of a row, and its length in UB."""
     assert 1 <= batch.rows <= 64
-    return tiling.task.inner if batch.spans_lanes else 1
+    task, piece = tiling.task, batch.pieces
+    if piece.length == 0:
+        return (task.inner if batch.spans_lanes else 1,) * 2
+    assert piece.length <= piece.pitch
+    assert batch.pitch % piece.pitch == 0
+    count = task.second if piece.length > 1 else task.inner
+    return count * piece.length, count * piece.pitch
 
 
 def check_merged_rows(plan):
     sorting, merging = plan.launches
     task, rows, sorted_rows = merging.tiling.task, merging.tiling.rows, sorting.tiling.rows
-    chunks, length = rows.chunks, row_length(merging.tiling, rows.batch)
+    chunks, (lanes, length) = rows.chunks, row_length(merging.tiling, rows.batch)
     assert vars(rows) | {"batch": None} == vars(sorted_rows) | {"batch": None}
     assert rows.batch.spans_lanes == sorted_rows.batch.spans_lanes
-    assert chunks.groups * length == task.lanes
+    assert chunks.groups * lanes == task.lanes
     bucket_rows, chunk_bytes = check_sorted_chunks(sorting, chunks, rows.buckets)
     assert 1 <= merging.tiling.first_window_rows <= bucket_rows
     assert merging.tiling.list_bytes // 4 <= 4096
@@ -172,8 +224,8 @@ def check_jobs(plan, job_count, lanes_per_chunk):
 
 def check_rows(plan):
     tiling = plan.launches[0].tiling
-    length = row_length(tiling, tiling.batch)
-    strips = tiling.task.lanes // length * pieces(length, tiling.batch.pitch)
+    lanes, length = row_length(tiling, tiling.batch)
+    strips = tiling.task.lanes // lanes * pieces(length, tiling.batch.pitch)
     check_jobs(plan, strips * tiling.owners, 1)
     assert 1 <= tiling.first_window_rows <= 2**30
 
@@ -181,7 +233,7 @@ def check_rows(plan):
 def check_direct(plan):
     (launch,) = plan.launches
     task, lanes = launch.tiling.task, launch.tiling.lanes_per_job
-    assert row_length(launch.tiling, launch.tiling.batch) == 1
+    assert row_length(launch.tiling, launch.tiling.batch) == (1, 1)
     check_jobs(plan, task.lanes // task.inner * pieces(task.inner, lanes), lanes)
     assert launch.tiling.indices.length == task.update_count
     lane_stride, axis_stride = task.input_strides
@@ -225,6 +277,7 @@ CHECKS = {
     "transposed": check_transposed,
     "bucketed": check_buckets,
     "merged": check_buckets,
+    "partial": check_partial,
     "merged_rows": check_merged_rows,
     "rows": check_rows,
     "direct": check_direct,

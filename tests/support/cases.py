@@ -175,15 +175,18 @@ def _geometries(draw, strategy):
     rank = draw(st.sampled_from([1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8]))
     if strategy in ("select", "transposed"):
         rank = max(rank, 2)
+    if strategy == "partial":
+        rank = min(rank, 3)
     axis = draw(st.integers(0, rank - 1))
-    lanes = draw(shapes(rank - 1, draw(st.sampled_from([2**rank, 600]))))
+    most_lanes = 4 if strategy == "partial" else draw(st.sampled_from([2**rank, 600]))
+    lanes = draw(shapes(rank - 1, most_lanes))
     counts = {"direct": (1, 200), "select": (1, 40)}.get(strategy, (1, 9000))
     lengths = {"split": (65, 40000), "select": (1, 20)}.get(
-        strategy, (1, 1100 if strategy in ("batched", "sorted") else 40000)
+        strategy, (1, 1100 if strategy in ("batched", "partial") else 40000)
     )
     count = draw(extents(counts[0], min(counts[1], 20000 // math.prod(lanes))))
     length = draw(extents(lengths[0], min(lengths[1], 100000 // math.prod(lanes))))
-    innermost = None
+    innermost = axis if strategy == "partial" else None
     if strategy == "select":
         innermost = draw(st.integers(0, rank - 1))
     return axis, [*lanes[:axis], count, *lanes[axis:]], length, innermost
@@ -206,14 +209,14 @@ def cases(draw, strategy):
         lanes = [other for other in range(len(shape)) if other != axis]
         expanded = lanes if by_rows else draw(st.sets(st.sampled_from(lanes), min_size=1))
     pairs = [pair for pair in DTYPES_AND_REDUCTIONS if should_serve(strategy, *pair)]
-    if innermost == axis:  # `select` only overwrites contiguous lanes.
+    if strategy == "select" and innermost == axis:  # `select` only overwrites contiguous lanes.
         pairs = [(dtype, how) for dtype, how in pairs if how == "none" and dtype.itemsize > 1]
     dtype, reduction = draw(st.sampled_from(pairs))
     return Case(
         chip=draw(chips()),
         dtype=dtype,
         reduction=reduction,
-        include_self=strategy == "select" or not draw(one_in(4)),
+        include_self=strategy in ("select", "partial") or not draw(one_in(4)),
         axis=axis - len(shape) * draw(st.booleans()),
         input=draw(views(input_shape, innermost)),
         index=draw(views(shape, innermost, True, expanded)),

@@ -8,7 +8,7 @@ from ascend_scatter import scatter_elements_v2, simulate
 from support.tensors import assert_same, assert_within_rounding, bits, expected, reorders, values
 
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
-REDUCING_RUNS = ("sorted", "merged")
+REDUCING_RUNS = ("sorted", "merged", "partial")
 # An odd count leaves the tensor off every block boundary.
 _GUARD_ELEMENTS = 67
 
@@ -34,6 +34,9 @@ def should_serve(strategy, dtype, reduction, include_self=True):
     if strategy == "select":
         counts = reduction == "mean" or (reduction != "none" and not include_self)
         return dtype != torch.int64 and not counts
+    if strategy == "partial":
+        counts = reduction == "mean" or not include_self
+        return dtype in (torch.float32, torch.int32) and reduction != "none" and not counts
     if strategy in REDUCING_RUNS and not dtype.is_floating_point:
         return reduction != "mean" and (dtype, reduction) != (torch.int64, "mul")
     return True

@@ -80,6 +80,7 @@ LAST_KERNEL = {
     "split": "scalar_tiles",
     "bucketed": "bucket_apply",
     "merged": "bucket_merge",
+    "partial": "partial_apply",
     "merged_rows": "row_merge",
     "transposed": "transpose",
 }
@@ -90,6 +91,7 @@ def reorders(strategy_or_kernel, dtype, reduction):
     reordered = {
         "sorted": (FLOAT_DTYPES, ("add", "mul", "mean")),
         "merged": (FLOAT_DTYPES, ("add", "mul", "mean")),
+        "partial": ([torch.float32], ("add", "mul")),
         "merged_rows": (FLOAT_DTYPES, ("add", "mul", "mean")),
         "bucketed": ([torch.float32], ("add", "mul")),
         "transposed": (FLOAT_DTYPES, ("add", "mul", "mean")),

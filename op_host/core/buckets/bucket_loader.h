@@ -51,6 +51,8 @@ struct MergeTime {
   double loading;   // From the start of one chunk's loads to the start of the next one's.
 
   double overlapped() const { return keys + std::max(merging, issuing + fetching); }
+  // The last chunk has no other to fetch.
+  double alone() const { return keys + std::max(merging, issuing); }
 };
 
 // When `load` comes from `sorted_chunks` in the workspace, and is cut into `count` chunks in UB.

@@ -44,10 +44,17 @@ std::vector<Buckets> StripeChoices(const Problem& problem, const Platform& platf
   std::vector<Buckets> choices;
   if (problem.task.axis.input == inner.extent && inner.extent <= longest)
     choices.push_back(contiguous(inner.extent));
-  for (const int64_t most : {kShortStripeBytes / bytes, longest}) {
-    // Groups of about equal size.
-    const int64_t lanes =
-        std::min(RoundUp(CeilDiv(inner.extent, CeilDiv(inner.extent, most)), block), inner.extent);
+  // Of groups of about equal size.
+  const auto lanes_for = [&](int64_t most) {
+    return std::min(RoundUp(CeilDiv(inner.extent, CeilDiv(inner.extent, most)), block),
+                    inner.extent);
+  };
+  // The last group takes as long as the others, however few lanes it has.
+  const int64_t widest = lanes_for(longest);
+  const int64_t narrower = lanes_for(longest - block);
+  const bool wastes_less = RoundUp(inner.extent, narrower) < RoundUp(inner.extent, widest);
+  for (const int64_t lanes :
+       {lanes_for(kShortStripeBytes / bytes), wastes_less ? narrower : widest, widest}) {
     const int64_t slots = std::max(int64_t{1} << BitsToCount(lanes), block);
     if (choices.empty() || choices.back().lanes != lanes)
       choices.push_back(Stripes(lanes, slots, slots, false));

@@ -56,7 +56,8 @@ struct Merging {
   static bool Reduces(const Problem& /*problem*/) { return true; }
   static ChunkCycles Cycles(const TileShape& shape, const MergeTime& time, double slots,
                             double hits) {
-    return {time.overlapped(), ReduceAndApplyCycles(shape, slots, hits)};
+    return {time.overlapped() + ReduceChunkCycles(shape, slots, hits),
+            ApplyRecordsCycles(shape, hits)};
   }
 };
 
@@ -88,11 +89,10 @@ double LastLaunchUs(const TileShape& shape, const SortedChunks& chunks, const Ti
                                               : std::max(working + targets.LoadCycles() / 2,
                                                          tile_store + tile_load + time.loading);
   const double starting = time.loading - time.keys - time.issuing + targets.LoadCycles();
-  const double cycles =
-      std::max(Last::kUpdater.set_up_cycles(shape) + time.fetching, starting) +
-      (Rounds(shape.tile_count, platform) - 1) * tile + working + tile_store -
-      (each - std::min(chunk.beginning, time.keys + std::max(time.merging, time.issuing)) -
-       chunk.applying);
+  const double cycles = std::max(Last::kUpdater.set_up_cycles(shape) + time.fetching, starting) +
+                        (Rounds(shape.tile_count, platform) - 1) * tile + working + tile_store -
+                        (each - chunk.beginning - chunk.applying) -
+                        (chunk.beginning == 0 ? 0 : time.overlapped() - time.alone());
   const double bytes = 2 * targets.GmBytes() + SegmentsTransfer(chunks, segments).GmBytes() +
                        BoundsTransfer(load.sorted_chunks).GmBytes();
   return LaunchUs(platform, shape.tile_count, cycles, bytes * Real(shape.tile_count));
@@ -184,7 +184,7 @@ void TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
                        regroup->chunks_per_bucket});
 }
 
-// Tries more and more tiles, until they are small and have few records.
+// Tries more and more tiles, until they are small. With little UB, only smaller ones may fit.
 template <typename Last>
 void TryCounts(Offer& offer, const Problem& problem, const Platform& platform,
                const Buckets& stripes) {
@@ -201,7 +201,7 @@ void TryCounts(Offer& offer, const Problem& problem, const Platform& platform,
       const auto buckets = static_cast<int64_t>(std::sqrt(Real(tiles)));
       TryBuckets<Last>(offer, problem, platform, stripes, buckets, tiles);
     }
-    if (group_slots <= tiles * small_tile) return;
+    if (group_slots <= tiles * (offer.plan ? small_tile : small_tile / 8)) return;
   }
 }
 

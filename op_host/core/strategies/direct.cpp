@@ -20,6 +20,12 @@ bool OffsetsFit(const Problem& problem, int64_t lanes) {
          (lanes - 1) * lane.updates + (problem.update_count() - 1) * axis.updates <= INT32_MAX;
 }
 
+// To the row writer each element is a row, even where lanes share their indices.
+Problem WithoutRows(Problem problem) {
+  for (ScatterDim& dim : problem.task.dims) dim.strides.indices = 1;
+  return problem;
+}
+
 double EstimateUs(const Problem& problem, const DirectTiling& tiling, const LayoutPlan& indices,
                   const Platform& platform) {
   const double slots = Real(indices.slots);
@@ -56,15 +62,16 @@ std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform,
   buffers.target_offsets = buffers.lane_offsets = buffers.update_offsets =
       BufferOfWords(indices->slots);
   // For single int64 elements, the scalar unit is quicker.
+  const Problem elements = WithoutRows(problem);
   const auto batch =
-      FitBatch(problem, UnitChoices(problem).back(), 1, platform.ub_bytes - TotalBytes(buffers));
+      FitBatch(elements, UnitChoices(problem).back(), 1, platform.ub_bytes - TotalBytes(buffers));
   if (!batch) return std::nullopt;
   tiling.batch =
-      QuickestBatch(problem, *batch, Real(lanes * count), Real(lanes * problem.target_length()));
-  buffers.writer = RowWriterBuffersFor(problem, tiling.batch);
+      QuickestBatch(elements, *batch, Real(lanes * count), Real(lanes * problem.target_length()));
+  buffers.writer = RowWriterBuffersFor(elements, tiling.batch);
   return Plan{{LaunchOf(tiling, problem.dtype, CoresFor(tiling.job_count, platform))},
               0,
-              EstimateUs(problem, tiling, *indices, platform)};
+              EstimateUs(elements, tiling, *indices, platform)};
 }
 
 }  // namespace

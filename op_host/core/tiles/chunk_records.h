@@ -56,16 +56,20 @@ struct RecordSource {
 
   // Up to the start of the sort.
   double Cycles(double slots, double kept, bool filters) const {
+    if (from_workspace) {
+      return in_pairs()
+                 ? 2 * OneInputCycles(2 * slots) + MarkCycles(slots) + ReplaceMarkedCycles(slots)
+                 : OneInputCycles(2 * slots);
+    }
     const double keys = DecodeIndicesCycles(problem, slots) + MarkInRangeCycles(slots) +
                         OneInputCycles(slots) + (lanes > 1 ? 2 * TwoInputCycles(slots) : 0);
-    const double converting = from_workspace ? 0 : ToWordsCycles(problem, Real(updates.slots));
+    const double converting = ToWordsCycles(problem, Real(updates.slots));
     const double moving = in_pairs()        ? OneInputCycles(2 * slots)
                           : moves_updates() ? OneInputCycles(slots) + GatherCycles(slots)
                                             : 0;
     const double placing = filters ? CompactCycles(slots) + 2 * OneInputCycles(kept)
                                    : OneInputCycles(slots) + ReplaceMarkedCycles(slots);
-    return keys + converting + moving + placing +
-           (filters || in_pairs() ? placing : OneInputCycles(slots));
+    return keys + converting + moving + 2 * placing;
   }
 };
 

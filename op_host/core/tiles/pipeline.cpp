@@ -100,7 +100,7 @@ void TryWindows(std::optional<TilePlan>& best, const Problem& problem, const Pla
   const int64_t all_steps = CeilDiv(problem.target_length(), step);
   const int64_t most_steps = platform.ub_bytes / (lanes * step * problem.element_bytes());
   int64_t steps = std::min(CeilDiv(all_steps, 2), most_steps);
-  for (int found = 0; steps > 0 && found < kTileCandidates; steps = steps * 4 / 5) {
+  for (int found = 0; steps > 0 && found < 3 * kTileCandidates / 2; steps = steps * 7 / 8) {
     steps = CeilDiv(all_steps, FillRounds(CeilDiv(all_steps, steps), groups, platform));
     if (steps == all_steps) return;
     const auto try_tiles = [&](bool loads_ahead) {

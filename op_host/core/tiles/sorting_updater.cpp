@@ -88,11 +88,12 @@ double BeginCycles(const TileShape& shape) {
                        shape.chunk_length == shape.problem.update_count();
   return shape.Source().Cycles(Real(shape.indices.slots), SortedSlots(shape), Filters(shape)) +
          (by_lane ? SortCycles(Real(shape.lanes * indices.burst_pitch), Real(shape.lanes))
-                  : SortCycles(SortedSlots(shape)));
+                  : SortCycles(SortedSlots(shape))) +
+         ReduceChunkCycles(shape, SortedSlots(shape), shape.hits());
 }
 
 double ChunkCycles(const TileShape& shape) {
-  return BeginCycles(shape) + ReduceAndApplyCycles(shape, SortedSlots(shape), shape.hits());
+  return BeginCycles(shape) + ApplyRecordsCycles(shape, shape.hits());
 }
 
 }  // namespace
@@ -113,7 +114,11 @@ SortingUpdaterBuffers SortingUpdaterBuffersFor(const TileShape& shape) {
           RecordFinderBufferFor(slots)};
 }
 
-double ReduceAndApplyCycles(const TileShape& shape, double slots, double hits) {
+double ReduceChunkCycles(const TileShape& shape, double slots, double hits) {
+  return ReduceCycles(shape.problem, slots, hits, Real(shape.lanes * shape.length), true);
+}
+
+double ApplyRecordsCycles(const TileShape& shape, double hits) {
   const Problem& problem = shape.problem;
   const double targets = Real(shape.lanes * shape.length);
   const double records = DistinctTargets(hits, targets);
@@ -121,8 +126,7 @@ double ReduceAndApplyCycles(const TileShape& shape, double slots, double hits) {
   const double full = targets == Real(shape.targets.slots) ? std::exp(records - targets) : 0;
   const double applying = StoresResults(shape, records) ? StoreResultsCycles(problem, records)
                                                         : FetchRecordsCycles(shape, records);
-  return ReduceCycles(problem, slots, hits, targets, true) + (1 - full) * applying +
-         full * (OneInputCycles(1) + UpdateCycles(problem, targets));
+  return (1 - full) * applying + full * (OneInputCycles(1) + UpdateCycles(problem, targets));
 }
 
 }  // namespace ascend_scatter

@@ -10,6 +10,7 @@ extern const UpdaterModel kSortingUpdater;
 SortingUpdaterBuffers SortingUpdaterBuffersFor(const TileShape& shape);
 
 // For `slots` that are sorted, and whose `hits` are spread evenly over the tile.
-double ReduceAndApplyCycles(const TileShape& shape, double slots, double hits);
+double ReduceChunkCycles(const TileShape& shape, double slots, double hits);
+double ApplyRecordsCycles(const TileShape& shape, double hits);
 
 }  // namespace ascend_scatter
