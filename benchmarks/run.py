@@ -73,8 +73,8 @@ def run_sweep(options: argparse.Namespace) -> bool:
 
 
 def run_scaling(options: argparse.Namespace) -> bool:
-    starts = tqdm(scaling.STARTS, unit="case", leave=False)
-    return scaling.print_table([scaling.grow(start) for start in starts])
+    ladders = tqdm(scaling.LADDERS, unit="call", leave=False)
+    return scaling.print_table([scaling.grow(ladder, 10**6) for ladder in ladders])
 
 
 SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import calibration
+import ceiling
 import documents
 import huawei
 import scaling
@@ -65,5 +66,11 @@ def test_each_strategys_estimate_is_near_its_modelled_time(outcomes):
 
 
 def test_time_grows_no_faster_than_the_problem():
-    starts = [start for start in scaling.STARTS if start.indices[-1] < 10**6 and start.input[0] < 9]
-    assert scaling.print_table([scaling.grow(start) for start in starts])
+    for ladder in scaling.LADDERS:
+        growth = scaling.grow(ladder, 10**5)
+        assert max(growth.simulated, growth.estimated) <= scaling.GROWTH_LIMIT, growth
+
+
+def test_a_seeded_sweep_meets_the_ceiling():
+    outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**19)) for seed in range(200)]
+    assert ceiling.sweep_passes(outcomes), ceiling.summary(outcomes)

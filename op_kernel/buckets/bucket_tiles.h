@@ -27,7 +27,7 @@ SCATTER_INLINE int64_t StripesPerGroup(const ScatterTask& task, const Buckets& b
   return PieceCount(int64_t{task.target_length} * buckets.axis_pitch, 1U << buckets.stripe_bits);
 }
 
-// The host sees to it that every bucket has as many.
+// Of the largest bucket.
 SCATTER_INLINE uint32_t TilesPerBucket(const ScatterTask& task, const BucketTiles& tiles) {
   const int64_t stripes = PieceCount(StripesPerGroup(task, tiles.buckets), tiles.buckets.count);
   return static_cast<uint32_t>(PieceCount(stripes, tiles.stripes_per_tile));
@@ -82,11 +82,14 @@ class TileRecordLoader : public BucketLoader<T> {
                                   const BucketLoaderBuffers& buffers)
       : BucketLoader<T>(workspace + tiles.regrouped_offset, tiles.chunks, buffers), tiles_(tiles) {}
 
+  SCATTER_INLINE Segments Find(int64_t group, int64_t bucket, int64_t tile) const {
+    return tiles_.regrouped_offset == 0 ? BucketSegments(tiles_.chunks, group, bucket)
+                                        : this->LookUp(bucket * tiles_.chunks.groups + group, tile);
+  }
+
+  using SegmentReader::Start;
   SCATTER_INLINE void Start(const BucketTile& tile) {
-    SegmentReader::Start(
-        tiles_.regrouped_offset == 0
-            ? BucketSegments(tiles_.chunks, tile.group, tile.bucket)
-            : this->LookUp(tile.bucket * tiles_.chunks.groups + tile.group, tile.number));
+    Start(Find(tile.group, tile.bucket, tile.number));
   }
 
  private:

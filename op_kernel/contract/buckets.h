@@ -55,5 +55,5 @@ struct BucketTiles {
   SortedChunks chunks;
   uint32_t regrouped_offset;  // Of the new chunks, or 0 if there are none.
   Buckets buckets;
-  uint16_t stripes_per_tile;
+  uint32_t stripes_per_tile;
 };

@@ -14,9 +14,6 @@ constexpr uint32_t kRepeatWords = 64;
 constexpr uint32_t kSortGroup = 32;
 constexpr uint32_t kRecordWords = 2;
 constexpr uint32_t kMergeWays = 4;
-// The sort unit compares floats, and positive normal floats order as their bits do. So a key is an
-// integer plus this bias. Key 0 is padding, which sorts last.
-constexpr int32_t kKeyBias = 1 << 24;
 // The sort unit puts the largest float first. These keys are negative normal floats, so as integers
 // they end in ascending order, with the padding last.
 constexpr int32_t kFirstKey = INT32_MIN + (1 << 24);

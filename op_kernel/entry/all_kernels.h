@@ -6,6 +6,7 @@
 #include "../strategies/flatten_coordinates.h"
 #include "../strategies/merged_rows.h"
 #include "../strategies/partial.h"
+#include "../strategies/regroup.h"
 #include "../strategies/rows.h"
 #include "../strategies/scalar_tiles.h"
 #include "../strategies/select.h"

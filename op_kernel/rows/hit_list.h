@@ -96,6 +96,10 @@ class HitList {
   }
 
  private:
+  // The sort unit compares floats, and positive normal floats order as their bits do. So a key is
+  // an integer plus this bias. Key 0 is padding, which sorts last.
+  static constexpr int32_t kKeyBias = 1 << 24;
+
   SCATTER_INLINE uint32_t RowOfKeyZero() const {
     return static_cast<uint32_t>(window_.last) + kKeyBias;
   }

@@ -129,7 +129,10 @@ class RowSorter {
     const int64_t strips = StripsPerRow(task, tiling_.rows.batch);
     for (int64_t number = group * strips; number < (group + 1) * strips; ++number) {
       const Strip strip = StripAt<T>(operands_, task, tiling_.rows.batch, number);
-      row_writer_.BeginStrip({TotalPlaces<T>::Of(task, tiling_.rows, strip)}, strip.length);
+      row_writer_.BeginStrip(
+          {TotalPlaces<T>::Of(task, tiling_.rows.batch, strip,
+                              AfterChunks(operands_.workspace, chunks_), chunks_.groups)},
+          strip.length);
       row_writer_.Write(runs, false);
     }
   }

@@ -1,8 +1,7 @@
 // Where the totals of long runs are in the workspace, and how a record names one.
 #pragma once
 
-#include "../buckets/sorted_chunks.h"
-#include "../contract/strategies/merged_rows.h"
+#include "../contract/rows.h"
 #include "../numerics/reductions.h"
 #include "kernel_operator.h"
 #include "row_writer.h"
@@ -15,13 +14,13 @@ struct TotalPlaces : StripPlaces<T> {
   GM_ADDR totals;
   int64_t total_bytes;
 
-  static SCATTER_INLINE TotalPlaces Of(const ScatterTask& task, const SortedRows& rows,
-                                       const Strip& strip) {
-    const int64_t bytes = RowLength(task, rows.batch) * kTotalBytes<T>;
-    const int64_t earlier = strip.group * rows.chunks.per_group * rows.totals_per_chunk;
-    GM_ADDR totals = AfterChunks(strip.operands.workspace, rows.chunks);
-    return {
-        {&task, strip.operands}, totals + earlier * bytes + strip.column * kTotalBytes<T>, bytes};
+  // The groups take turns, so their totals of one number lie side by side.
+  static SCATTER_INLINE TotalPlaces Of(const ScatterTask& task, const RowBatchLayout& batch,
+                                       const Strip& strip, GM_ADDR first, int64_t groups) {
+    const int64_t bytes = RowLength(task, batch) * kTotalBytes<T>;
+    return {{&task, strip.operands},
+            first + strip.group * bytes + strip.column * kTotalBytes<T>,
+            groups * bytes};
   }
 
   SCATTER_INLINE GM_ADDR Total(int32_t number) const { return totals + number * total_bytes; }

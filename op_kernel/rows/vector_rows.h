@@ -74,7 +74,6 @@ class WordRows : public OnVectorUnit {
   // Returns where the batch's totals must be loaded.
   SCATTER_INLINE Bytes Take(const Bytes& updates, uint32_t rows) {
     updates_ = codec_.UpdatesToWords(converted_, updates, task_, rows * shape_.pitch);
-    if (task_.scaled) VectorBarrier();
     return updates_.template ReinterpretCast<uint8_t>();
   }
 

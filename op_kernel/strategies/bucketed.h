@@ -6,7 +6,6 @@
 
 #include "../buckets/bucket_tiles.h"
 #include "../buckets/chunk_sorter.h"
-#include "../buckets/regroup.h"
 #include "../contract/strategies/bucketed.h"
 #include "../tiles/pipeline.h"
 #include "../tiles/scalar_updater.h"
@@ -17,11 +16,6 @@ namespace ascend_scatter {
 template <typename T>
 SCATTER_INLINE void Run(const Operands& operands, const BucketSortTiling& tiling) {
   SortChunks<T>(operands, tiling);
-}
-
-template <typename T>
-SCATTER_INLINE void Run(const Operands& operands, const BucketRegroupTiling& tiling) {
-  Regroup<T>(operands, tiling);
 }
 
 // The updater counts `update_pitch` slots from one record's value to the next.

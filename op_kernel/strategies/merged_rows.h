@@ -1,11 +1,11 @@
 // The strategy that deals row updates to cores by position. After the first launch, a frequent row
-// has only a few records in each chunk. In the second, a job is one strip of columns of one
-// bucket's rows. Its core reads their records, groups them by row, and reads and writes each row by
-// DMA.
+// has only a few records in each chunk. In the last, a job is one strip of columns of a tile, which
+// is some rows of one bucket. Its core reads their records, groups them by row, and reads and
+// writes each row by DMA.
 #pragma once
 
 #include "../buckets/bucket_keys.h"
-#include "../buckets/bucket_loader.h"
+#include "../buckets/bucket_tiles.h"
 #include "../contract/strategies/merged_rows.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_sorter.h"
@@ -40,29 +40,36 @@ class RowMerger {
   SCATTER_INLINE RowMerger(const Operands& operands, const RowMergeTiling& tiling)
       : tiling_(tiling),
         hits_(tiling.buffers.hits),
-        loader_(operands.workspace, tiling.rows.chunks, tiling.buffers.loader),
-        writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.writer) {}
+        loader_(operands.workspace, tiling.tiles, tiling.buffers.loader),
+        writer_(operands, tiling.task, tiling.batch, tiling.buffers.writer) {}
 
   // Strips count faster than buckets, so that a frequent row still spreads over the cores.
   SCATTER_INLINE void Run(const Operands& operands) {
     const ScatterTask& task = tiling_.task;
-    const SortedRows& rows = tiling_.rows;
-    const BucketKeys keys(rows.buckets);
-    const int64_t buckets = rows.buckets.count;
-    const int64_t strips = rows.chunks.groups * StripsPerRow(task, rows.batch);
+    const BucketTiles& tiles = tiling_.tiles;
+    const BucketKeys keys(tiles.buckets);
+    const int64_t buckets = tiles.buckets.count;
+    const int64_t strips = tiles.chunks.groups * StripsPerRow(task, tiling_.batch);
     hits_.SetUp();
-    for (int64_t job = AscendC::GetBlockIdx(); job < strips * buckets;
+    for (int64_t job = AscendC::GetBlockIdx(); job < strips * buckets * TilesPerBucket(task, tiles);
          job += AscendC::GetBlockNum()) {
-      const Strip strip = StripAt<T>(operands, task, rows.batch, job % strips);
-      const int64_t bucket = job / strips;
-      segments_ = BucketSegments(rows.chunks, strip.group, bucket);
+      const Strip strip = StripAt<T>(operands, task, tiling_.batch, job % strips);
+      const int64_t bucket = job / strips % buckets;
+      const int64_t tile = job / strips / buckets;
       const int64_t first_row = keys.FirstStripe(bucket);
-      const int64_t row_count = PieceCount(task.target_length - first_row, rows.buckets.count);
-      const Interval window = {keys.KeyAt(bucket, 0), keys.KeyAt(bucket, row_count - 1)};
+      const int64_t place = tile * tiles.stripes_per_tile;
+      // The last tile of a smaller bucket may have none.
+      const int64_t rows =
+          PieceLength(PieceCount(task.target_length - first_row, tiles.buckets.count), place,
+                      tiles.stripes_per_tile);
+      segments_ = loader_.Find(strip.group, bucket, tile);
       writer_.BeginStrip(
-          {TotalPlaces<T>::Of(task, rows, strip), first_row - window.first * buckets, buckets},
+          {TotalPlaces<T>::Of(task, tiling_.batch, strip,
+                              operands.workspace + tiling_.totals_offset, tiles.chunks.groups),
+           first_row - keys.KeyAt(bucket, 0) * buckets, buckets},
           strip.length);
-      UpdateAllWindows(*this, hits_, writer_, window, tiling_.first_window_rows);
+      UpdateAllWindows(*this, hits_, writer_,
+                       {keys.KeyAt(bucket, place), keys.KeyAt(bucket, place + rows - 1)}, rows);
     }
   }
 
@@ -91,7 +98,7 @@ class RowMerger {
 
   const RowMergeTiling& tiling_;
   HitList hits_;
-  BucketLoader<int32_t> loader_;
+  TileRecordLoader<int32_t> loader_;
   RowWriter<T, BucketRows<T>> writer_;
   Segments segments_ = {};
   Chunk fetched_ = {};

@@ -79,11 +79,11 @@ _WITH_ALPHA = (
     _Layout((301, 37), (203, 1), (203, 37), 0, "int32", alpha=2),
     _Layout((301,), (203,), (203,), 0, "int64", alpha=2),
 )
-# Only calls like these make a strategy write a spill or a total to the workspace, and read it back.
-_WITH_WORKSPACE = {
-    "merged": ("float16", "mean", _Layout((3000001,), (200003,), (200003,), 0, "int32")),
+# Only calls like these make a strategy regroup its records, or write totals of rows.
+_OWN_TRIALS = {
+    "merged": ("float16", "mean", _Layout((5000011,), (300007,), (300007,), 0, "int32")),
     "merged_rows": ("float16", "mean", _Layout((5, 37), (2003, 1), (2003, 37), 0, "int64")),
-    "bucketed": ("int8", "mean", _Layout((1000003,), (100003,), (100003,), 0, "int32")),
+    "bucketed": ("int8", "mean", _Layout((9000011,), (300007,), (300007,), 0, "int32")),
 }
 
 
@@ -131,4 +131,4 @@ def common_trials() -> list[Trial]:
 
 
 def own_trials(strategy: str) -> list[Trial]:
-    return [_trial(*_WITH_WORKSPACE[strategy])] if strategy in _WITH_WORKSPACE else []
+    return [_trial(*_OWN_TRIALS[strategy])] if strategy in _OWN_TRIALS else []

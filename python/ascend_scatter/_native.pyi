@@ -61,6 +61,7 @@ class Offer:
     strategy: str
     estimated_us: float | None
     one_index_us: float | None
+    workspace_bytes: int
     risk: int
     text: str
 

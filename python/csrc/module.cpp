@@ -75,6 +75,7 @@ struct OfferSummary {
   std::string_view strategy;
   std::optional<double> estimated_us;
   std::optional<double> one_index_us;
+  int64_t workspace_bytes;
   int risk;
   std::string text;  // The plan, or why there is none.
 };
@@ -87,9 +88,9 @@ std::vector<OfferSummary> Offers(const Simulator& simulator, const Call& call) {
     const auto [plan, refusal] = strategy.Ask(*problem, simulator.platform);
     offers.push_back(
         plan ? OfferSummary{strategy.name, plan->estimated_us,
-                            plan->estimated_us + plan->one_index_extra_us,
+                            plan->estimated_us + plan->one_index_extra_us, plan->workspace_bytes,
                             static_cast<int>(plan->risk), Describe(*plan)}
-             : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, std::string(refusal)});
+             : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, 0, std::string(refusal)});
   }
   return offers;
 }
@@ -118,6 +119,7 @@ void BindRecords(py::module_& module) {
       .def_readonly("strategy", &OfferSummary::strategy)
       .def_readonly("estimated_us", &OfferSummary::estimated_us)
       .def_readonly("one_index_us", &OfferSummary::one_index_us)
+      .def_readonly("workspace_bytes", &OfferSummary::workspace_bytes)
       .def_readonly("risk", &OfferSummary::risk)
       .def_readonly("text", &OfferSummary::text);
 }

@@ -28,5 +28,5 @@ def test_pytorch_geometric_trains(capsys):
     output = run_example("graph_network", capsys)
     first, last = re.search(r"from ([\d.]+) to ([\d.]+), the same as without", output).groups()
     assert float(last) < float(first) / 10
-    # 20 steps, of six scatters forward and three backward. Six of those nine take two launches.
-    assert "\n300 launches" in output
+    # 20 steps, of six scatters forward and three backward.
+    assert "\n180 launches" in output

@@ -22,7 +22,7 @@ KERNEL_NUMBERS[30] = "select_by_table"
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
     "batched": ((12, 500), (12, 8), 1, 2),
-    "split": ((60000,), (3000,), 0, 2),
+    "split": ((60000,), (150,), 0, 2),
     "sorted": ((2, 64), (2, 2048), 1, 2),
     "select": ((3, 512), (3, 512), 0, 2),
     "direct": ((6, 40000), (6, 3), 1, 2),
@@ -81,7 +81,13 @@ def test_the_keys_of_the_mask_table(operator, dtype):
     [("merged", 64, 200000), ("bucketed", 2000000, 30000), ("merged_rows", 50000000, 30000)],
 )
 def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, count):
-    assert set(STRATEGIES) - set(WINS) == {"merged", "bucketed", "merged_rows", "transposed"}
+    assert set(STRATEGIES) - set(WINS) == {
+        "merged",
+        "bucketed",
+        "merged_rows",
+        "partial",
+        "transposed",
+    }
     var, indices, updates = operands((length,), (count,), 0, torch.int64)
     with simulate(checks=False) as simulation:
         scatter_elements_v2(var.clone(), indices, updates, 0, "add")

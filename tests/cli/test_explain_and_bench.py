@@ -20,8 +20,8 @@ def output_of(capsys, command, *more):
 
 def test_explain_shows_the_plan_its_rivals_and_the_pipes(capsys):
     output = output_of(capsys, HISTOGRAM)
-    assert output.startswith("Plan for Ascend910B3: merged on 40 cores")
-    for strategy in set(STRATEGIES) - {"merged"}:
+    assert output.startswith("Plan for Ascend910B3: partial on 40 cores")
+    for strategy in set(STRATEGIES) - {"partial"}:
         assert re.search(rf"^  {strategy} +(declines|[\d.]+x the cost.*): ", output, re.MULTILINE)
     assert re.findall(r"^  (\w+) +busy", output, re.MULTILINE) == ["S", "V", "MTE2", "MTE3"] * 2
     assert output.count(" us") == output.count(" us modelled")
@@ -84,7 +84,7 @@ def test_an_empty_call(capsys):
 
 def test_bench_without_an_npu_measures_nothing(capsys):
     output = output_of(capsys, "bench --only moe_counts")
-    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +merged +[\d.]+\n$", output)
+    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +partial +[\d.]+\n$", output)
 
 
 @pytest.mark.parametrize("rows", [False, True])

@@ -13,8 +13,6 @@ from support.kernel import CHIPS, should_serve
 from support.native_build import ROOT
 from support.tensors import DTYPES_AND_REDUCTIONS
 
-SEVERAL_TILES = r"buckets of (?!1 )\d+ tiles"
-
 
 def test_it_passes_and_says_that_it_is_simulated(capsys):
     assert main(["selftest"]) == 0
@@ -27,16 +25,13 @@ def test_it_passes_and_says_that_it_is_simulated(capsys):
 
 
 @pytest.mark.parametrize("chip", CHIPS)
-@pytest.mark.parametrize(
-    ("strategy", "sign"),
-    [("bucketed", SEVERAL_TILES), ("merged", SEVERAL_TILES)],
-)
-def test_the_large_trials_spill(strategy, sign, chip):
+@pytest.mark.parametrize("strategy", ["bucketed", "merged"])
+def test_the_large_trials_regroup(strategy, chip):
     (trial,) = own_trials(strategy)
     shapes, dtypes = (trial.input.shape, trial.shape[:1]), (trial.input.dtype, trial.indices.dtype)
     workload = Workload(*shapes, *map(str, dtypes), trial.reduction, "uniform", 0, rows=True)
     offers = offers_for(workload.call(workload.without_data()), chip)
-    assert re.search(sign, next(offer.text for offer in offers if offer.strategy == strategy))
+    assert "regroups" in next(offer.text for offer in offers if offer.strategy == strategy)
 
 
 def test_every_assumption_in_the_docs_has_a_probe():
@@ -51,7 +46,7 @@ def run_on(monkeypatch, capsys):
 
     def run(operator):
         trials = [
-            one for one in common_trials() if (one.input.dtype, one.reduction) == ("f2", "add")
+            one for one in common_trials() if (one.input.dtype, one.reduction) == ("f4", "add")
         ]
         monkeypatch.setattr(selftest, "common_trials", lambda: trials)
         monkeypatch.setattr(selftest, "own_trials", lambda strategy: [])
@@ -69,11 +64,11 @@ def test_one_wrong_bit_in_one_call_fails_it(run_on):
     def operator(input, *args, **options):
         scatter_elements_v2(input, *args, **options)
         if input.shape == (7, 331):
-            input.view(torch.int16)[6, 330] ^= 1
+            input.view(torch.int32)[6, 330] ^= 1
         return input
 
     output = run_on(operator)
-    assert re.search(r"select +FAILED +1/2 .*\n  float16 add, .*1 differ; \[6, 330\] is 0x", output)
+    assert re.search(r"select +FAILED +1/2 .*\n  float32 add, .*1 differ; \[6, 330\] is 0x", output)
     assert re.search("coordinate tuples +ok", output)
 
 

@@ -38,7 +38,7 @@ SPREADS = {
 @pytest.mark.parametrize("spread", SPREADS)
 @pytest.mark.parametrize(
     ("dtype", "reduction"),
-    [(torch.int16, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
+    [(torch.int32, "none"), (torch.bfloat16, "add"), (torch.float32, "mean"), (torch.int64, "add")],
     ids=str,
 )
 def test_buckets_that_are_regrouped_into_tiles(dtype, reduction, spread, strategy):

@@ -127,6 +127,21 @@ def test_more_hits_than_the_list_holds(dtype, reduction, spread, strategy):
 
 
 @pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [(torch.bfloat16, "add"), (torch.float16, "mean"), (torch.int8, "mean")],
+    ids=str,
+)
+def test_buckets_that_are_regrouped_into_tiles(dtype, reduction, spread):
+    index = torch.cat([SPREADS[spread]()[:6000], torch.randint(100000, (24000,))])
+    updates = values((2, len(index), 3), dtype, reduction)
+    indices = torch.stack([index, index.flip(0)])[..., None].expand_as(updates)
+    input, simulation = guarded(values((2, 100003, 3), dtype)), small_chip(3, 32768, "merged_rows")
+    check(simulation, input, indices, updates, 1, reduction, bad_indices="skip")
+    assert len(simulation.launches) == 3
+
+
+@pytest.mark.parametrize("spread", SPREADS)
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
 def test_many_windows(index_dtype, spread):
     index = SPREADS[spread]().to(index_dtype)

@@ -13,23 +13,10 @@ class Survivors:
 
 SURVIVORS = (
     Survivors(
-        "buckets/bucket_loader.h",
-        "while (used < slots_",
-        ("slots_ -1",),
-        "`used` and `slots_` are both multiples of 8, and a record that no longer fits is loaded "
-        "with the next chunk.",
-    ),
-    Survivors(
         "primitives/indices.h",
         "if (bursts.ub_pitch >=",
         ("bursts.ub_pitch >= bursts.bytes + kBlockBytes true",),
         "The buffer is filled when it need not be, and the load then overwrites the fill.",
-    ),
-    Survivors(
-        "primitives/sort.h",
-        "while (step < Smaller(",
-        ("no first bound", "no second bound"),
-        "The search starts with longer steps. It takes more rounds, and finds the same key.",
     ),
     Survivors(
         "tiles/scalar_loops.h",

@@ -162,7 +162,7 @@ def test_bench_prints_measured_beside_modelled(python_on_stand_in, package_with_
     output = python_on_stand_in(package_with_binding, "-c", ON_UNLISTED_CHIP + BENCH)
     assert re.search("Ascend910_9355, .*\nModelled times are for an Ascend910B3", output)
     assert re.search("modelled us +measured us +torch_npu measured us", output)
-    assert re.search(r"moe_counts +merged( +[\d.]+){4}x", output)
+    assert re.search(r"moe_counts +partial( +[\d.]+){4}x", output)
 
 
 COMMAND = "import _ascend_scatter_cli as cli; print('exit', cli.main([{!r}]))"

@@ -125,7 +125,7 @@ py::object TilingOf(const RowSortTiling& from) {
 }
 
 py::object TilingOf(const RowMergeTiling& from) {
-  return Namespace(FIELD(task), FIELD(rows), FIELD(first_window_rows),
+  return Namespace(FIELD(task), FIELD(tiles), FIELD(totals_offset), FIELD(batch),
                    BUFFER(list_bytes, hits.ramp));
 }
 

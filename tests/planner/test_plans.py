@@ -138,6 +138,19 @@ def check_regrouping(launch, first_chunks, tiles_per_bucket):
     return chunks.groups * (chunks.per_group * chunks.bytes + 8 * buckets)
 
 
+def check_last_records(plan, regrouping, first_chunks, first_bytes, tiles_per_bucket):
+    tiles = plan.launches[-1].tiling.tiles
+    if not regrouping:
+        assert (tiles_per_bucket, tiles.regrouped_offset, tiles.chunks) == (1, 0, first_chunks)
+        assert plan.workspace_bytes == first_bytes
+        return
+    (launch,) = regrouping
+    assert launch.tiling.tiles == tiles
+    assert first_bytes <= tiles.regrouped_offset
+    new_bytes = check_regrouping(launch, first_chunks, tiles_per_bucket)
+    assert plan.workspace_bytes == tiles.regrouped_offset + new_bytes
+
+
 def check_buckets(plan):
     sorting, *regrouping, applying = plan.launches
     tiling, size = applying.tiling, applying.element_bytes
@@ -155,18 +168,10 @@ def check_buckets(plan):
         assert tiling.key_bytes // 4 < 4096
     per_bucket = pieces(stripes, tiles.stripes_per_tile)
     assert applying.cores <= chunks.groups * buckets.count * per_bucket
-    if not regrouping:
-        assert (per_bucket, tiles.regrouped_offset, tiles.chunks) == (1, 0, chunks)
-        assert plan.workspace_bytes == chunk_bytes
-        return
-    (launch,) = regrouping
-    assert launch.tiling.tiles == tiles
-    assert chunk_bytes <= tiles.regrouped_offset
     # A bucket with one stripe fewer still has something in its last tile.
     all_stripes = pieces(task.target_length * buckets.axis_pitch, 2**buckets.stripe_bits)
     assert all_stripes // buckets.count > (per_bucket - 1) * tiles.stripes_per_tile
-    new_bytes = check_regrouping(launch, chunks, per_bucket)
-    assert plan.workspace_bytes == tiles.regrouped_offset + new_bytes
+    check_last_records(plan, regrouping, chunks, chunk_bytes, per_bucket)
 
 
 def check_partial(plan):
@@ -197,20 +202,23 @@ def row_length(tiling, batch):
 
 
 def check_merged_rows(plan):
-    sorting, merging = plan.launches
-    task, rows, sorted_rows = merging.tiling.task, merging.tiling.rows, sorting.tiling.rows
-    chunks, (lanes, length) = rows.chunks, row_length(merging.tiling, rows.batch)
-    assert vars(rows) | {"batch": None} == vars(sorted_rows) | {"batch": None}
-    assert rows.batch.spans_lanes == sorted_rows.batch.spans_lanes
-    assert chunks.groups * lanes == task.lanes
+    sorting, *regrouping, merging = plan.launches
+    tiling, rows = merging.tiling, sorting.tiling.rows
+    chunks, tiles, (lanes, length) = rows.chunks, tiling.tiles, row_length(tiling, tiling.batch)
+    assert (tiles.buckets, tiling.batch.spans_lanes) == (rows.buckets, rows.batch.spans_lanes)
+    assert chunks.groups * lanes == tiling.task.lanes
     bucket_rows, chunk_bytes = check_sorted_chunks(sorting, chunks, rows.buckets)
-    assert 1 <= merging.tiling.first_window_rows <= bucket_rows
-    assert merging.tiling.list_bytes // 4 <= 4096
-    assert merging.cores <= chunks.groups * pieces(length, rows.batch.pitch) * rows.buckets.count
+    assert 1 <= tiles.stripes_per_tile <= bucket_rows
+    assert tiling.list_bytes // 4 <= 4096
+    per_bucket = pieces(bucket_rows, tiles.stripes_per_tile)
+    strips = chunks.groups * pieces(length, tiling.batch.pitch)
+    assert merging.cores <= strips * rows.buckets.count * per_bucket
     per_chunk = chunks.slots // chunks.longest_run if chunks.longest_run > 1 else 0
     assert rows.totals_per_chunk == per_chunk
     elements = chunks.groups * chunks.per_group * per_chunk * length
-    assert plan.workspace_bytes - chunk_bytes == elements * max(merging.element_bytes, 4)
+    assert elements == 0 or tiling.totals_offset == chunk_bytes
+    first_bytes = chunk_bytes + elements * max(merging.element_bytes, 4)
+    check_last_records(plan, regrouping, chunks, first_bytes, per_bucket)
 
 
 def check_jobs(plan, job_count, lanes_per_chunk):

@@ -20,6 +20,11 @@ inline int64_t StripeCount(const Buckets& buckets, int64_t target_length) {
   return CeilDiv(target_length * buckets.axis_pitch, int64_t{1} << buckets.stripe_bits);
 }
 
+inline int64_t TilesPerBucket(const BucketTiles& tiles, int64_t target_length) {
+  return CeilDiv(CeilDiv(StripeCount(tiles.buckets, target_length), tiles.buckets.count),
+                 tiles.stripes_per_tile);
+}
+
 // `buckets` with an odd `count`. Nothing if their keys would be too large to sort.
 inline std::optional<Buckets> WithCount(Buckets buckets, int64_t target_length, int64_t count) {
   constexpr int kMostKeyBits = 30;

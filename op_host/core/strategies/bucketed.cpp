@@ -8,21 +8,15 @@
 #include "op_host/core/buckets/bucket_loader.h"
 #include "op_host/core/buckets/bucket_tiles.h"
 #include "op_host/core/buckets/chunk_sorter.h"
-#include "op_host/core/buckets/regroup.h"
 #include "op_host/core/planner/ceiling.h"
 #include "op_host/core/planner/planner.h"
+#include "op_host/core/strategies/regroup.h"
 #include "op_host/core/tiles/hit_finder.h"
 #include "op_host/core/tiles/scalar_updater.h"
 #include "op_host/core/tiles/sorting_updater.h"
 
 namespace ascend_scatter {
 namespace {
-
-// What the busiest tile of the last launch reads.
-struct TileLoad {
-  BucketLoad segments;
-  double sorted_chunks;
-};
 
 // Of a chunk in UB: the cycles that need no tile yet, and the others.
 struct ChunkCycles {
@@ -71,14 +65,14 @@ typename Last::Tiling TilingOf(const TileShape& shape, const BucketTiles& tiles)
 }
 
 template <typename Last>
-double LastLaunchUs(const TileShape& shape, const SortedChunks& chunks, const TileLoad& load,
-                    const Platform& platform) {
+double LastLaunchUs(const TileShape& shape, const TileRecords& records, const Platform& platform) {
   const Transfer& targets = shape.targets.transfer;
   const double tile_load = targets.LoadCycles() + price::kLoadLatency;
   const double tile_store = targets.StoreCycles() + price::kStoreLatency;
-  const BucketLoad& segments = load.segments;
+  const SortedChunks& chunks = records.tiles.chunks;
+  const BucketLoad& segments = records.load;
   const double count = std::ceil(segments.slots() / Real(shape.chunk_length));
-  const MergeTime time = MergeSegmentsTime(shape, chunks, segments, load.sorted_chunks, count);
+  const MergeTime time = MergeSegmentsTime(shape, chunks, segments, records.sorted_chunks, count);
   const ChunkCycles chunk =
       Last::Cycles(shape, time, segments.slots() / count, segments.records / count);
   const double each = std::max(chunk.beginning + chunk.applying, time.loading);
@@ -94,7 +88,7 @@ double LastLaunchUs(const TileShape& shape, const SortedChunks& chunks, const Ti
                         (each - chunk.beginning - chunk.applying) -
                         (chunk.beginning == 0 ? 0 : time.overlapped() - time.alone());
   const double bytes = 2 * targets.GmBytes() + SegmentsTransfer(chunks, segments).GmBytes() +
-                       BoundsTransfer(load.sorted_chunks).GmBytes();
+                       BoundsTransfer(records.sorted_chunks).GmBytes();
   return LaunchUs(platform, shape.tile_count, cycles, bytes * Real(shape.tile_count));
 }
 
@@ -102,11 +96,11 @@ double LastLaunchUs(const TileShape& shape, const SortedChunks& chunks, const Ti
 // spare, since indices without repeats leave more records.
 template <typename Last>
 std::optional<TileShape> FitChunk(const Problem& problem, const Platform& platform,
-                                  const BucketTiles& tiles, const TileLoad& load,
-                                  int tile_buffers) {
+                                  const TileRecords& records, int tile_buffers) {
+  const BucketTiles& tiles = records.tiles;
   const int64_t least = RoundUp(platform.ub_bytes / 512, kRepeatWords);
   const auto wanted =
-      static_cast<int64_t>(std::min(1.25 * load.segments.slots(), Real(kMostMergeSlots)));
+      static_cast<int64_t>(std::min(1.25 * records.load.slots(), Real(kMostMergeSlots)));
   for (int64_t slots = RoundUp(std::max(wanted, least), kRepeatWords); slots >= least;
        slots = slots * 7 / 8 / kRepeatWords * kRepeatWords) {
     TileShape shape = BucketTileShape(problem, tiles.buckets, tiles.stripes_per_tile, slots,
@@ -124,14 +118,17 @@ std::optional<TileShape> FitChunk(const Problem& problem, const Platform& platfo
 // Adds the last launch to `plan`, and keeps that if it is the cheapest so far.
 template <typename Last>
 void TryLastLaunch(Offer& offer, Problem problem, const Platform& platform, const Plan& plan,
-                   const BucketTiles& tiles, int64_t tile_count, const TileLoad& load) {
+                   const TileRecords& records) {
+  const BucketTiles& tiles = records.tiles;
+  const int64_t tile_count = int64_t{tiles.chunks.groups} * tiles.buckets.count *
+                             TilesPerBucket(tiles, problem.target_length());
   const bool reduced = Last::Reduces(problem);
   if (reduced) problem.task.scaled = false;  // The first launch has done that.
   for (int buffers = 1; buffers <= (tile_count > platform.vector_cores ? 2 : 1); ++buffers) {
-    auto shape = FitChunk<Last>(problem, platform, tiles, load, buffers);
+    auto shape = FitChunk<Last>(problem, platform, records, buffers);
     if (!shape) return;
     shape->tile_count = tile_count;
-    const double us = plan.estimated_us + LastLaunchUs<Last>(*shape, tiles.chunks, load, platform);
+    const double us = plan.estimated_us + LastLaunchUs<Last>(*shape, records, platform);
     if (offer.plan && offer.plan->estimated_us <= us) continue;
     Plan whole = plan;
     whole.launches.push_back(
@@ -152,36 +149,26 @@ void TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
   const int64_t groups = problem.group_count(stripes.lanes);
   const auto buckets = DealStripes(stripes, problem.target_length(), platform, least, groups);
   if (!buckets) return;
-  const int64_t bucket_stripes =
-      CeilDiv(StripeCount(*buckets, problem.target_length()), buckets->count);
+  const int64_t stripe_count = StripeCount(*buckets, problem.target_length());
+  const int64_t bucket_stripes = CeilDiv(stripe_count, buckets->count);
   const int64_t tile_stripes =
       CeilDiv(bucket_stripes, least == tiles ? 1 : CeilDiv(tiles, buckets->count));
+  // A tile is never empty, so the smallest bucket must reach its last one.
+  if ((CeilDiv(bucket_stripes, tile_stripes) - 1) * tile_stripes >= stripe_count / buckets->count ||
+      tile_stripes > UINT16_MAX)
+    return;
   const auto sort = PlanChunkSort(problem, platform, *buckets, Last::Reduces(problem));
-  if (!sort || tile_stripes > UINT16_MAX) return;
+  if (!sort) return;
   const SortedChunks& chunks = sort->tiling.chunks;
   Plan plan = {{LaunchOf(sort->tiling, sort->dtype, CoresFor(ChunkCount(chunks), platform))},
                ChunkCount(chunks) * chunks.bytes,
                sort->estimated_us};
-  const BucketLoad load =
-      BusiestBucket(chunks, *buckets, problem.target_length(), sort->records_per_group);
-  const int64_t bucket_count = groups * buckets->count;
-  if (tile_stripes == bucket_stripes) {
-    const BucketTiles cut = {chunks, 0, *buckets, CheckedCast<uint16_t>(tile_stripes)};
-    return TryLastLaunch<Last>(offer, problem, platform, plan, cut, bucket_count,
-                               {load, Real(chunks.per_group)});
-  }
-  const auto regroup = PlanRegroup(problem, platform, *sort, tile_stripes);
-  if (!regroup) return;
-  plan.launches.push_back(
-      LaunchOf(regroup->tiling, regroup->dtype, CoresFor(bucket_count, platform)));
-  plan.workspace_bytes = regroup->workspace_bytes;
-  plan.estimated_us += regroup->estimated_us;
-  const int64_t per_bucket = CeilDiv(bucket_stripes, tile_stripes);
-  const double records = BusiestShare(load.records / Real(per_bucket), platform.vector_cores);
-  TryLastLaunch<Last>(offer, problem, platform, plan, regroup->tiling.tiles,
-                      bucket_count * per_bucket,
-                      {{records, DistinctTargets(records, regroup->chunks_per_bucket)},
-                       regroup->chunks_per_bucket});
+  std::optional<TileRecords> records = {
+      {{chunks, 0, *buckets, ToUint32(tile_stripes)},
+       BusiestBucket(chunks, *buckets, problem.target_length(), sort->records_per_group),
+       Real(chunks.per_group)}};
+  if (tile_stripes != bucket_stripes) records = AddRegrouping(plan, problem, platform, *records);
+  if (records) TryLastLaunch<Last>(offer, problem, platform, plan, *records);
 }
 
 // Tries more and more tiles, until they are small. With little UB, only smaller ones may fit.
@@ -229,9 +216,8 @@ Offer PlanBuckets(const Problem& problem, const Platform& platform) {
 
 std::string DescribeTiles(const BucketTiles& tiles, const ScatterTask& task) {
   const Buckets& buckets = tiles.buckets;
-  const int64_t stripes = CeilDiv(StripeCount(buckets, task.target_length), buckets.count);
   return Concat(int64_t{tiles.chunks.groups} * buckets.count, " buckets of ",
-                CeilDiv(stripes, tiles.stripes_per_tile), " tiles of ", tiles.stripes_per_tile,
+                TilesPerBucket(tiles, task.target_length), " tiles of ", tiles.stripes_per_tile,
                 " stripes of ", 1U << buckets.stripe_bits);
 }
 
@@ -250,11 +236,6 @@ std::string DescribeWork(const BucketSortTiling& tiling) {
   return Concat(tiling.chunks.longest_run == 1 ? "sorts and reduces " : "sorts ",
                 ChunkCount(tiling.chunks), " chunks of ", int{tiling.buckets.lanes}, " x ",
                 tiling.indices.length, " updates");
-}
-
-std::string DescribeWork(const BucketRegroupTiling& tiling) {
-  return Concat("regroups ", int64_t{tiling.first_chunks.groups} * tiling.tiles.buckets.count,
-                " buckets");
 }
 
 std::string DescribeWork(const BucketApplyTiling& tiling) {

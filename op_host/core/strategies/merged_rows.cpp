@@ -1,5 +1,6 @@
-// One launch sorts each chunk of row indices, and combines the updates of its long runs. In a
-// second, each bucket of rows reads only its own records.
+// One launch sorts each chunk of row indices, and combines the updates of its long runs. In the
+// last, each bucket of rows reads only its own records. With very many, a launch in between
+// regroups them.
 #include <algorithm>
 #include <cmath>
 
@@ -7,6 +8,7 @@
 #include "op_host/core/planner/planner.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
+#include "op_host/core/strategies/regroup.h"
 #include "op_host/core/tiles/chunk_records.h"
 
 namespace ascend_scatter {
@@ -23,6 +25,8 @@ constexpr int64_t kUpdatesPerKeptLongRecord = 64;
 constexpr int64_t kLoadsPerList = 4;
 // A list ends when the hits of one more load do not fit, so it is seldom quite full.
 constexpr double kListFill = 0.9;
+// A regrouped tile costs little to start, so it leaves more room for uneven indices.
+constexpr double kRegroupedListFill = 0.75;
 
 constexpr LayoutPlan kRamp = {{0, true, true, true, false}, 0, {}, {}};
 
@@ -146,7 +150,7 @@ std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platf
   RowSortTiling tiling{};
   tiling.task = problem.task;
   tiling.task.include_self = false;  // A total holds no old value.
-  // The scalar unit scales totals together with updates, in the second launch.
+  // The scalar unit scales totals together with updates, in the last launch.
   if (problem.element_bytes() > kWordBytes) tiling.task.scaled = false;
   tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets.count);
   const int64_t room_for_totals = LongestRunFor(problem, 0, strips) > 1 ? platform.ub_bytes / 5 : 0;
@@ -177,92 +181,106 @@ RowMergeBuffers MergeBuffers(int64_t capacity) {
   return {HitListBuffersFor(capacity), BucketLoaderBuffersFor(slots, BufferOfWords(slots)), {}};
 }
 
-// What one job of the second launch has to do.
-struct Bucket {
-  BucketLoad load;
+// What one job of the last launch does. It scans `records`, of which `hits` land in its `rows`.
+struct Job {
+  TileRecords records;
+  double hits;
   double rows;
-  double windows;
   double capacity;
 
-  double lists() const { return std::max(windows, std::ceil(load.records / kListFill / capacity)); }
+  double lists() const { return std::ceil(hits / kListFill / capacity); }
 };
 
-RowCost MergeCost(const Problem& problem, const SortedRows& rows, const Bucket& bucket) {
-  const BucketLoad& load = bucket.load;
-  const double loads = std::ceil(load.slots() * kLoadsPerList / bucket.capacity);
-  const Transfer segments = SegmentsTransfer(rows.chunks, load);
-  const double appending =
-      loads * AppendCycles(load.slots() / loads, load.records / bucket.windows / loads);
+RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& job) {
+  const BucketLoad& load = job.records.load;
+  const double loads = std::ceil(load.slots() * kLoadsPerList / job.capacity);
+  const Transfer segments = SegmentsTransfer(job.records.tiles.chunks, load);
+  const double appending = loads * AppendCycles(load.slots() / loads, job.hits / loads);
+  const double looking_up = job.records.tiles.regrouped_offset == 0 ? 0 : ReadBoundsCycles(1);
   const double scanning =
-      ReadBoundsCycles(rows.chunks.per_group) + price::kLoadLatency +
+      looking_up + ReadBoundsCycles(job.records.sorted_chunks) + price::kLoadLatency +
       std::max(segments.LoadCycles(), price::kIssue * segments.instructions + appending);
-  const double hits = load.records / bucket.lists();
-  const RowCost writing = RowWriterCost(problem, rows.batch, hits, bucket.rows / bucket.windows);
-  return {bucket.windows * scanning +
-              bucket.lists() *
-                  (GroupCycles(problem, hits, bucket.rows / bucket.windows) + writing.cycles),
-          bucket.windows * (segments.GmBytes() + BoundsTransfer(rows.chunks.per_group).GmBytes()) +
-              bucket.lists() * writing.gm_bytes};
+  // Unless rows may be stored early, a window halves until its hits fit the list. The scans that
+  // overflow cost about as much as the others.
+  const double windows =
+      MayStoreEarly(problem) ? 1 : std::min(std::exp2(std::ceil(std::log2(job.lists()))), job.rows);
+  const double scans = 2 * windows - 1;
+  const double lists = std::max(job.lists(), windows);
+  const double hits = job.hits / lists;
+  const RowCost writing = RowWriterCost(problem, batch, hits, job.rows / windows);
+  return {
+      scans * scanning + lists * (GroupCycles(problem, hits, job.rows / windows) + writing.cycles),
+      scans * (segments.GmBytes() + BoundsTransfer(job.records.sorted_chunks).GmBytes()) +
+          lists * writing.gm_bytes};
 }
 
-// `merge` has its batch and the buffers of its list.
-Plan PlanBoth(const Problem& problem, const Platform& platform, const Sorting& sorting,
-              RowMergeTiling merge) {
-  SortedRows& rows = merge.rows;
-  const RowBatchLayout longest_batch = rows.batch;
-  rows = sorting.tiling.rows;
-  const SortedChunks& chunks = rows.chunks;
+// `merge` has its longest batch and the buffers of its list.
+std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
+                            const Sorting& sorting, RowMergeTiling merge, bool regroups) {
+  const SortedChunks& chunks = sorting.tiling.rows.chunks;
+  const Buckets& buckets = sorting.tiling.rows.buckets;
   const double capacity = Real(TotalBytes(merge.buffers.hits.ramp) / kWordBytes);
   const double updates = Real(problem.update_count()) / chunks.per_group;
-  const double records =
+  const double all_records =
       RecordsLeft(chunks, updates, Real(problem.target_length())) * chunks.per_group;
-  const BucketLoad load = BusiestBucket(chunks, rows.buckets, problem.target_length(), records);
-  const int64_t bucket_rows = CeilDiv(problem.target_length(), rows.buckets.count);
-  // Unless rows may be stored early, all of a window's hits must fit the list.
-  const double windows =
-      MayStoreEarly(problem) ? 1 : std::ceil(load.records / kListFill / capacity);
-  merge.first_window_rows =
-      CheckedCast<int32_t>(CeilDiv(bucket_rows, static_cast<int64_t>(windows)));
-  const Bucket even = {load, Real(bucket_rows), Real(CeilDiv(bucket_rows, merge.first_window_rows)),
-                       capacity};
-  const Bucket one_row = {
-      {RecordsLeft(chunks, updates, 1) * chunks.per_group, Real(chunks.per_group)}, 1, 1, capacity};
-  rows.batch =
-      QuickestBatch(problem, longest_batch, load.records / even.lists(), even.rows / even.windows);
-  merge.buffers.writer = RowWriterBuffersFor(problem, rows.batch);
+  const BucketLoad load = BusiestBucket(chunks, buckets, problem.target_length(), all_records);
+  const int64_t bucket_rows = CeilDiv(problem.target_length(), buckets.count);
+  const auto lists = static_cast<int64_t>(std::ceil(load.records / kRegroupedListFill / capacity));
+  const int64_t tile_rows = regroups ? std::max<int64_t>(bucket_rows / lists, 1) : bucket_rows;
+  const int64_t tiles = CeilDiv(bucket_rows, tile_rows);
+  if (regroups && tiles == 1) return std::nullopt;
+  Plan plan = {{LaunchOf(sorting.tiling, problem.dtype, CoresFor(ChunkCount(chunks), platform))},
+               sorting.workspace_bytes,
+               sorting.even_us};
+  std::optional<TileRecords> records = {
+      {{chunks, 0, buckets, ToUint32(tile_rows)}, load, Real(chunks.per_group)}};
+  if (regroups) records = AddRegrouping(plan, Positions(problem), platform, *records);
+  if (!records) return std::nullopt;
 
-  const int64_t strips = chunks.groups * StripsPerRow(problem, rows.batch);
-  const int64_t jobs = strips * rows.buckets.count;
-  const RowCost job = MergeCost(problem, rows, even);
-  const double even_us =
-      sorting.even_us + LaunchUs(platform, jobs,
-                                 RampCycles(capacity) + Rounds(jobs, platform) * job.cycles,
-                                 job.gm_bytes * Real(strips) * records / load.records);
+  const Job even = {*records, load.records / Real(tiles), Real(tile_rows), capacity};
+  const double of_one_row = RecordsLeft(chunks, updates, 1) * chunks.per_group;
+  const Job one_row = {
+      {records->tiles, {of_one_row, Real(chunks.per_group)}, Real(chunks.per_group)},
+      of_one_row,
+      1,
+      capacity};
+  merge.tiles = records->tiles;
+  merge.totals_offset = static_cast<uint32_t>(ChunkCount(chunks) * chunks.bytes);
+  merge.batch = QuickestBatch(problem, merge.batch, even.hits / even.lists(), even.rows);
+  merge.buffers.writer = RowWriterBuffersFor(problem, merge.batch);
+
+  const int64_t strips = chunks.groups * StripsPerRow(problem, merge.batch);
+  const int64_t jobs = strips * buckets.count * tiles;
+  const RowCost job = JobCost(problem, merge.batch, even);
   const double one_row_us =
-      sorting.one_row_us +
-      LaunchUs(platform, jobs, Rounds(strips, platform) * MergeCost(problem, rows, one_row).cycles,
-               0);
-  return Plan{{LaunchOf(sorting.tiling, problem.dtype, CoresFor(ChunkCount(chunks), platform)),
-               LaunchOf(merge, problem.dtype, CoresFor(jobs, platform))},
-              sorting.workspace_bytes,
-              even_us,
-              std::max(one_row_us - even_us, 0.0)};
+      plan.estimated_us - sorting.even_us + sorting.one_row_us +
+      LaunchUs(platform, jobs,
+               Rounds(strips, platform) * JobCost(problem, merge.batch, one_row).cycles, 0);
+  plan.launches.push_back(LaunchOf(merge, problem.dtype, CoresFor(jobs, platform)));
+  plan.estimated_us +=
+      LaunchUs(platform, jobs, RampCycles(capacity) + Rounds(jobs, platform) * job.cycles,
+               job.gm_bytes * Real(strips) * all_records / even.hits);
+  plan.one_index_extra_us = std::max(one_row_us - plan.estimated_us, 0.0);
+  return plan;
 }
 
 // More buckets make more segments, but fewer hits in each list. Returns whether a plan is kept.
 bool PlanBuckets(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
                  const RowMergeTiling& merge, int64_t capacity) {
-  const int64_t strips = RowSets(problem) * StripsPerRow(problem, merge.rows.batch);
+  const int64_t strips = RowSets(problem) * StripsPerRow(problem, merge.batch);
   const int64_t most = 2 * problem.update_count() / capacity + 1;
   bool kept = false;
   for (int64_t least = 1;;) {
     const auto buckets =
         DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform, least, strips);
     const auto sorting =
-        buckets ? PlanSorting(problem, platform, *buckets, StripsPerRow(problem, merge.rows.batch))
+        buckets ? PlanSorting(problem, platform, *buckets, StripsPerRow(problem, merge.batch))
                 : std::nullopt;
     if (!sorting) return kept;
-    kept |= KeepBetter(best, PlanBoth(problem, platform, *sorting, merge), problem, platform);
+    for (const bool regroups : {false, true}) {
+      if (auto plan = PlanAll(problem, platform, *sorting, merge, regroups))
+        kept |= KeepBetter(best, std::move(*plan), problem, platform);
+    }
     if (buckets->count < least ||
         (buckets->count >= most && buckets->count * strips >= platform.vector_cores - strips - 1))
       return kept;
@@ -273,11 +291,11 @@ bool PlanBuckets(std::optional<Plan>& best, const Problem& problem, const Platfo
 // Tries shorter strips for as long as that pays, or the best plan is not safe.
 void PlanStrips(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
                 int64_t capacity, bool on_scalar_unit) {
-  RowMergeTiling merge = {problem.task, {}, 0, MergeBuffers(capacity)};
+  RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(capacity)};
   int misses = 0;
   for (const RowBatchLayout& batch : BatchChoices(problem, platform, on_scalar_unit,
                                                   platform.ub_bytes - TotalBytes(merge.buffers))) {
-    merge.rows.batch = batch;
+    merge.batch = batch;
     misses = PlanBuckets(best, problem, platform, merge, capacity) ? 0 : misses + 1;
     if (misses >= 2 && best && best->risk == Risk::kNone) return;
   }
@@ -307,8 +325,8 @@ std::string DescribeWork(const RowSortTiling& tiling) {
 }
 
 std::string DescribeWork(const RowMergeTiling& tiling) {
-  return Concat(DescribeBatch(tiling.task, tiling.rows.batch), ", dealt to ",
-                tiling.rows.buckets.count, " buckets");
+  return Concat(DescribeBatch(tiling.task, tiling.batch), ", dealt to ", tiling.tiles.buckets.count,
+                " buckets of ", TilesPerBucket(tiling.tiles, tiling.task.target_length), " tiles");
 }
 
 }  // namespace ascend_scatter

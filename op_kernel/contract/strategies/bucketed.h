@@ -13,20 +13,6 @@ struct BucketSortTiling {
   ChunkSorterBuffers buffers;
 };
 
-struct BucketRegroupBuffers {
-  ChunkRecordsBuffers records;
-  BucketLoaderBuffers loader;
-  ChunkWriterBuffers writer;
-  UbBuffer directory_entry;
-};
-
-struct BucketRegroupTiling {
-  ScatterTask task;
-  SortedChunks first_chunks;
-  BucketTiles tiles;
-  BucketRegroupBuffers buffers;
-};
-
 struct BucketApplyBuffers {
   ScalarUpdaterBuffers updater;
   BucketLoaderBuffers loader;

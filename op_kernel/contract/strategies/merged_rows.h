@@ -12,7 +12,7 @@ struct SortedRows {
   SortedChunks chunks;
   Buckets buckets;
   uint16_t totals_per_chunk;
-  RowBatchLayout batch;  // Each launch has its own.
+  RowBatchLayout batch;
 };
 
 struct RowSortBuffers {
@@ -38,7 +38,8 @@ struct RowMergeBuffers {
 
 struct RowMergeTiling {
   ScatterTask task;
-  SortedRows rows;
-  int32_t first_window_rows;
+  BucketTiles tiles;
+  uint32_t totals_offset;
+  RowBatchLayout batch;
   RowMergeBuffers buffers;
 };

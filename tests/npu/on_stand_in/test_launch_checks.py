@@ -16,7 +16,10 @@ def add_one(dtype, updates=1):
 
 
 def add_one_by_coordinates(dtype):
-    return tf.scatter_nd_add(torch.zeros(2, 2, dtype=dtype).npu(), [[0, 0]], [1]).cpu()
+    """So many tuples get a launch of their own."""
+    tuples = torch.zeros(20000, 2, dtype=torch.int32).npu()
+    input, updates = torch.zeros(2, 2, dtype=dtype).npu(), torch.ones(20000, dtype=dtype).npu()
+    return tf.scatter_nd_add(input, tuples, updates).cpu()
 
 
 def launches_and_checks(call, *arguments):
@@ -30,7 +33,7 @@ def test_each_kernel_is_checked_at_its_first_launch_only():
         (add_one, [torch.int32], 1, 1),
         (add_one, [torch.float32], 1, 1),
         (add_one, [torch.int32, 80000], 2, 2),
-        (add_one_by_coordinates, [torch.float16], 2, 2),
+        (add_one_by_coordinates, [torch.float16], 3, 3),
     ]:
         assert launches_and_checks(call, *arguments) == (launches, new_kernels)
         assert launches_and_checks(call, *arguments) == (launches, 0)
@@ -44,7 +47,7 @@ def test_a_failure_is_reported_with_the_task_queue():
 
 @pytest.mark.parametrize(
     ("call", "dtype", "launches"),
-    [(add_one, torch.int32, 1), (add_one_by_coordinates, torch.float32, 2)],
+    [(add_one, torch.int32, 1), (add_one_by_coordinates, torch.float32, 3)],
 )
 def test_a_kernel_is_checked_until_it_succeeds(call, dtype, launches):
     for _ in range(2):
@@ -58,6 +61,6 @@ def test_a_kernel_is_checked_until_it_succeeds(call, dtype, launches):
 def test_every_launch_is_checked_when_blocking():
     for _ in range(2):
         assert launches_and_checks(add_one, torch.int32) == (1, 1)
-        assert launches_and_checks(add_one_by_coordinates, torch.int32) == (2, 2)
+        assert launches_and_checks(add_one_by_coordinates, torch.int32) == (3, 3)
     with failing_launches(), pytest.raises(RuntimeError, match=LAUNCH_ERROR):
         add_one(torch.int32)

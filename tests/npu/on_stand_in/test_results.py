@@ -58,7 +58,7 @@ PATHS = [
     ((1, 151936), (1, 200000), -1, True, "merged"),
     ((1, 151936), (1, 200000), -1, False, "merged"),
     ((96, 1000), (96, 2000), -1, True, "sorted"),
-    ((1, 256), (1, 60000), -1, True, "merged"),
+    ((1, 256), (1, 60000), -1, True, "partial"),
     ((1, 30000000), (1, 9000), -1, True, "merged_rows"),
     ((3, 50000), (2, 50000), 0, True, "select"),
     ((500, 20000), (500, 2), 1, True, "direct"),
@@ -68,9 +68,11 @@ PATHS = [
 
 @pytest.mark.parametrize(("shape", "index_shape", "axis", "include_self", "strategy"), PATHS)
 def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy):
+    dtype = torch.float32 if strategy == "partial" else torch.bfloat16
     indices = indices_for(index_shape, axis, shape[axis])
-    operands = (values(shape, torch.bfloat16), indices, values(index_shape, torch.bfloat16))
-    check(*operands, axis, "add", include_self=include_self)
+    operands = (values(shape, dtype), indices, values(index_shape, dtype))
+    with forcing(strategy):
+        check(*operands, axis, "add", include_self=include_self)
     assert last_kernel() == LAST_KERNEL.get(strategy, strategy)
 
 

@@ -1,9 +1,8 @@
-#include "op_host/core/buckets/regroup.h"
+#include "op_host/core/strategies/regroup.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/buckets/bucket_loader.h"
 #include "op_host/core/buckets/bucket_tiles.h"
 
 namespace ascend_scatter {
@@ -31,14 +30,13 @@ double EstimateUs(const TileShape& shape, const Platform& platform,
 
 }  // namespace
 
-std::optional<RegroupPlan> PlanRegroup(Problem problem, const Platform& platform,
-                                       const ChunkSortPlan& sort, int64_t stripes_per_tile) {
-  const SortedChunks& first = sort.tiling.chunks;
-  const Buckets& buckets = sort.tiling.buckets;
-  const int64_t stripes = StripeCount(buckets, problem.target_length());
-  const int64_t tiles = CeilDiv(CeilDiv(stripes, buckets.count), stripes_per_tile);
-  // The smallest bucket must reach its last tile.
-  if ((tiles - 1) * stripes_per_tile >= stripes / buckets.count) return std::nullopt;
+std::optional<TileRecords> AddRegrouping(Plan& plan, Problem problem, const Platform& platform,
+                                         const TileRecords& whole_buckets) {
+  const SortedChunks& first = whole_buckets.tiles.chunks;
+  const Buckets& buckets = whole_buckets.tiles.buckets;
+  const BucketLoad& load = whole_buckets.load;
+  const int64_t tiles = TilesPerBucket(whole_buckets.tiles, problem.target_length());
+  if (tiles > kMostMergeSlots) return std::nullopt;
   problem.dtype = first.value_bytes > kWordBytes ? DType::kInt64 : DType::kInt32;
   for (int64_t slots = kMostMergeSlots; slots > 0; slots -= 8 * kRepeatWords) {
     const TileShape shape = BucketTileShape(problem, buckets, 1, slots, first.value_bytes);
@@ -51,21 +49,29 @@ std::optional<RegroupPlan> PlanRegroup(Problem problem, const Platform& platform
     const auto chunks = SortedChunksOf(tiles, first.groups, padded / slots + buckets.count, slots,
                                        first.value_bytes / kWordBytes, 0);
     if (!chunks) return std::nullopt;
-    const int64_t offset = ChunkCount(first) * first.bytes;
+    const int64_t offset = RoundUp(plan.workspace_bytes, kBlockBytes);
     const int64_t bytes = offset + ChunkCount(*chunks) * chunks->bytes +
                           int64_t{first.groups} * buckets.count * 2 * kWordBytes;
     if (bytes > kMostWorkspaceBytes) return std::nullopt;
     const BucketRegroupTiling tiling = {
         shape.problem.task,
         first,
-        {*chunks, ToUint32(offset), buckets, CheckedCast<uint16_t>(stripes_per_tile)},
+        {*chunks, ToUint32(offset), buckets, whole_buckets.tiles.stripes_per_tile},
         buffers};
-    const BucketLoad load =
-        BusiestBucket(first, buckets, problem.target_length(), sort.records_per_group);
-    return RegroupPlan{tiling, problem.dtype, bytes, std::ceil(load.slots() / Real(slots)),
-                       EstimateUs(shape, platform, tiling, load, tiles)};
+    plan.launches.push_back(
+        LaunchOf(tiling, problem.dtype, CoresFor(int64_t{first.groups} * buckets.count, platform)));
+    plan.workspace_bytes = bytes;
+    plan.estimated_us += EstimateUs(shape, platform, tiling, load, tiles);
+    const double per_bucket = std::ceil(load.slots() / Real(slots));
+    const double records = BusiestShare(load.records / Real(tiles), platform.vector_cores);
+    return TileRecords{tiling.tiles, {records, DistinctTargets(records, per_bucket)}, per_bucket};
   }
   return std::nullopt;
+}
+
+std::string DescribeWork(const BucketRegroupTiling& tiling) {
+  return Concat("regroups ", int64_t{tiling.first_chunks.groups} * tiling.tiles.buckets.count,
+                " buckets");
 }
 
 }  // namespace ascend_scatter

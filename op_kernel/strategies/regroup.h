@@ -3,17 +3,17 @@
 // segments into new chunks, and cuts those into the bucket's tiles.
 #pragma once
 
-#include "../contract/strategies/bucketed.h"
+#include "../buckets/bucket_tiles.h"
+#include "../contract/strategies/regroup.h"
 #include "../primitives/sync.h"
 #include "../tiles/chunk_records.h"
-#include "bucket_tiles.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
 
 // Values only move, so T is an integer of their size.
 template <typename T>
-SCATTER_INLINE void Regroup(const Operands& operands, const BucketRegroupTiling& tiling) {
+SCATTER_INLINE void Run(const Operands& operands, const BucketRegroupTiling& tiling) {
   const BucketTiles& tiles = tiling.tiles;
   const SortedChunks& chunks = tiles.chunks;
   GM_ADDR regrouped = operands.workspace + tiles.regrouped_offset;
@@ -37,7 +37,7 @@ SCATTER_INLINE void Regroup(const Operands& operands, const BucketRegroupTiling&
     Order<HardEvent::V_S>();
     Order<HardEvent::MTE3_S>();
     writer.SetSegments(BucketKeys(tiles.buckets).KeyAt(bucket, 0),
-                       uint32_t{tiles.stripes_per_tile} << tiles.buckets.stripe_bits);
+                       tiles.stripes_per_tile << tiles.buckets.stripe_bits);
     loader.Start(segments);
     Chunk chunk = loader.Fetch();
     int64_t number = first;
