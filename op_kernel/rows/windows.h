@@ -17,7 +17,10 @@ SCATTER_INLINE bool TryWindow(Source& source, HitList& hits, Writer& writer,
   Candidates candidates = {};
   for (bool fits = false; !fits;) {
     hits.Reset(window);
-    while ((fits = hits.Append(candidates)) && !source.ScanDone()) candidates = source.Next();
+    for (;; candidates = source.Next()) {
+      fits = hits.Append(candidates);
+      if (!fits || source.ScanDone()) break;
+    }
     // Only if the window is a single row can its run stay open in UB.
     const bool stays_open = !fits && !writer.MayStoreEarly();
     if (stays_open && window.first != window.last) return false;

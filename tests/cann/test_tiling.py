@@ -22,7 +22,7 @@ KERNEL_NUMBERS[30] = "select_by_table"
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
     "batched": ((12, 500), (12, 8), 1, 2),
-    "split": ((60000,), (150,), 0, 2),
+    "split": ((60000,), (300,), 0, 2),
     "sorted": ((2, 64), (2, 2048), 1, 2),
     "select": ((3, 512), (3, 512), 0, 2),
     "direct": ((6, 40000), (6, 3), 1, 2),
@@ -64,7 +64,9 @@ def test_types_and_reductions(operator, dtype, reduction):
 def test_every_key(operator, strategy, reduction):
     shape, index_shape, axis, cores = WINS[strategy]
     tensors = operands(shape, index_shape, axis, torch.float32)
-    tiling = check(operator, *tensors, axis, reduction, cores=cores)
+    # `split` wins a float sum only where `sorted` may not reorder it.
+    serial = int(strategy == "split")
+    tiling = check(operator, *tensors, axis, reduction, cores=cores, deterministic=serial)
     assert kernel_of(tiling) == LAST_KERNEL.get(strategy, strategy)
     assert 1 <= tiling.blocks <= cores
     assert tiling.workspaces == [0]

@@ -191,6 +191,13 @@ struct Job {
   double lists() const { return std::ceil(hits / kListFill / capacity); }
 };
 
+// If all `updates` of each chunk have the same index.
+Job JobOfOneRow(const SortedChunks& chunks, double updates, double capacity) {
+  const double segments = chunks.per_group;
+  const double records = RecordsLeft(chunks, updates, 1) * segments;
+  return {{{chunks, 0, {}, 1}, {records, segments}, segments}, records, 1, capacity};
+}
+
 RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& job) {
   const BucketLoad& load = job.records.load;
   const double loads = std::ceil(load.slots() * kLoadsPerList / job.capacity);
@@ -238,12 +245,6 @@ std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
   if (!records) return std::nullopt;
 
   const Job even = {*records, load.records / Real(tiles), Real(tile_rows), capacity};
-  const double of_one_row = RecordsLeft(chunks, updates, 1) * chunks.per_group;
-  const Job one_row = {
-      {records->tiles, {of_one_row, Real(chunks.per_group)}, Real(chunks.per_group)},
-      of_one_row,
-      1,
-      capacity};
   merge.tiles = records->tiles;
   merge.totals_offset = static_cast<uint32_t>(ChunkCount(chunks) * chunks.bytes);
   merge.batch = QuickestBatch(problem, merge.batch, even.hits / even.lists(), even.rows);
@@ -252,6 +253,7 @@ std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
   const int64_t strips = chunks.groups * StripsPerRow(problem, merge.batch);
   const int64_t jobs = strips * buckets.count * tiles;
   const RowCost job = JobCost(problem, merge.batch, even);
+  const Job one_row = JobOfOneRow(chunks, updates, capacity);
   const double one_row_us =
       plan.estimated_us - sorting.even_us + sorting.one_row_us +
       LaunchUs(platform, jobs,

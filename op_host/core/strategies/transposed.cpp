@@ -41,10 +41,12 @@ bool UpdatesHaveRows(const ScatterTask& task) {
 // Puts first the lane axes that will form a row. Those outside the scatter axis lead, so that what
 // is contiguous in the target stays together in the copy.
 void SortLanes(ScatterTask& task) {
-  ScatterDim* shared_end =
-      std::stable_partition(task.dims, task.dims + task.lane_rank, SharesIndices);
-  std::stable_partition(task.dims, shared_end,
-                        [&](const ScatterDim& axis) { return SharesAndLiesOutside(task, axis); });
+  const auto before = [&](const ScatterDim& a, const ScatterDim& b) {
+    return std::pair(SharesIndices(a), SharesAndLiesOutside(task, a)) >
+           std::pair(SharesIndices(b), SharesAndLiesOutside(task, b));
+  };
+  for (ScatterDim* next = task.dims; next != task.dims + task.lane_rank; ++next)
+    std::rotate(std::upper_bound(task.dims, next, *next, before), next, next + 1);
 }
 
 // Gives one operand the strides of its copy: the leading lane axes that share their indices, then
