@@ -96,13 +96,16 @@ def table(outcomes: dict[str, Outcome]) -> str:
     return "\n".join(lines)
 
 
+def near_estimates(outcomes: list[Outcome]) -> int:
+    return sum(abs(one.estimated_us / one.modelled_us - 1) <= ESTIMATE_ERROR for one in outcomes)
+
+
 def summary(outcomes: list[Outcome]) -> str:
-    near = sum(abs(one.estimated_us / one.modelled_us - 1) <= ESTIMATE_ERROR for one in outcomes)
     return (
         f"Of {len(outcomes)} seeded calls, {sum(one.ratio <= 1 for one in outcomes)} meet the "
         f"ceiling, and {sum(one.ratio > MOST_RATIO for one in outcomes)} take over {MOST_RATIO} "
         f"times it. The worst takes {max(one.ratio for one in outcomes):.1f} times it, modelled. "
-        f"The planner's estimate is within {ESTIMATE_ERROR:.0%} for {near}."
+        f"The planner's estimate is within {ESTIMATE_ERROR:.0%} for {near_estimates(outcomes)}."
     )
 
 

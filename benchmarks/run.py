@@ -54,7 +54,11 @@ def run_ceiling(options: argparse.Namespace) -> bool:
     for one in outcomes:
         if one.ratio > 1:
             print(f"Missed by {one.ratio:.2f}x: {one}")
-    return ceiling.sweep_passes(outcomes) and all(one.ratio <= 1 for one in field.values())
+    return (
+        all(one.ratio <= 1 for one in field.values())
+        and ceiling.sweep_passes(outcomes)
+        and ceiling.near_estimates(outcomes) >= ceiling.LEAST_SHARE_WITHIN * len(outcomes)
+    )
 
 
 def rewrite_documents(options: argparse.Namespace) -> bool:
