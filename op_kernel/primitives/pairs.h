@@ -25,15 +25,13 @@ struct RampAndScratch {
   uint32_t length;
 };
 
+// `count` is at most the length of the tools.
 SCATTER_INLINE void SplitPairs(const Pairs& pairs, const Words& joined, uint32_t count,
                                const RampAndScratch& tools) {
   const Words& offsets = tools.scratch.first;
-  Scale(offsets, tools.ramp, kPairBytes, Smaller(count, tools.length));
-  for (uint32_t first = 0; first < count; first += tools.length) {
-    const uint32_t length = PieceLength(count, first, tools.length);
-    AscendC::Gather(pairs.low[first], joined[2 * first], AsUnsigned(offsets), 0, length);
-    GatherWords(pairs.high[first], joined[2 * first], offsets, kWordBytes, length);
-  }
+  Scale(offsets, tools.ramp, kPairBytes, count);
+  AscendC::Gather(pairs.low, joined, AsUnsigned(offsets), 0, count);
+  GatherWords(pairs.high, joined, offsets, kWordBytes, count);
 }
 
 // The high words start `distance` words after the low ones, in the same buffer.

@@ -55,9 +55,10 @@ class Sorter {
     uint32_t joined;
     uint32_t span;
 
+    // Of any list but the first.
     SCATTER_INLINE uint32_t Start(uint32_t list) const {
       const uint32_t original = Smaller(kMergeWays * list * span, list * span + joined);
-      if (ends == nullptr || original == 0) return original * kSortGroup;
+      if (ends == nullptr) return original * kSortGroup;
       return static_cast<uint32_t>(ends->GetValue(original - 1));
     }
   };

@@ -174,9 +174,10 @@ class RowWriter {
     const RowPieces& pieces = layout_.pieces;
     const ScatterStrides& strides = AxisOfPieces(task_, pieces).strides;
     const int64_t stride = of_updates ? strides.updates : strides.input;
-    if (pieces.length == 0 || (stride == pieces.length && stride == pieces.pitch)) return {};
-    return {shape_.length / pieces.pitch, pieces.length * kBytes, stride * kBytes,
-            pieces.pitch * kBytes};
+    const bool has_gaps = stride != pieces.length;
+    if (pieces.length == 0 || (!has_gaps && stride == pieces.pitch)) return {};
+    const uint32_t count = shape_.length / pieces.pitch;
+    return {count, pieces.length * kBytes, stride * kBytes, pieces.pitch * kBytes};
   }
 
   // Returns a bit for each row that is a total, and so is not loaded yet.

@@ -34,7 +34,6 @@ SCATTER_INLINE void Run(const Operands& operands, const BucketRegroupTiling& til
     const int64_t padding = bucket * segments.chunk_count * (kBlockWords - 1);
     const int64_t first = group * chunks.per_group +
                           (loader.CountEarlier(segments) + padding) / chunks.slots + bucket;
-    Order<HardEvent::V_S>();
     Order<HardEvent::MTE3_S>();
     writer.SetSegments(BucketKeys(tiles.buckets).KeyAt(bucket, 0),
                        tiles.stripes_per_tile << tiles.buckets.stripe_bits);

@@ -93,7 +93,6 @@ class Transposer {
       AscendC::Gather(results_.front().ReinterpretCast<Unit>(),
                       sources_.front().ReinterpretCast<Unit>(), AsUnsigned(offsets_), 0,
                       result_bytes / uint32_t{sizeof(Unit)});
-      VectorBarrier();
     }
   }
 

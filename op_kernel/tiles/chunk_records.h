@@ -108,7 +108,9 @@ class ChunkRecords : public RunReducer<T> {
     const uint32_t pitch = AxisPitch(layouts_.targets);
     MarkInRange(scratch.mask, targets, DecodeIndices(scratch.second, chunk.indices, task_, count),
                 window, count);
-    if (pitch != 1) Scale(targets, targets, pitch, count);
+    if (pitch != 1) {
+      Scale(targets, targets, pitch, count);
+    }
     if (buffers_.lane_slots.blocks != 0) AddWords(targets, targets, lane_slots_, count);
     keys.FromSlots(scratch.second, targets, count);
   }

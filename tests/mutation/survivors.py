@@ -13,15 +13,171 @@ class Survivors:
 
 SURVIVORS = (
     Survivors(
+        "buckets/bucket_keys.h",
+        "if (buckets_.stripe_bits != 0)",
+        ("buckets_.stripe_bits != 0 true",),
+        "With no such bits, these steps add 0.",
+    ),
+    Survivors(
+        "buckets/bucket_loader.h",
+        "used < slots_ &&",
+        ("slots_ -1",),
+        "`used` and `slots_` are both multiples of 8.",
+    ),
+    Survivors(
+        "buckets/bucket_loader.h",
+        "Next(slots_ - used)",
+        ("slots_ -1",),
+        "The record that no longer fits is loaded with the next chunk.",
+    ),
+    Survivors(
+        "buckets/chunk_sorter.h",
+        "if (next < chunk_count)",
+        ("next < chunk_count true",),
+        "The number of a lane wraps, so one more chunk of the call is sorted, and never written.",
+    ),
+    Survivors(
         "primitives/indices.h",
         "if (bursts.ub_pitch >=",
         ("bursts.ub_pitch >= bursts.bytes + kBlockBytes true",),
         "The buffer is filled when it need not be, and the load then overwrites the fill.",
     ),
     Survivors(
+        "primitives/pairs.h",
+        "const uint32_t longest =",
+        ("no first bound",),
+        "More offsets are made than are used.",
+    ),
+    Survivors(
+        "primitives/pairs.h",
+        "GatherWords(joined[first]",
+        ("length +1",),
+        "The next step writes the extra word again.",
+    ),
+    Survivors(
+        "rows/row_sorter.h",
+        "sorter_.Sort(chunk",
+        ("target_length +1",),
+        "The key of that index lies in no window of the last launch.",
+    ),
+    Survivors(
+        "rows/row_writer.h",
+        "if (runs.count == 0)",
+        ("runs.count == 0 false",),
+        "The loops that follow do nothing.",
+    ),
+    Survivors(
+        "rows/row_writer.h",
+        "Order<HardEvent::V_MTE3>();",
+        ("no V_MTE3",),
+        "Grouping the hits also waits for pipe V, before any store is issued.",
+    ),
+    Survivors(
+        "rows/row_writer.h",
+        "if (totals == 0)",
+        ("totals == 0 false",),
+        "The loop that follows does nothing.",
+    ),
+    Survivors(
+        "rows/row_writer.h",
+        "const bool has_gaps",
+        ("length -1",),
+        "The pieces move one by one, which is only slower.",
+    ),
+    Survivors(
+        "rows/row_writer.h",
+        "const uint32_t count = shape_.length",
+        ("length +1",),
+        "The quotient is the same.",
+    ),
+    Survivors(
+        "rows/runs.h",
+        "if (counted_totals != 0)",
+        ("counted_totals != 0 true",),
+        "No row is counted.",
+    ),
+    Survivors(
+        "rows/vector_rows.h",
+        "if (into_total &&",
+        ("part.rows * 4 * kRepeatWords < shape.length true", "length -1", "length +1"),
+        "It chooses between two ways to the same result.",
+    ),
+    Survivors(
+        "rows/vector_rows.h", "FillRamp(tools_.ramp", ("slots_ +1",), "The extra word is scratch."
+    ),
+    Survivors(
+        "runs/run_reducer.h",
+        "if (what_.slots == 0)",
+        ("what_.slots == 0 false",),
+        "One step of padding is searched, and has no record.",
+    ),
+    Survivors(
+        "runs/run_reducer.h",
+        "if (records.count == 0) return records",
+        ("records.count == 0 false",),
+        "The values of the padding are reduced, and none is kept.",
+    ),
+    Survivors(
+        "runs/run_reducer.h",
+        "if (what_.records < kLeastWorthTesting",
+        ("what_.records < kLeastWorthTesting false",),
+        "The test is also right for few records.",
+    ),
+    Survivors(
+        "runs/scan.h",
+        "AscendC::Mins(PaddedKeys()",
+        ("no ceiling",),
+        "The padding forms a run, which takes more steps and is then dropped.",
+    ),
+    Survivors(
+        "strategies/merged_rows.h",
+        "const int64_t rows =",
+        ("PieceLength +1", "target_length +1", "stripes_per_tile +1"),
+        "The window has one more row, for which the tile's segments hold no record.",
+    ),
+    Survivors(
+        "tiles/chunk_loader.h",
+        "Order<HardEvent::S_V>();",
+        ("no S_V",),
+        "The set-up that follows has the same pair.",
+    ),
+    Survivors(
+        "tiles/chunk_records.h", "if (kept != 0)", ("kept != 0 true",), "No payload is placed."
+    ),
+    Survivors(
+        "tiles/chunk_records.h",
+        "if (pitch != 1)",
+        ("pitch +1",),
+        "The targets are multiplied by 1.",
+    ),
+    Survivors(
+        "tiles/hit_finder.h",
+        "if (window.first != 0)",
+        ("window.first != 0 true",),
+        "It subtracts 0.",
+    ),
+    Survivors(
         "tiles/scalar_loops.h",
         "if (chunk.lanes < kHitsAtOnce",
         ("chunk.lanes < kHitsAtOnce false",),
         "The hits are applied one lane at a time, which is only slower.",
+    ),
+    Survivors(
+        "tiles/sorting_updater.h",
+        "target_length_(task.target_length)",
+        ("target_length -1", "target_length +1"),
+        "It only decides whether padding is left out before the sort.",
+    ),
+    Survivors(
+        "tiles/sorting_updater.h",
+        "if (records.count * stores <",
+        ("records.count * stores < kFewStores + slots / kSlotsPerStore false",),
+        "It chooses between two ways to the same result.",
+    ),
+    Survivors(
+        "tiles/value_tile.h",
+        "Unzip(results_.low",
+        ("length -1",),
+        "A transposition works on whole steps, and the scratch is a whole number of them.",
     ),
 )

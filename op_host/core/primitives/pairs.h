@@ -8,14 +8,11 @@
 
 namespace ascend_scatter {
 
-// Each step takes at most `slice` words.
-inline double SplitPairsCycles(double pairs, double slice) {
-  const double slices = std::ceil(pairs / slice);
-  return OneInputCycles(std::min(pairs, slice)) +
-         slices *
-             (InstructionCycles(price::kGather32, pairs / slices) + GatherCycles(pairs / slices));
+inline double SplitPairsCycles(double pairs) {
+  return OneInputCycles(pairs) + InstructionCycles(price::kGather32, pairs) + GatherCycles(pairs);
 }
 
+// Each step takes at most `slice` words.
 inline double JoinPairsCycles(double pairs, double slice) {
   const double longest = std::min(2 * pairs, slice);
   const double slices = std::ceil(2 * pairs / slice);

@@ -91,12 +91,12 @@ Combining PairRowsCycles(const Work& work) {
           ? DropLosersCycles(updates) + DropLosersCycles(results) + OneInputCycles(results)
           : OneInputCycles(updates) + 4 * OneInputCycles(results) + 3 * TwoInputCycles(results);
   const double starting =
-      work.problem.task.include_self ? SplitPairsCycles(results, slice) : OneInputCycles(results);
+      work.problem.task.include_self ? SplitPairsCycles(results) : OneInputCycles(results);
   const Combining pass = PassCycles(work);
   return {kPasses * pass.scalar + work.pairs_of_batches() * kCallsPerPairOfBatches *
                                       (price::kExpected.vector_issue + price::kIssue),
           kPasses * pass.vector +
-              work.pairs_of_batches() * (SplitPairsCycles(updates, slice) + between_passes) +
+              work.pairs_of_batches() * (SplitPairsCycles(updates) + between_passes) +
               work.result_batches() * (starting + JoinPairsCycles(results, slice))};
 }
 
