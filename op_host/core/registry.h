@@ -70,7 +70,8 @@ constexpr const KernelInfo& InfoOf(Kernel kernel) { return kKernels[static_cast<
 
 inline constexpr std::array kIndexDTypes = {InfoOf(DType::kInt32), InfoOf(DType::kInt64)};
 
-// `subject` says whose value `name` is, in the parts of a message.
+// `subject` says whose value `name` is, in the parts of a message. The message leaves out private
+// names, which start with an underscore.
 template <typename Table, typename... Subject>
 const typename Table::value_type& FindByName(const Table& table, std::string_view name,
                                              ErrorKind kind, const Subject&... subject) {
@@ -78,7 +79,9 @@ const typename Table::value_type& FindByName(const Table& table, std::string_vie
     if (row.name == name) return row;
   }
   std::string choices;
-  for (const auto& row : table) choices.append(choices.empty() ? "" : ", ").append(row.name);
+  for (const auto& row : table) {
+    if (row.name[0] != '_') choices.append(choices.empty() ? "" : ", ").append(row.name);
+  }
   Refuse(kind, subject..., " is '", name, "', but must be one of: ", choices);
 }
 

@@ -10,6 +10,12 @@ from numpy.typing import NDArray
 
 _FLOATS = (np.float16, np.float32, ml_dtypes.bfloat16)
 _DTYPES = (*_FLOATS, np.int8, np.uint8, np.int16, np.int32, np.int64, np.bool_)
+_FLOAT8 = (
+    *(ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e4m3fnuz),
+    *(ml_dtypes.float8_e5m2, ml_dtypes.float8_e5m2fnuz),
+)
+# These can only be overwritten.
+_RAW_DTYPES = (*_FLOAT8, np.uint16, np.uint32, np.uint64, np.float64, np.complex64)
 
 
 class Reduction(NamedTuple):
@@ -38,12 +44,15 @@ def scalar_as(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     number: Any = value
     if dtype == np.bool_:
         return np.array(bool(number))
-    if is_float(dtype):
-        if not math.isfinite(number) or abs(number) <= float(ml_dtypes.finfo(dtype).max):
+    if dtype == np.float64:
+        return np.array(float(number))
+    if dtype.kind not in "iu":
+        fits = math.isnan(number) or abs(number) <= float(ml_dtypes.finfo(dtype).max)
+        if fits or (math.isinf(number) and np.isinf(np.float32(number).astype(dtype))):
             return np.array(number).astype(np.float32).astype(dtype)
     else:
         limits = np.iinfo(dtype)
-        wraps = dtype == np.uint8 and isinstance(number, numbers.Integral)
+        wraps = dtype.kind == "u" and isinstance(number, numbers.Integral)
         if (-limits.max if wraps else limits.min) <= number <= limits.max:
             return np.array(int(number)).astype(dtype)
     raise ValueError(f"updates is {value}, which does not fit {dtype}")
@@ -51,7 +60,7 @@ def scalar_as(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def _check_dtypes(input: Any, indices: Any, updates: Any) -> None:
     for name, array, allowed in (
-        ("input", input, _DTYPES),
+        ("input", input, _DTYPES + _RAW_DTYPES),
         ("indices", indices, (np.int32, np.int64)),
     ):
         if not isinstance(array, np.ndarray):
@@ -65,6 +74,8 @@ def _check_dtypes(input: Any, indices: Any, updates: Any) -> None:
 def _check_reduction(reduction: str, dtype: np.dtype[Any]) -> None:
     if not isinstance(reduction, str) or reduction not in REDUCTIONS:
         raise ValueError(f"reduction is {reduction!r}, but must be one of {tuple(REDUCTIONS)}")
+    if dtype in _RAW_DTYPES and REDUCTIONS[reduction].combine is not None:
+        raise TypeError(f"input has dtype {dtype}, which has no {reduction!r}")
     if dtype == np.bool_ and REDUCTIONS[reduction].divides_by_count:
         raise TypeError(f"input has dtype bool, which has no {reduction!r}")
 

@@ -23,8 +23,8 @@ def typed(dtype):
 
 
 OPERATOR_CASES = [
-    (typed(torch.float64), TypeError, "input.*float64"),
-    (typed(torch.complex64), TypeError, "input.*complex64"),
+    (typed(torch.float64) | {"reduction": "add"}, TypeError, "input.*float64"),
+    (typed(torch.complex128), TypeError, "input.*complex128"),
     ({"indices": zeros(3, 2, dtype=torch.int16)}, TypeError, "indices.*int16"),
     (
         {"updates": zeros(3, 2, dtype=torch.float16)},

@@ -6,6 +6,7 @@ import re
 # Our operators and attributes, and those of NamedTuple.
 NOT_FOREIGN = re.compile(
     r"_(scatter|scatter_in_view|scatter_in_copy|copy|flatten_coordinates|force_strategy"
+    r"|wrap_or_raise|wrap_or_skip"
     r"|simulator|records|keys|bad_indices|replace|fields)"
 )
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "op_host/core/call/raw_types.h"
 #include "op_host/core/call/scalar.h"
 #include "op_kernel/contract/task.h"
 
@@ -18,10 +19,13 @@ struct BadIndexPolicy {
   bool wraps;
 };
 
+// The last two are private. They are for index_put, in which a negative index always wraps.
 constexpr std::array kBadIndexPolicies = {BadIndexPolicy{"auto", Raises::kWhereCheap, false},
                                           BadIndexPolicy{"raise", Raises::kAlways, false},
                                           BadIndexPolicy{"skip", Raises::kNever, false},
-                                          BadIndexPolicy{"wrap", Raises::kWhereCheap, true}};
+                                          BadIndexPolicy{"wrap", Raises::kWhereCheap, true},
+                                          BadIndexPolicy{"_wrap_or_raise", Raises::kAlways, true},
+                                          BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true}};
 
 // A 0-d tensor counts as having length 1.
 Extents ShapeOf(const TensorInfo& tensor) {
@@ -63,9 +67,20 @@ void CheckDeviceAndRank(const Call& call, const TensorInfo& tensor, const std::s
   }
 }
 
-DTypeInfo CheckDataDType(const Call& call) {
-  const DTypeInfo dtype =
-      FindByName(kDTypes, call.input.dtype, ErrorKind::kType, "the dtype of ", call.names.input);
+DTypeInfo FindDataDType(const Call& call, const ReductionInfo& reduction) {
+  const RawType* raw = FindRawType(call.input.dtype);
+  if (raw == nullptr)
+    return FindByName(kDTypes, call.input.dtype, ErrorKind::kType, "the dtype of ",
+                      call.names.input);
+  if (reduction.combines()) {
+    Refuse(ErrorKind::kType, call.names.input, " has dtype ", raw->name,
+           ", which can be overwritten but has no '", reduction.name, "'");
+  }
+  return {raw->integer, raw->name, InfoOf(raw->integer).bytes, false};
+}
+
+DTypeInfo CheckDataDType(const Call& call, const ReductionInfo& reduction) {
+  const DTypeInfo dtype = FindDataDType(call, reduction);
   if (call.updates && call.updates->dtype != call.input.dtype) {
     Refuse(ErrorKind::kType, call.names.updates, " has dtype ", call.updates->dtype, ", but ",
            call.names.input, " has ", call.input.dtype);
@@ -73,9 +88,7 @@ DTypeInfo CheckDataDType(const Call& call) {
   return dtype;
 }
 
-Reduction CheckReduction(const Call& call, DType dtype) {
-  const ReductionInfo& reduction =
-      FindByName(kReductions, call.reduction, ErrorKind::kValue, "reduction");
+Reduction CheckReduction(const Call& call, const ReductionInfo& reduction, DType dtype) {
   if (reduction.needs_count && dtype == DType::kBool) {
     Refuse(ErrorKind::kType, call.names.input, " has dtype bool, which has no '", reduction.name,
            "'");
@@ -141,11 +154,13 @@ void CheckRowShapes(const Call& call, size_t axis) {
 // Everything but shapes.
 CheckedCall CheckOperands(const Call& call) {
   CheckedCall checked{};
-  checked.dtype = CheckDataDType(call);
+  const ReductionInfo& reduction =
+      FindByName(kReductions, call.reduction, ErrorKind::kValue, "reduction");
+  checked.dtype = CheckDataDType(call, reduction);
   checked.index_bytes = FindByName(kIndexDTypes, call.indices.dtype, ErrorKind::kType,
                                    "the dtype of ", call.names.indices)
                             .bytes;
-  checked.reduction = CheckReduction(call, checked.dtype.id);
+  checked.reduction = CheckReduction(call, reduction, checked.dtype.id);
   const BadIndexPolicy& policy =
       FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices");
   checked.wraps = policy.wraps;

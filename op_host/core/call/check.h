@@ -11,7 +11,7 @@
 namespace ascend_scatter {
 
 struct CheckedCall {
-  DTypeInfo dtype;
+  DTypeInfo dtype;  // A raw type has its own name, and the rest of an integer type.
   uint32_t index_bytes;
   Reduction reduction;
   size_t axis;

@@ -1,5 +1,6 @@
 #include "op_host/core/call/scalar.h"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <limits>
@@ -7,6 +8,7 @@
 #include <type_traits>
 
 #include "chip/number_formats.h"
+#include "op_host/core/call/raw_types.h"
 #include "op_host/core/errors.h"
 
 namespace ascend_scatter {
@@ -68,12 +70,60 @@ std::optional<uint64_t> Convert(Number number, DType dtype) {
   return std::nullopt;
 }
 
+std::optional<uint64_t> Float8Bits(double number, const Float8Format& format) {
+  constexpr uint64_t kSign = 0x80;
+  if (std::isnan(number)) return format.nan;
+  const uint64_t sign = std::signbit(number) ? kSign : 0;
+  if (std::isinf(number) && format.infinity != 0) return sign | format.infinity;
+  if (std::abs(number) > format.largest) return std::nullopt;
+  const float magnitude = std::abs(static_cast<float>(number));
+  const int exponent = std::max(std::ilogb(magnitude), 1 - format.bias);
+  // The leading 1 of a normal number adds 1 to the exponent's field.
+  const uint64_t bits =
+      (static_cast<uint64_t>(exponent + format.bias - 1) << format.fraction_bits) +
+      static_cast<uint64_t>(std::nearbyint(std::ldexp(magnitude, format.fraction_bits - exponent)));
+  return bits == 0 && format.nan == kSign ? 0 : sign | bits;
+}
+
+template <typename Number>
+std::optional<uint64_t> UnsignedBits(Number number, DType integer) {
+  if (integer == DType::kInt16) return IntegerBits<uint16_t>(number);
+  if (integer == DType::kInt32) return IntegerBits<uint32_t>(number);
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (!(number >= 0 && number < 0x1p64)) return std::nullopt;
+  }
+  return static_cast<uint64_t>(number);
+}
+
+// The imaginary part, which is 0, is the upper half of a complex number.
+template <typename Number>
+std::optional<uint64_t> Convert(Number number, const RawType& type, std::string_view name) {
+  switch (type.number) {
+    case RawNumber::kUnsigned:
+      return UnsignedBits(number, type.integer);
+    case RawNumber::kFloat64:
+      return chip::BitCast<uint64_t>(static_cast<double>(number));
+    case RawNumber::kComplex32:
+      return Convert(number, DType::kFloat16);
+    case RawNumber::kComplex64:
+      return Convert(number, DType::kFloat32);
+    case RawNumber::kFloat8:
+      return Float8Bits(static_cast<double>(number), type.float8);
+    case RawNumber::kNone:
+      break;
+  }
+  Refuse(ErrorKind::kType, name, " is a number, but for dtype ", type.name, " must be a tensor");
+}
+
 }  // namespace
 
 uint64_t BitsOf(const Scalar& scalar, const DTypeInfo& dtype, std::string_view name) {
   return std::visit(
       [&](auto number) {
-        if (const std::optional<uint64_t> bits = Convert(number, dtype.id)) return *bits;
+        const RawType* raw = FindRawType(dtype.name);
+        const std::optional<uint64_t> bits =
+            raw != nullptr ? Convert(number, *raw, name) : Convert(number, dtype.id);
+        if (bits) return *bits;
         Refuse(ErrorKind::kValue, name, " is ", std::setprecision(15), number,
                ", which does not fit ", dtype.name);
       },

@@ -31,6 +31,9 @@ class Labels(NamedTuple):
 OPERATOR_LABELS = Labels()
 OPERATOR_NAMES = OPERATOR_LABELS.encode()
 
+# For each public value of `bad_indices`, the one that does the same but wraps a negative index.
+WRAPPING = {"auto": "wrap", "wrap": "wrap", "raise": "_wrap_or_raise", "skip": "_wrap_or_skip"}
+
 CALL_SCHEMA = (
     "Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, "
     "str reduction, bool include_self, Scalar? alpha, str bad_indices, str names"

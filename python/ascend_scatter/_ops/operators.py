@@ -77,13 +77,16 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
     def on_cpu(*args: Any, **kwargs: Any) -> None:
         cpu.scatter(to_call(*args, **kwargs))
 
-    # torch's own kernel for lazily negated views expects the operator to return its target.
-    def on_negated_view(input: torch.Tensor, *args: Any, **kwargs: Any) -> None:
-        target = input.resolve_neg()
-        resolved = [arg.resolve_neg() if isinstance(arg, torch.Tensor) else arg for arg in args]
-        operator(target, *resolved, **kwargs)
-        if input.is_neg():
-            input.copy_(target)
+    # torch's own kernels for lazily negated or conjugated views expect the operator to return its
+    # target.
+    def on_lazy_view(*args: Any, **kwargs: Any) -> None:
+        resolved = [
+            arg.resolve_conj().resolve_neg() if isinstance(arg, torch.Tensor) else arg
+            for arg in args
+        ]
+        operator(*resolved, **kwargs)
+        if args[0].is_neg() or args[0].is_conj():
+            args[0].copy_(resolved[0])
 
     def without_data(*args: Any, **kwargs: Any) -> None:
         call = to_call(*args, **kwargs)
@@ -93,7 +96,8 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
 
     _library.impl(operator, with_autograd, "Autograd", with_keyset=True)
     _library.impl(operator, on_cpu, "CPU")
-    _library.impl(operator, on_negated_view, "Negative")
+    _library.impl(operator, on_lazy_view, "Negative")
+    _library.impl(operator, on_lazy_view, "Conjugate")
     torch.library.register_fake(operator, without_data, lib=_library)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ascend_scatter._ops.call import OPERATOR_NAMES, Call, Number
+from ascend_scatter._ops.call import OPERATOR_NAMES, WRAPPING, Call, Number
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .pieces import Piece, assemble, cut
@@ -40,7 +40,7 @@ class Sites(NamedTuple):
         self, target: Tensor, updates: Tensor | Number, reduction: str, include_self: bool = True
     ) -> Tensor:
         tensor, value = (updates, None) if isinstance(updates, Tensor) else (None, updates)
-        bad_indices = "wrap" if self.wraps else "skip"
+        bad_indices = WRAPPING["skip"] if self.wraps else "skip"
         options = (self.axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
         torch.ops.ascend_scatter._scatter(target, self.indices, tensor, value, *options)
         return target
@@ -155,4 +155,5 @@ def sites_of(call: Call) -> tuple[Sites, list[int]]:
     if call.row_axes:
         shape[axis : axis + call.row_axes] = [math.prod(shape[axis : axis + call.row_axes])]
         indices = _along(indices, axis, shape)
-    return Sites(indices, axis, shape[axis], call.bad_indices == "wrap", all_land(call)), shape
+    wraps = call.bad_indices in WRAPPING.values()
+    return Sites(indices, axis, shape[axis], wraps, all_land(call)), shape
