@@ -4,48 +4,183 @@
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from torch import Tensor
 
-from ._forms.tf_rows import add_tuples_to_zeros, scatter_rows, scatter_tuples
+from ._forms.docstrings import Function, describe, rename
+from ._forms.tf_rows import Operation, add_tuples_to_zeros, scatter_rows, scatter_tuples
 
 __all__ = [
     "scatter_add",
+    "scatter_max",
+    "scatter_min",
+    "scatter_mul",
     "scatter_nd",
     "scatter_nd_add",
+    "scatter_nd_max",
+    "scatter_nd_min",
+    "scatter_nd_sub",
     "scatter_nd_update",
+    "scatter_sub",
+    "scatter_update",
     "tensor_scatter_nd_add",
+    "tensor_scatter_nd_max",
+    "tensor_scatter_nd_min",
+    "tensor_scatter_nd_sub",
     "tensor_scatter_nd_update",
 ]
 
 
-def scatter_add(
-    ref: Tensor,
-    indices: Any,
-    updates: Any,
-    use_locking: bool = False,
-    name: str | None = None,
-    *,
-    bad_indices: str = "auto",
-) -> Tensor:
-    """`ref[indices[i, ..., j], ...] += updates[i, ..., j, ...]` in place. Returns `ref`.
+class _Family(NamedTuple):
+    operation: Operation
+    effect: str
+    example: list[int]  # What 2 and then 7, both at index 1, make of [4, 4].
 
-    Args:
-        ref: The tensor to update.
-        indices: Integers, of any rank. Each names a row: a position on axis 0 of `ref`.
-        updates: One row per index, so of shape `indices.shape + ref.shape[1:]`. Or one number.
-        use_locking: Ignored, because calls on one stream are ordered anyway.
-        name: Ignored.
-        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
 
-    Example:
-        >>> import torch
-        >>> from ascend_scatter import tf
-        >>> tf.scatter_add(torch.zeros(2, 2), [1, 1], [[1, 2], [10, 20]]).tolist()
-        [[0.0, 0.0], [11.0, 22.0]]
-    """
-    return scatter_rows(ref, indices, updates, "add", bad_indices)
+_FAMILIES = {
+    "update": _Family(Operation("none"), "is replaced by its last update", [4, 7]),
+    "add": _Family(Operation("add"), "has its updates added", [4, 13]),
+    "sub": _Family(Operation("add", alpha=-1), "has its updates subtracted", [4, -5]),
+    "mul": _Family(Operation("mul"), "is multiplied by its updates", [4, 56]),
+    "min": _Family(Operation("min"), "becomes the minimum of itself and its updates", [4, 2]),
+    "max": _Family(Operation("max"), "becomes the maximum of itself and its updates", [4, 7]),
+}
+_ROW_ARGUMENTS = {
+    "ref": "The tensor to update.",
+    "indices": "Integers, of any rank. Each names a row: a position on axis 0 of `ref`.",
+    "updates": "One row per index, so of shape `indices.shape + ref.shape[1:]`. Or one number.",
+    "use_locking": "Ignored, because calls on one stream are ordered anyway.",
+    "name": "Ignored.",
+    "bad_indices": '"auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.',
+}
+_TUPLE_ARGUMENTS = _ROW_ARGUMENTS | {
+    "tensor": "The tensor to copy.",
+    "indices": "Integers. Its last axis holds tuples of K coordinates, which address the first K "
+    "axes. Each coordinate is checked against its own axis.",
+    "updates": "One slice per tuple. Its shape is `indices.shape[:-1]`, and then that of the "
+    "target without its first K axes.",
+}
+
+
+class _OnRows(Protocol):
+    def __call__(
+        self,
+        ref: Tensor,
+        indices: Any,
+        updates: Any,
+        use_locking: bool = False,
+        name: str | None = None,
+        *,
+        bad_indices: str = "auto",
+    ) -> Tensor: ...
+
+
+class _OnTuples(Protocol):
+    def __call__(
+        self,
+        ref: Tensor,
+        indices: Any,
+        updates: Any,
+        *,
+        name: str | None = None,
+        bad_indices: str = "auto",
+    ) -> Tensor: ...
+
+
+class _OnTuplesOfCopy(Protocol):
+    def __call__(
+        self,
+        tensor: Tensor,
+        indices: Any,
+        updates: Any,
+        name: str | None = None,
+        *,
+        bad_indices: str = "auto",
+    ) -> Tensor: ...
+
+
+def _publish(form: Function, prefix: str, family: str, result: str) -> Function:
+    name, by_tuples = f"{prefix}_{family}", prefix.endswith("nd")
+    indices = [[1], [1]] if by_tuples else [1, 1]
+    example = [
+        ">>> import torch",
+        ">>> from ascend_scatter import tf",
+        f">>> tf.{name}(torch.tensor([4, 4]), {indices}, [2, 7]).tolist()",
+        str(_FAMILIES[family].example),
+    ]
+    summary = f"Each indexed element {_FAMILIES[family].effect}. {result}"
+    arguments = _TUPLE_ARGUMENTS if by_tuples else _ROW_ARGUMENTS
+    return describe(rename(form, name), summary, arguments, example)
+
+
+def _on_rows(family: str) -> _OnRows:
+    operation = _FAMILIES[family].operation
+
+    def form(
+        ref: Tensor,
+        indices: Any,
+        updates: Any,
+        use_locking: bool = False,
+        name: str | None = None,
+        *,
+        bad_indices: str = "auto",
+    ) -> Tensor:
+        return scatter_rows(ref, indices, updates, operation, bad_indices)
+
+    return _publish(form, "scatter", family, "Works in place, and returns `ref`.")
+
+
+def _on_tuples(family: str) -> _OnTuples:
+    operation = _FAMILIES[family].operation
+
+    def form(
+        ref: Tensor,
+        indices: Any,
+        updates: Any,
+        *,
+        name: str | None = None,
+        bad_indices: str = "auto",
+    ) -> Tensor:
+        return scatter_tuples(ref, indices, updates, operation, bad_indices, copy=False)
+
+    return _publish(form, "scatter_nd", family, "Works in place, and returns `ref`.")
+
+
+def _on_tuples_of_copy(family: str) -> _OnTuplesOfCopy:
+    operation = _FAMILIES[family].operation
+
+    def form(
+        tensor: Tensor,
+        indices: Any,
+        updates: Any,
+        name: str | None = None,
+        *,
+        bad_indices: str = "auto",
+    ) -> Tensor:
+        return scatter_tuples(tensor, indices, updates, operation, bad_indices, copy=True)
+
+    return _publish(form, "tensor_scatter_nd", family, "Works on a copy, and returns that.")
+
+
+scatter_update = _on_rows("update")
+scatter_add = _on_rows("add")
+scatter_sub = _on_rows("sub")
+scatter_mul = _on_rows("mul")
+scatter_min = _on_rows("min")
+scatter_max = _on_rows("max")
+
+scatter_nd_update = _on_tuples("update")
+scatter_nd_add = _on_tuples("add")
+scatter_nd_sub = _on_tuples("sub")
+scatter_nd_min = _on_tuples("min")
+scatter_nd_max = _on_tuples("max")
+
+tensor_scatter_nd_update = _on_tuples_of_copy("update")
+tensor_scatter_nd_add = _on_tuples_of_copy("add")
+tensor_scatter_nd_sub = _on_tuples_of_copy("sub")
+tensor_scatter_nd_min = _on_tuples_of_copy("min")
+tensor_scatter_nd_max = _on_tuples_of_copy("max")
 
 
 def scatter_nd(
@@ -74,107 +209,3 @@ def scatter_nd(
         tensor([0, 6, 0, 3, 0], dtype=torch.int32)
     """
     return add_tuples_to_zeros(indices, updates, shape, bad_indices)
-
-
-def scatter_nd_update(
-    ref: Tensor, indices: Any, updates: Any, *, name: str | None = None, bad_indices: str = "auto"
-) -> Tensor:
-    """Overwrites slices of `ref` in place, and returns `ref`. The last duplicate wins.
-
-    Args:
-        ref: The tensor to update.
-        indices: Integers. Its last axis holds tuples of K coordinates, which address the first K
-            axes.
-        updates: One slice per tuple, so of shape `indices.shape[:-1] + ref.shape[K:]`.
-        name: Ignored.
-        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`. It applies to
-            each coordinate.
-
-    Example:
-        >>> import torch
-        >>> from ascend_scatter import tf
-        >>> tf.scatter_nd_update(torch.ones(2, 2), [[0, 1], [1, 0]], [5, 6]).tolist()
-        [[1.0, 5.0], [6.0, 1.0]]
-    """
-    return scatter_tuples(ref, indices, updates, "none", bad_indices, copy=False)
-
-
-def scatter_nd_add(
-    ref: Tensor, indices: Any, updates: Any, *, name: str | None = None, bad_indices: str = "auto"
-) -> Tensor:
-    """Adds to slices of `ref` in place, and returns `ref`.
-
-    Args:
-        ref: The tensor to update.
-        indices: Integers. Its last axis holds tuples of K coordinates, which address the first K
-            axes.
-        updates: One slice per tuple, so of shape `indices.shape[:-1] + ref.shape[K:]`.
-        name: Ignored.
-        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`. It applies to
-            each coordinate.
-
-    Example:
-        >>> import torch
-        >>> from ascend_scatter import tf
-        >>> tf.scatter_nd_add(torch.ones(2, 2), [[0, 1], [0, 1]], [5, 6]).tolist()
-        [[1.0, 12.0], [1.0, 1.0]]
-    """
-    return scatter_tuples(ref, indices, updates, "add", bad_indices, copy=False)
-
-
-def tensor_scatter_nd_update(
-    tensor: Tensor,
-    indices: Any,
-    updates: Any,
-    name: str | None = None,
-    *,
-    bad_indices: str = "auto",
-) -> Tensor:
-    """Returns a copy of `tensor` with some slices overwritten. The last duplicate wins.
-
-    Args:
-        tensor: The tensor to copy.
-        indices: Integers. Its last axis holds tuples of K coordinates, which address the first K
-            axes.
-        updates: One slice per tuple, so of shape `indices.shape[:-1] + tensor.shape[K:]`.
-        name: Ignored.
-        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`. It applies to
-            each coordinate.
-
-    Example:
-        >>> import torch
-        >>> from ascend_scatter import tf
-        >>> ones = torch.ones(3)
-        >>> tf.tensor_scatter_nd_update(ones, [[2]], [5]), ones
-        (tensor([1., 1., 5.]), tensor([1., 1., 1.]))
-    """
-    return scatter_tuples(tensor, indices, updates, "none", bad_indices, copy=True)
-
-
-def tensor_scatter_nd_add(
-    tensor: Tensor,
-    indices: Any,
-    updates: Any,
-    name: str | None = None,
-    *,
-    bad_indices: str = "auto",
-) -> Tensor:
-    """Returns a copy of `tensor` with `updates` added to some slices.
-
-    Args:
-        tensor: The tensor to copy.
-        indices: Integers. Its last axis holds tuples of K coordinates, which address the first K
-            axes.
-        updates: One slice per tuple, so of shape `indices.shape[:-1] + tensor.shape[K:]`.
-        name: Ignored.
-        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`. It applies to
-            each coordinate.
-
-    Example:
-        >>> import torch
-        >>> from ascend_scatter import tf
-        >>> ones = torch.ones(3)
-        >>> tf.tensor_scatter_nd_add(ones, [[2]], [5]), ones
-        (tensor([1., 1., 6.]), tensor([1., 1., 1.]))
-    """
-    return scatter_tuples(tensor, indices, updates, "add", bad_indices, copy=True)

@@ -5,7 +5,7 @@ In the `nd` forms, a tuple of coordinates names a row. The length of a tuple is 
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -31,16 +31,28 @@ _MAX_RANK = 8
 _REF, _TENSOR, _OUTPUT = Labels("ref"), Labels("tensor"), Labels("output")
 
 
+class Operation(NamedTuple):
+    reduction: str
+    alpha: int = 1  # With -1, an addition subtracts.
+
+
+def _require_target(target: Tensor, name: str, operation: Operation) -> None:
+    require_tensor(target, name)
+    if operation.alpha < 0 and target.dtype == torch.bool:
+        raise TypeError(f"{name} has dtype bool, which has no subtraction")
+
+
 def scatter_rows(
-    ref: Tensor, indices: Any, updates: Any, reduction: str, bad_indices: str
+    ref: Tensor, indices: Any, updates: Any, operation: Operation, bad_indices: str
 ) -> Tensor:
     """Each entry of `indices` names one row of `ref`."""
-    require_tensor(ref, "ref")
+    _require_target(ref, "ref", operation)
+    reduction, alpha = operation
     rows = as_indices(indices, ref.device)
     if not isinstance(updates, bool | int | float):
         updates = as_updates(updates, ref.dtype, ref.device)
         updates = _one_per_index(ref, rows, updates, reduction, bad_indices)
-    call = make_call(ref, rows, updates, 0, reduction, bad_indices, _REF, row_axes=1)
+    call = make_call(ref, rows, updates, 0, reduction, bad_indices, _REF, row_axes=1, alpha=alpha)
     if rows.dim() <= 1:
         return run(call)
     if is_costly_to_copy(rows):
@@ -62,20 +74,28 @@ def _one_per_index(
 
 
 def scatter_tuples(
-    target: Tensor, indices: Any, updates: Any, reduction: str, bad_indices: str, *, copy: bool
+    target: Tensor,
+    indices: Any,
+    updates: Any,
+    operation: Operation,
+    bad_indices: str,
+    *,
+    copy: bool,
 ) -> Tensor:
     """Each tuple on the last axis of `indices` names one row of `target`, or of a copy of it."""
     labels = _TENSOR if copy else _REF
-    require_tensor(target, labels.input)
+    _require_target(target, labels.input, operation)
     require_option(bad_indices, "bad_indices")
     updates = as_updates(updates, target.dtype, target.device)
     tuples = as_tuples(as_indices(indices, target.device), target.shape, labels.input, updates)
     copied = (target, tuples, updates) if copy else (tuples, updates)
     if any(is_costly_to_copy(operand) for operand in copied):
-        _check_tuples(target, target.shape, tuples, updates, reduction, bad_indices, labels)
+        _check_tuples(
+            target, target.shape, tuples, updates, operation.reduction, bad_indices, labels
+        )
     if copy:
         target = copy_for_tracing(target)
-    return _scatter_at(target, tuples, updates, reduction, bad_indices, labels)
+    return _scatter_at(target, tuples, updates, operation, bad_indices, labels)
 
 
 def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str) -> Tensor:
@@ -99,7 +119,7 @@ def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str
             empty_rows = updates.new_empty(*sizes[:depth], 0)
             run(make_call(empty_rows, tuples, 0, 0, "add", bad_indices, _OUTPUT, row_axes=-depth))
     zeros = torch.zeros(sizes, dtype=updates.dtype, device=updates.device)
-    return _scatter_at(zeros, tuples, updates, "add", bad_indices, _OUTPUT)
+    return _scatter_at(zeros, tuples, updates, Operation("add"), bad_indices, _OUTPUT)
 
 
 def _as_size(sizes: Sequence[int], dtype: torch.dtype) -> torch.Size:
@@ -155,10 +175,11 @@ def _scatter_at(
     target: Tensor,
     tuples: Tensor,
     updates: Tensor,
-    reduction: str,
+    operation: Operation,
     bad_indices: str,
     labels: Labels,
 ) -> Tensor:
+    reduction, alpha = operation
     depth = int(tuples.shape[-1])
     if depth == 0 and target.dim() > 0:
         # This launches nothing. It checks the target before it is reshaped, so that an error
@@ -168,7 +189,19 @@ def _scatter_at(
     view = target
     if depth == 0:
         view, tuples, updates = _as_rows_of_whole_target(target, tuples, updates)
-    run(make_call(view, tuples, updates, 0, reduction, bad_indices, labels, row_axes=-depth or 1))
+    run(
+        make_call(
+            view,
+            tuples,
+            updates,
+            0,
+            reduction,
+            bad_indices,
+            labels,
+            row_axes=-depth or 1,
+            alpha=alpha,
+        )
+    )
     return target
 
 
