@@ -4,15 +4,19 @@ Every public name is defined at the top level of this package, and must stay in 
 a pickle stores that module's path. To follow a call, start at `_forms/front_end.py`.
 """
 
-from . import atb, reference, tf
+from . import atb, reference, tf, torch_scatter
 from ._elements import scatter_elements_v2
+from ._index_put import index_put, index_put_
 from ._patch import patch
+from ._segment_reduce import segment_reduce
 from ._simulate import STRATEGIES, simulate
 from ._torch_forms import (
     index_add,
     index_add_,
     index_copy,
     index_copy_,
+    index_reduce,
+    index_reduce_,
     scatter,
     scatter_,
     scatter_add,
@@ -28,6 +32,10 @@ __all__ = [
     "index_add_",
     "index_copy",
     "index_copy_",
+    "index_put",
+    "index_put_",
+    "index_reduce",
+    "index_reduce_",
     "patch",
     "reference",
     "scatter",
@@ -37,6 +45,8 @@ __all__ = [
     "scatter_elements_v2",
     "scatter_reduce",
     "scatter_reduce_",
+    "segment_reduce",
     "simulate",
     "tf",
+    "torch_scatter",
 ]

@@ -116,6 +116,18 @@ def clear_dispatch_cache(operator: Operator) -> None:
     operator._dispatch_cache.clear()
 
 
+@_needed_for("patch()")
+def put_operator() -> Operator:
+    operator: Operator = torch.ops.aten._index_put_impl_.default
+    return operator
+
+
+@_needed_for("patch()")
+def segment_backward_operator() -> Operator:
+    operator: Operator = torch.ops.aten._segment_reduce_backward.default
+    return operator
+
+
 # Tracing
 
 

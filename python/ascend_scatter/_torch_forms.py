@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from ._forms.front_end import make_call, run, run_on_copy
-from ._forms.torch_arguments import SRC_LABELS, reduce_call, row_call, scatter_call
+from ._forms.torch_arguments import SRC_LABELS, reduce_call, row_call, row_reduce_call, scatter_call
 from ._ops.call import Number
 
 
@@ -289,3 +289,69 @@ def index_copy(
                 [1., 1.]])
     """
     return run_on_copy(row_call(input, dim, index, source, "none", bad_indices))
+
+
+def index_reduce_(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    source: Tensor,
+    reduce: str,
+    *,
+    include_self: bool = True,
+    bad_indices: str = "auto",
+) -> Tensor:
+    """`Tensor.index_reduce_`: combines slice i of `source` with slice `index[i]`.
+
+    Updates `input` in place, and returns it.
+
+    Args:
+        input: The tensor to update.
+        dim: The axis along which `index` counts.
+        index: An int32 or int64 vector. One position on `dim` per slice of `source`.
+        source: Has the shape of `input`, except that it has `len(index)` entries on `dim`.
+        reduce: "prod", "mean", "amax" or "amin".
+        include_self: Whether a slice that gets updates also counts its old value.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> index, source = torch.tensor([1, 1]), torch.tensor([3.0, 5.0])
+        >>> ascend_scatter.index_reduce_(torch.ones(2), 0, index, source, "amax")
+        tensor([1., 5.])
+    """
+    return run(row_reduce_call(input, dim, index, source, reduce, include_self, bad_indices))
+
+
+def index_reduce(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    source: Tensor,
+    reduce: str,
+    *,
+    include_self: bool = True,
+    bad_indices: str = "auto",
+) -> Tensor:
+    """`Tensor.index_reduce`: combines slice i of `source` with slice `index[i]`.
+
+    Returns a new, contiguous tensor, and leaves `input` unchanged.
+
+    Args:
+        input: The tensor to start from.
+        dim: The axis along which `index` counts.
+        index: An int32 or int64 vector. One position on `dim` per slice of `source`.
+        source: Has the shape of `input`, except that it has `len(index)` entries on `dim`.
+        reduce: "prod", "mean", "amax" or "amin".
+        include_self: Whether a slice that gets updates also counts its old value.
+        bad_indices: "auto", "raise", "skip" or "wrap", as for `scatter_elements_v2`.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> index, source = torch.tensor([1, 1]), torch.tensor([3.0, 5.0])
+        >>> ascend_scatter.index_reduce(torch.ones(2), 0, index, source, "amax")
+        tensor([1., 5.])
+    """
+    return run_on_copy(
+        row_reduce_call(input, dim, index, source, reduce, include_self, bad_indices)
+    )

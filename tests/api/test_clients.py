@@ -4,7 +4,9 @@ import re
 import runpy
 
 import pytest
+import torch
 
+from ascend_scatter import patch, simulate
 from support.native_build import ROOT
 
 
@@ -17,7 +19,7 @@ def run_example(name, capsys):
     ("name", "launches"),
     [
         ("sampling", 3),  # Two for top-p, and one for the penalty.
-        ("mixture_of_experts", 6),  # One for each expert, one_hot, and the gradient of topk.
+        ("mixture_of_experts", 14),  # Three per expert, one_hot, and the gradient of topk.
     ],
 )
 def test_transformers(name, launches, capsys):
@@ -30,3 +32,25 @@ def test_pytorch_geometric_trains(capsys):
     assert float(last) < float(first) / 10
     # 20 steps, of six scatters forward and three backward.
     assert "\n180 launches" in output
+
+
+@pytest.mark.parametrize("layer", ["attention", "segments", "dense batch"])
+def test_pytorch_geometric_with_gradients(layer):
+    from torch_geometric import nn, utils
+
+    edges, batch = torch.randint(30, (2, 200)), torch.randint(4, (30,)).sort().values
+    attention = nn.GATConv(8, 4, heads=2)
+    function = {
+        "attention": lambda x: attention(x, edges),
+        "segments": lambda x: nn.aggr.MaxAggregation()(x, ptr=torch.tensor([0, 4, 4, 19, 30])),
+        "dense batch": lambda x: utils.to_dense_batch(x, batch)[0],
+    }[layer]
+    nodes = torch.randn(30, 8, requires_grad=True)
+    wanted = function(nodes)
+    with patch(["cpu"]), simulate() as sim:
+        actual = function(nodes)
+        gradient = torch.autograd.grad(actual.square().sum(), nodes)
+    assert sim.launches
+    torch.testing.assert_close(
+        (actual, gradient), (wanted, torch.autograd.grad(wanted.square().sum(), nodes))
+    )

@@ -37,6 +37,13 @@ FORMS = {
     ),
     "tf, arrays": lambda x, i, u: tf.scatter_nd_add(x, ARRAY[None], ARRAY[1:]),
     "wrap": lambda x, i, u: ours.scatter_reduce(x, 0, i - 1, u, "amax", bad_indices="wrap"),
+    "tf.scatter_sub": lambda x, i, u: tf.scatter_sub(x, i[:, 0], u),
+    "index_reduce": lambda x, i, u: ours.index_reduce(x, 0, i[:, 0], u, "mean"),
+    "index_put_ of columns": lambda x, i, u: ours.index_put_(x, (None, i[0, :3] - 1), u[:, :1]),
+    "index_put of elements": lambda x, i, u: ours.index_put(x, (i[:, :1], i - 1), u, True),
+    "segment_reduce": lambda x, i, u: ours.segment_reduce(x * u, "max", offsets=i[0, :4].cumsum(0)),
+    "torch_scatter max": lambda x, i, u: ours.torch_scatter.scatter_max(u, i[:, 0], 0, x)[0],
+    "torch_scatter softmax": lambda x, i, u: ours.torch_scatter.scatter_softmax(x * u, i, 1, 2),
     "atb": lambda x, i, u: ATB_ADD.execute([x, i, u]),
 }
 

@@ -18,8 +18,8 @@ def by_elements(form, *more):
     return lambda x, i, u, **options: form(x, 0, i[:, None].expand(3, 2), u, *more, **options)
 
 
-def by_rows(form):
-    return lambda x, i, u, **options: form(x, 0, i, u, **options)
+def by_rows(form, *more):
+    return lambda x, i, u, **options: form(x, 0, i, u, *more, **options)
 
 
 def by_tuples(form):
@@ -47,7 +47,11 @@ FORMS = {
     **in_and_out_of_place("scatter_reduce", lambda form: by_elements(form, "prod")),
     **in_and_out_of_place("index_add", by_rows),
     **in_and_out_of_place("index_copy", by_rows),
-    "tf.scatter_add": tf.scatter_add,
+    **in_and_out_of_place("index_reduce", lambda form: by_rows(form, "amax")),
+    **in_and_out_of_place(
+        "index_put", lambda form: lambda x, i, u, **options: form(x, [i], u, **options)
+    ),
+    **{f"tf.{name}": getattr(tf, name) for name in tf.__all__ if "_nd" not in name},
     "tf.scatter_nd": by_tuples(lambda x, i, u, **options: tf.scatter_nd(i, u, x.shape, **options)),
     **{f"tf.{name}": by_tuples(getattr(tf, name)) for name in tf.__all__ if "_nd_" in name},
 }

@@ -192,8 +192,12 @@ def test_lists_take_the_targets_type():
 
 def test_every_form_takes_bad_indices():
     functions = [getattr(ascend_scatter, name) for name in ascend_scatter.__all__]
-    functions = [f for f in functions if inspect.isfunction(f) and f is not simulate]
+    functions = [
+        f
+        for f in functions
+        if inspect.isfunction(f) and f not in (simulate, ascend_scatter.segment_reduce)
+    ]
     functions += [getattr(tf, name) for name in tf.__all__]
-    assert len(functions) == 18
+    assert len(functions) == 33
     for function in functions:
         assert inspect.signature(function).parameters["bad_indices"].default == "auto"

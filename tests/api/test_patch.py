@@ -22,14 +22,16 @@ def patched(function, bad_indices="auto"):
 
 
 def test_no_overload_is_left_out():
-    names = {"scatter", "scatter_add", "scatter_reduce", "index_add", "index_copy"}
+    names = {"scatter", "scatter_add", "scatter_reduce", "index_add", "index_copy", "index_reduce"}
     in_torch = {
         name
         for name in torch._C._dispatch_get_all_op_names()
         if name.removeprefix("aten::").split(".")[0].removesuffix("_") in names
         and "dimname" not in name  # Older releases have these, which call the others.
     }
-    assert {overload.operator.name() for overload in aten.OVERLOADS} == in_torch
+    assert {
+        overload.operator.name() for overload in aten.overloads() if overload.name in names
+    } == in_torch
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -27,7 +27,7 @@ def policy_in_force():
 @pytest.fixture(autouse=True)
 def _the_dispatcher_ends_as_it_began():
     def tables():
-        return [torch._C._dispatch_dump(one.operator.name()) for one in aten.OVERLOADS]
+        return [torch._C._dispatch_dump(one.operator.name()) for one in aten.overloads()]
 
     before = tables()
     yield

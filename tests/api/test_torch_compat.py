@@ -98,6 +98,8 @@ NAMES = {
     "torch._C._functorch.is_functionaltensor": ("torch.func", functionalize),
     "torch.library.Library._destroy": ("patch()", patch),
     "torch._ops.OpOverload._dispatch_cache": ("patch()", patch),
+    "torch.ops.aten._index_put_impl_": ("patch()", patch),
+    "torch.ops.aten._segment_reduce_backward": ("patch()", patch),
     "torch._guards.TracingContext": ("patch()", patched_gradient),
     "torch._subclasses.functional_tensor.FunctionalTensorMode": (
         "torch.compile",

@@ -23,6 +23,20 @@ CALLS = {
     },
     "index_add": ("index_add", lambda i, u: {"index": i[0], "source": u}),
     "alpha": ("index_add", lambda i, u: {"index": i[0], "source": u, "alpha": -2}),
+    **{
+        f"index_{reduce}-{include_self}": (
+            "index_reduce",
+            lambda i, u, options={"reduce": reduce, "include_self": include_self}: (
+                {"index": i[0], "source": u} | options
+            ),
+        )
+        for reduce, include_self in [
+            ("prod", True),
+            ("mean", False),
+            ("amax", False),
+            ("amin", True),
+        ]
+    },
     "index_copy": ("index_copy", lambda i, u: {"index": i[0], "source": u}),
 }
 # torch has no gradient for `scatter(reduce=...)`, nor for the aliases.

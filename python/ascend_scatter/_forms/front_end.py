@@ -57,6 +57,14 @@ def run_on_copy(call: Call) -> torch.Tensor:
     return copy
 
 
+def check_indices(
+    indices: torch.Tensor, size: int, axis: int, bad_indices: str, labels: Labels
+) -> None:
+    """Raises where a scatter along an axis of this size would. It launches nothing."""
+    empty_rows = indices.new_empty([0] * axis + [size] + [0] * (axis == 0))
+    run(make_call(empty_rows, indices, 0, axis, "none", bad_indices, labels, row_axes=1))
+
+
 def is_costly_to_copy(tensor: torch.Tensor) -> bool:
     """Whether to check a call before this operand is copied. Tracing copies no data."""
     return not torch.compiler.is_compiling() and is_costly_size(tensor.numel())

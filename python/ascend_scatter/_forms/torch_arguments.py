@@ -12,7 +12,7 @@ _VALUE_LABELS = Labels("input", "dim", "index", "value")
 _SOURCE_LABELS = Labels("input", "dim", "index", "source")
 # torch's names for the reductions, in `scatter` and in `scatter_reduce`.
 _SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
-_REDUCES = {
+REDUCES = {
     "sum": "add",
     "prod": "mul",
     "mean": "mean",
@@ -21,9 +21,10 @@ _REDUCES = {
     "max": "max",
     "min": "min",
 }
+_INDEX_REDUCES = {name: REDUCES[name] for name in ("prod", "mean", "amax", "amin")}
 
 
-def _reduction(reduce: str | None, choices: dict[str | None, str] | dict[str, str]) -> str:
+def reduction_named(reduce: str | None, choices: dict[str | None, str] | dict[str, str]) -> str:
     for name, reduction in choices.items():
         if reduce == name:
             return reduction
@@ -56,7 +57,7 @@ def scatter_call(
     if isinstance(value, Tensor):
         updates = _as_updates(value, input, index)
     reduction, labels = (
-        _reduction(reduce, _SCATTER_REDUCES),
+        reduction_named(reduce, _SCATTER_REDUCES),
         SRC_LABELS if value is None else _VALUE_LABELS,
     )
     return make_call(input, index, updates, dim, reduction, bad_indices, labels)
@@ -71,7 +72,7 @@ def reduce_call(
     include_self: bool,
     bad_indices: str,
 ) -> Call:
-    reduction = _reduction(reduce, _REDUCES)
+    reduction = reduction_named(reduce, REDUCES)
     return make_call(
         input, index, src, dim, reduction, bad_indices, SRC_LABELS, include_self=include_self
     )
@@ -85,10 +86,33 @@ def row_call(
     reduction: str,
     bad_indices: str,
     alpha: Number = 1,
+    include_self: bool = True,
 ) -> Call:
     require_tensor(index, "index")
     if index.dim() > 1:
         raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")
     return make_call(
-        input, index, source, dim, reduction, bad_indices, _SOURCE_LABELS, row_axes=1, alpha=alpha
+        input,
+        index,
+        source,
+        dim,
+        reduction,
+        bad_indices,
+        _SOURCE_LABELS,
+        include_self=include_self,
+        row_axes=1,
+        alpha=alpha,
     )
+
+
+def row_reduce_call(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    source: Tensor,
+    reduce: str,
+    include_self: bool,
+    bad_indices: str,
+) -> Call:
+    reduction = reduction_named(reduce, _INDEX_REDUCES)
+    return row_call(input, dim, index, source, reduction, bad_indices, include_self=include_self)

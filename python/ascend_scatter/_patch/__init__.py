@@ -73,8 +73,9 @@ class Patch:
 
 
 def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch:
-    """Sends torch's scatter*, index_add* and index_copy* calls to this package, on all threads.
+    """Sends torch's indexed writes to this package, on all threads.
 
+    They are scatter*, index_add, index_copy, index_reduce, index_put, segment_reduce and bincount.
     Calls that the package does not support stay with torch. Use the result in a `with` statement,
     or call its `undo()`, to end the patch.
 
@@ -175,18 +176,19 @@ def _activate(patches: list[Patch]) -> None:
 
 def _clear_dispatch_caches() -> None:
     """Tracers cache which keys have kernels. After a change, an old entry can lose a gradient."""
-    for overload in aten.OVERLOADS:
+    for overload in aten.overloads():
         _torch_compat.clear_dispatch_cache(overload.operator)
 
 
 def _take_over(key: str) -> torch.library.Library:
+    overloads = list(aten.overloads())
     library = torch.library.Library("aten", "IMPL")
     in_autograd = key.startswith("Autograd")
     serve = aten.serve_with_gradient if in_autograd else aten.serve
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-        for overload in aten.OVERLOADS:
-            if overload.differentiable or not in_autograd:
+        for overload in overloads:
+            if overload.differentiable if in_autograd else overload.on_device:
                 kernel = _kernel(overload, key, serve)
                 library.impl(overload.operator, kernel, key, with_keyset=True, allow_override=True)
                 _recent_kernels.append(torch.library.get_kernel(overload.operator, key))

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch_geometric.utils import scatter as aggregate
 
-from ascend_scatter import patch, simulate
+from ascend_scatter import patch, simulate, torch_scatter
 from ascend_scatter._patch import aten
 from support.aten_calls import CALLS, STYLES, call, operands
 from support.stand_in import expect_host_waits, launch_count
@@ -52,6 +52,49 @@ def test_the_backward_pass_on_the_devices_own_thread():
         return torch.autograd.grad(result, x, x.detach())[0]
 
     assert_served(gradient, operands(), launches=2)
+
+
+def assigned(x, key, values):
+    x[key] = values
+    return x
+
+
+PUTS = {
+    "rows": lambda x, i, u: assigned(x, i, u),
+    "a number": lambda x, i, u: assigned(x, i, 7),
+    "columns": lambda x, i, u: assigned(x, (slice(None), i), u[0, 0]),
+    "apart": lambda x, i, u: assigned(x, (i, slice(None), i), u[:, :, 0]),
+    "accumulate": lambda x, i, u: x.index_put((i, i), u[:, 0], True),
+}
+
+
+@pytest.mark.parametrize("case", PUTS)
+def test_index_put(case):
+    tensors = torch.randn(5, 5, 5), torch.tensor([-1, 0, 2]), torch.randn(3, 5, 5)
+    assert_served(PUTS[case], tensors)
+
+
+def test_a_float8_cache():
+    cache, rows = torch.zeros(4, 64, dtype=torch.uint8), torch.randint(256, (2, 64)).byte()
+    tensors = on_npu([cache, torch.tensor([3, 1]), rows])
+    with patch(), expect_host_waits(0):
+        tensors[0].view(torch.float8_e4m3fn)[tensors[1]] = tensors[2].view(torch.float8_e4m3fn)
+    assert_same(tensors[0].cpu()[[3, 1]], rows)
+
+
+@pytest.mark.parametrize("bounds", ["lengths", "offsets"])
+@pytest.mark.parametrize("reduce", ["sum", "prod", "mean", "max", "min"])
+def test_segment_reduce(reduce, bounds):
+    tensors = torch.randint(9, (6, 8)).float(), torch.tensor([0, 2, 4])
+    assert_served(lambda data, one: torch.segment_reduce(data, reduce, **{bounds: one}), tensors, 2)
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean", "max"])
+def test_torch_scatter(reduce):
+    src, index = torch.randint(9, (6, 8)).float(), torch.tensor([0, 0, 0, 0, 3, 3])
+    assert_served(lambda *both: torch_scatter.scatter(*both, 0, None, 4, reduce), (src, index))
+    offsets = torch.tensor([0, 4, 4, 6])
+    assert_served(lambda *both: torch_scatter.segment_csr(*both, None, reduce), (src, offsets), 2)
 
 
 @pytest.mark.parametrize("reduce", ["sum", "max"])
@@ -141,7 +184,7 @@ def test_float64_and_any_call_after_undo_go_to_torch_npu(case):
 
 def test_torch_npus_kernels_are_restored():
     def tables():
-        return [torch._C._dispatch_dump(one.operator.name()) for one in aten.OVERLOADS]
+        return [torch._C._dispatch_dump(one.operator.name()) for one in aten.overloads()]
 
     before = tables()
     with patch(bad_indices="skip"):

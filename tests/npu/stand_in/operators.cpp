@@ -1,5 +1,5 @@
-// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros and gather. They move
-// elements and convert nothing, so nothing here can stand in for our kernel's arithmetic.
+// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros, fill_, stack and gather,
+// and the two that turn offsets into segment numbers. None can stand in for our kernel.
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -22,6 +22,12 @@ int64_t ElementBytes(aclDataType type) {
   if (type == ACL_INT8 || type == ACL_UINT8 || type == ACL_BOOL) return 1;
   if (type == ACL_INT16 || type == ACL_FLOAT16 || type == ACL_BF16) return 2;
   return type == ACL_INT32 || type == ACL_FLOAT ? 4 : 8;
+}
+
+int64_t ElementCount(const Tensor& tensor) {
+  int64_t count = 1;
+  for (const int64_t extent : tensor.shape) count *= extent;
+  return count;
 }
 
 // `from` has the rank of `to`.
@@ -52,9 +58,7 @@ int PlanCopy(const Tensor& to, Tensor from, uint64_t* workspace_bytes, Task** ex
 // For an int64 index. As aclnnGather's manual says, a negative index counts from the end.
 void Gather(const Tensor& from, size_t dim, const Tensor& index, const Tensor& to) {
   const int64_t bytes = ElementBytes(to.type);
-  int64_t count = 1;
-  for (const int64_t extent : to.shape) count *= extent;
-  for (int64_t element = 0; element < count; ++element) {
+  for (int64_t element = 0; element < ElementCount(to); ++element) {
     const uint8_t* source = from.data;
     const uint8_t* index_entry = index.data;
     uint8_t* target = to.data;
@@ -71,6 +75,32 @@ void Gather(const Tensor& from, size_t dim, const Tensor& index, const Tensor& t
     if (position < 0) position += from.shape[dim];
     std::memcpy(target, source + position * from.strides[dim] * bytes, static_cast<size_t>(bytes));
   }
+}
+
+template <typename T>
+T Read(const void* address) {
+  T value;
+  std::memcpy(&value, address, sizeof(value));
+  return value;
+}
+
+// Of contiguous int32 or int64.
+int32_t IntegerAt(const Tensor& tensor, int64_t place) {
+  return Read<int32_t>(tensor.data + place * ElementBytes(tensor.type));
+}
+
+// Each element of `to`, which is contiguous int32, becomes `value(place)`, in order.
+template <typename Value>
+int PlanIntegers(const Tensor& from, const Tensor& to, uint64_t* workspace_bytes, Task** executor,
+                 Value value) {
+  if (to.type != ACL_INT32 || (from.type != ACL_INT32 && from.type != ACL_INT64))
+    return kInvalidParameter;
+  *workspace_bytes = 0;
+  *executor = new Task([to, value] {
+    for (int64_t place = 0; place < ElementCount(to); ++place)
+      reinterpret_cast<int32_t*>(to.data)[place] = value(place);
+  });
+  return ACL_SUCCESS;
 }
 
 int Execute(Task* executor, aclrtStream stream) {
@@ -101,17 +131,9 @@ int aclnnInplaceCopyGetWorkspaceSize(const Tensor* to, const Tensor* from,
   return PlanCopy(*to, *from, workspace_bytes, executor);
 }
 
-int aclnnInplaceCopy(void*, uint64_t, Task* executor, aclrtStream stream) {
-  return Execute(executor, stream);
-}
-
 int aclnnInplaceZeroGetWorkspaceSize(const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
   static uint8_t zero[sizeof(uint64_t)] = {};
   return PlanCopy(*to, {{}, {}, to->type, zero}, workspace_bytes, executor);
-}
-
-int aclnnInplaceZero(void*, uint64_t, Task* executor, aclrtStream stream) {
-  return Execute(executor, stream);
 }
 
 int aclnnGatherGetWorkspaceSize(const Tensor* from, int64_t dim, const Tensor* index,
@@ -125,9 +147,95 @@ int aclnnGatherGetWorkspaceSize(const Tensor* from, int64_t dim, const Tensor* i
   return ACL_SUCCESS;
 }
 
-int aclnnGather(void*, uint64_t, Task* executor, aclrtStream stream) {
-  return Execute(executor, stream);
+double* aclCreateScalar(const void* value, aclDataType type) {
+  if (type == ACL_INT64) return new double(static_cast<double>(Read<int64_t>(value)));
+  return new double(type == ACL_BOOL ? Read<uint8_t>(value) : Read<double>(value));
 }
+
+int aclDestroyScalar(const double* scalar) {
+  delete scalar;
+  return ACL_SUCCESS;
+}
+
+std::vector<Tensor>* aclCreateTensorList(const Tensor* const* tensors, uint64_t count) {
+  auto* list = new std::vector<Tensor>;
+  for (uint64_t i = 0; i < count; ++i) {
+    list->push_back(*tensors[i]);
+    delete tensors[i];
+  }
+  return list;
+}
+
+int aclDestroyTensorList(const std::vector<Tensor>* list) {
+  delete list;
+  return ACL_SUCCESS;
+}
+
+int aclnnInplaceFillScalarGetWorkspaceSize(const Tensor* to, const double* value,
+                                           uint64_t* workspace_bytes, Task** executor) {
+  if (to->type != ACL_FLOAT && to->type != ACL_INT32) return kInvalidParameter;
+  *workspace_bytes = 0;
+  *executor = new Task([to = *to, value = *value] {
+    auto real = static_cast<float>(value);
+    int32_t integer = to.type == ACL_INT32 ? static_cast<int32_t>(value) : 0;
+    void* bits = to.type == ACL_INT32 ? static_cast<void*>(&integer) : &real;
+    const std::vector<int64_t> ones(to.shape.size(), 1);
+    CopyAxis(to, {ones, ones, to.type, static_cast<uint8_t*>(bits)}, 0, 0, 0);
+  });
+  return ACL_SUCCESS;
+}
+
+int aclnnStackGetWorkspaceSize(const std::vector<Tensor>* parts, int64_t dim, const Tensor* to,
+                               uint64_t* workspace_bytes, Task** executor) {
+  for (const Tensor& part : *parts) {
+    if (part.type != to->type) return kInvalidParameter;
+  }
+  if (dim < 0) dim += static_cast<int64_t>(to->shape.size());
+  Tensor slice = *to;
+  const int64_t step = slice.strides[static_cast<size_t>(dim)] * ElementBytes(to->type);
+  slice.shape.erase(slice.shape.begin() + dim);
+  slice.strides.erase(slice.strides.begin() + dim);
+  *workspace_bytes = 0;
+  *executor = new Task([parts = *parts, slice, step] {
+    Tensor next = slice;
+    for (const Tensor& part : parts) {
+      CopyAxis(next, part, 0, 0, 0);
+      next.data += step;
+    }
+  });
+  return ACL_SUCCESS;
+}
+
+// Along the last axis.
+int aclnnCumsumGetWorkspaceSize(const Tensor* from, int64_t /*dim*/, aclDataType /*type*/,
+                                const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
+  return PlanIntegers(*from, *to, workspace_bytes, executor,
+                      [from = *from, to = *to](int64_t place) {
+                        return IntegerAt(from, place) +
+                               (place % to.shape.back() == 0 ? 0 : IntegerAt(to, place - 1));
+                      });
+}
+
+int aclnnSubsGetWorkspaceSize(const Tensor* from, const double* other, const double* alpha,
+                              const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
+  const auto less = static_cast<int32_t>(*other * *alpha);
+  return PlanIntegers(*from, *to, workspace_bytes, executor, [from = *from, less](int64_t place) {
+    return IntegerAt(from, place) - less;
+  });
+}
+
+#define RUN_WHAT_WAS_PLANNED(name)                                \
+  int name(void*, uint64_t, Task* executor, aclrtStream stream) { \
+    return Execute(executor, stream);                             \
+  }
+
+RUN_WHAT_WAS_PLANNED(aclnnInplaceCopy)
+RUN_WHAT_WAS_PLANNED(aclnnInplaceZero)
+RUN_WHAT_WAS_PLANNED(aclnnInplaceFillScalar)
+RUN_WHAT_WAS_PLANNED(aclnnGather)
+RUN_WHAT_WAS_PLANNED(aclnnStack)
+RUN_WHAT_WAS_PLANNED(aclnnCumsum)
+RUN_WHAT_WAS_PLANNED(aclnnSubs)
 
 }  // extern "C"
 }  // namespace stand_in

@@ -1,0 +1,51 @@
+"""Serves the operators whose arguments start with a target, an axis, an index and the updates."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .operands import DTYPES, are_plain
+
+
+def _torch_is_stricter(name: str, input: Tensor, index: Tensor, source: Any, alpha: Any) -> bool:
+    """The forms take a few calls that torch refuses, and a patch must not make those valid."""
+    if name == "index_copy":
+        return index.dtype != torch.int64
+    return name in ("index_add", "index_reduce") and (
+        input.dim() != source.dim()
+        or (alpha != 1 and input.is_floating_point() and abs(alpha) > torch.finfo(input.dtype).max)
+    )
+
+
+def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> bool:
+    """torch has its own rules for an `out` that needs a cast or a new shape, or is an alias."""
+    others = (index, updates) if out is input else (input, index, updates)
+    return (
+        type(out) in (Tensor, torch.nn.Parameter)
+        and (out.dtype, out.device) == (input.dtype, input.device)
+        and (out.shape == input.shape or out.numel() == 0)
+        and not any(
+            isinstance(other, Tensor) and other.untyped_storage() is out.untyped_storage()
+            for other in others
+        )
+    )
+
+
+def serve(
+    form: Callable[..., Tensor], *args: Any, out: Tensor | None = None, **options: Any
+) -> Tensor | None:
+    """`form` takes the same arguments as the operator, except `out`."""
+    input, _, index, updates = args[:4]
+    name = form.__name__.removesuffix("_")
+    if (
+        not (are_plain(input, index, updates) and input.dtype in DTYPES)
+        or _torch_is_stricter(name, input, index, updates, options.get("alpha", 1))
+        or not (out is None or _can_receive(out, input, index, updates))
+    ):
+        return None
+    result = form(*args, **options)
+    if out is None:
+        return result
+    return (out if out.shape == result.shape else out.resize_(result.shape)).copy_(result)

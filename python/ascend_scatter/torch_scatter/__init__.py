@@ -1,0 +1,93 @@
+"""The functions of torch_scatter 2.1.2, on this package's kernel. See docs/torch-scatter.md."""
+
+import sys
+import warnings
+
+from . import utils as utils
+from .composite import scatter_log_softmax, scatter_logsumexp, scatter_softmax, scatter_std
+from .scatter import (
+    scatter,
+    scatter_add,
+    scatter_max,
+    scatter_mean,
+    scatter_min,
+    scatter_mul,
+    scatter_sum,
+)
+from .segment_coo import (
+    gather_coo,
+    segment_add_coo,
+    segment_coo,
+    segment_max_coo,
+    segment_mean_coo,
+    segment_min_coo,
+    segment_sum_coo,
+)
+from .segment_csr import (
+    gather_csr,
+    segment_add_csr,
+    segment_csr,
+    segment_max_csr,
+    segment_mean_csr,
+    segment_min_csr,
+    segment_sum_csr,
+)
+
+__version__ = "2.1.2"
+__all__ = [
+    "gather_coo",
+    "gather_csr",
+    "install",
+    "scatter",
+    "scatter_add",
+    "scatter_log_softmax",
+    "scatter_logsumexp",
+    "scatter_max",
+    "scatter_mean",
+    "scatter_min",
+    "scatter_mul",
+    "scatter_softmax",
+    "scatter_std",
+    "scatter_sum",
+    "segment_add_coo",
+    "segment_add_csr",
+    "segment_coo",
+    "segment_csr",
+    "segment_max_coo",
+    "segment_max_csr",
+    "segment_mean_coo",
+    "segment_mean_csr",
+    "segment_min_coo",
+    "segment_min_csr",
+    "segment_sum_coo",
+    "segment_sum_csr",
+]
+
+# Each submodule of torch_scatter, and the one here that has its functions.
+_SUBMODULES = {
+    name: name for name in ("composite", "scatter", "segment_coo", "segment_csr", "utils")
+}
+_SUBMODULES |= {f"composite.{name}": "composite" for name in ("logsumexp", "softmax", "std")}
+
+
+def install() -> None:
+    """Makes `import torch_scatter` and its submodules give this module, for the whole process.
+
+    Call it before importing a library that looks for torch_scatter, such as PyTorch Geometric.
+
+    Example:
+        >>> import subprocess, sys
+        >>> program = "import ascend_scatter as a; a.torch_scatter.install(); import torch_scatter"
+        >>> subprocess.run([sys.executable, "-c", program]).returncode
+        0
+    """
+    ours = sys.modules[__name__]
+    if sys.modules.get("torch_scatter") is ours:
+        return
+    for name in ("torch_scatter", "torch_geometric"):
+        if name in sys.modules:
+            message = f"{name} was imported before install(), so what it has found stays in use"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+    sys.modules["torch_scatter"] = ours
+    for theirs, name in _SUBMODULES.items():
+        sys.modules[f"torch_scatter.{theirs}"] = sys.modules[f"{__name__}.{name}"]

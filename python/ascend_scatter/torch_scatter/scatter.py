@@ -1,0 +1,91 @@
+"""Reductions of the values that have the same index."""
+
+from torch import Tensor
+
+from ._arguments import documented, groups_of
+from ._reductions import SCATTER_REDUCERS, pick, reducer_named
+
+
+@documented("Reduces each group.", "tensor([3., 0., 5.])", ', reduce="max"')
+def scatter(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    reduce: str = "sum",
+) -> Tensor:
+    reducer = reducer_named(reduce, SCATTER_REDUCERS)
+    return reducer(groups_of(src, index, dim, out, dim_size), src, out)
+
+
+@documented("The sum of each group.", "tensor([4., 0., 5.])")
+def scatter_sum(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    return scatter(src, index, dim, out, dim_size, "sum")
+
+
+@documented("Another name for the sum of each group.", "tensor([4., 0., 5.])")
+def scatter_add(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    return scatter(src, index, dim, out, dim_size, "add")
+
+
+@documented("The product of each group. An empty one gives 1.", "tensor([3., 1., 5.])")
+def scatter_mul(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    return scatter(src, index, dim, out, dim_size, "mul")
+
+
+@documented("The mean of each group. An empty one gives 0.", "tensor([2., 0., 5.])")
+def scatter_mean(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    return scatter(src, index, dim, out, dim_size, "mean")
+
+
+@documented(
+    "The minimum of each group, and its first position.",
+    "(tensor([1., 0., 5.]), tensor([0, 3, 2]))",
+)
+def scatter_min(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> tuple[Tensor, Tensor]:
+    return pick(groups_of(src, index, dim, out, dim_size), src, out, "min")
+
+
+@documented(
+    "The maximum of each group, and its first position.",
+    "(tensor([3., 0., 5.]), tensor([1, 3, 2]))",
+)
+def scatter_max(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> tuple[Tensor, Tensor]:
+    return pick(groups_of(src, index, dim, out, dim_size), src, out, "max")

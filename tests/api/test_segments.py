@@ -1,0 +1,129 @@
+"""segment_reduce and bincount against torch's own."""
+
+import math
+
+import pytest
+import torch
+from torch import tensor
+
+from ascend_scatter import patch, segment_reduce, simulate
+from support.tensors import assert_same
+
+REDUCES = ["sum", "prod", "mean", "max", "min"]
+LENGTHS = tensor([[2, 0, 4, 1, 0], [0, 0, 3, 3, 1]])
+BOUNDS = {
+    "lengths": ((7, 3), {"lengths": LENGTHS[0]}),
+    "int32 lengths on axis 1": ((2, 7), {"lengths": LENGTHS.int(), "axis": 1}),
+    "offsets that leave out both ends": ((7,), {"offsets": tensor([1, 1, 4, 6])}),
+    "offsets on axis 1": ((2, 7, 3), {"offsets": tensor([[0, 3, 7], [0, 0, 7]]), "axis": -2}),
+}
+
+
+def with_gradient(function, data, reduce, **options):
+    leaf = data.clone().requires_grad_()
+    result = function(leaf, reduce, **options)
+    weights = torch.arange(float(result.numel())).view(result.shape) - 2.5
+    return result, torch.autograd.grad(result, leaf, weights.to(data.dtype))[0]
+
+
+@pytest.mark.parametrize("initial", [None, 0, 0.5])
+@pytest.mark.parametrize("bounds", BOUNDS)
+@pytest.mark.parametrize("reduce", REDUCES)
+def test_the_function(reduce, bounds, initial):
+    shape, options = BOUNDS[bounds]
+    arguments, options = (torch.randn(shape), reduce), options | {"initial": initial}
+    wanted = with_gradient(
+        torch.segment_reduce, *arguments, **options | {"axis": options.get("axis", 0) % len(shape)}
+    )
+    torch.testing.assert_close(
+        with_gradient(segment_reduce, *arguments, **options), wanted, equal_nan=True
+    )
+
+
+@pytest.mark.parametrize("initial", [None, 2])
+@pytest.mark.parametrize("reduce", REDUCES)
+def test_a_patch_keeps_torchs_gradients_for_ties_zeros_and_nan(reduce, initial):
+    data = tensor([0, 0, 1, 2, 2, -3, math.nan])[torch.randint(7, (7, 300))]
+    options = {"lengths": LENGTHS[0], "initial": initial}
+    wanted = with_gradient(torch.segment_reduce, data, reduce, **options)
+    with patch(["cpu"]), simulate() as sim:
+        result = torch.segment_reduce(data, reduce, **options)
+        forward_launches = len(sim.launches)
+        actual = with_gradient(torch.segment_reduce, data, reduce, **options)
+    assert len(sim.launches) > 2 * forward_launches > 0
+    torch.testing.assert_close((result, *actual), (wanted[0], *wanted), equal_nan=True)
+
+
+def test_ties_share_the_gradient_and_initial_takes_none():
+    data = tensor([2.0, 2, 1], requires_grad=True)
+    result = segment_reduce(data, "max", lengths=tensor([3]), initial=2)
+    assert torch.autograd.grad(-result, data)[0].tolist() == [-0.5, -0.5, 0]
+
+
+@pytest.mark.parametrize("initial", [None, 100])
+def test_a_narrow_mean_does_not_overflow(initial):
+    data = torch.full((4000,), 100, dtype=torch.float16)
+    assert segment_reduce(data, "mean", lengths=tensor([4000]), initial=initial).item() == 100
+
+
+def test_no_data_and_no_segments():
+    assert segment_reduce(torch.ones(0, 2), "prod", lengths=tensor([0])).tolist() == [[1, 1]]
+    assert segment_reduce(torch.ones(3, 2), "sum", offsets=tensor([1])).shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"lengths": None}, TypeError, "exactly one of lengths and offsets"),
+        ({"offsets": tensor([0, 3])}, TypeError, "exactly one of lengths and offsets"),
+        ({"lengths": [3]}, TypeError, "lengths must be a torch.Tensor"),
+        ({"lengths": tensor([3.0])}, TypeError, "lengths has dtype float32"),
+        ({"data": tensor([1, 2, 3])}, TypeError, "data has dtype int64"),
+        ({"lengths": tensor([4, -1])}, ValueError, r"lengths\[1\] is -1"),
+        ({"lengths": tensor([1, 1])}, ValueError, "the sum of lengths is 2, but must be 3"),
+        ({"lengths": None, "offsets": tensor([0, 2, 1])}, ValueError, r"offsets\[2\] is 1"),
+        ({"lengths": None, "offsets": tensor([0, 4])}, ValueError, r"offsets\[1\] is 4"),
+        ({"lengths": tensor([[3]])}, ValueError, r"lengths has shape \[1, 1\]"),
+        ({"data": torch.ones(3, 3), "axis": 1}, ValueError, "those before axis 1"),
+        ({"axis": 1}, IndexError, "axis is 1"),
+        ({"reduce": "add"}, ValueError, "reduce is 'add'"),
+        ({"initial": 1e39}, ValueError, "initial is 1e"),
+    ],
+)
+def test_bad_arguments(arguments, error, message):
+    with pytest.raises(error, match=message):
+        segment_reduce(
+            **{"data": torch.ones(3), "reduce": "sum", "lengths": tensor([3])} | arguments
+        )
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int16, torch.int32, torch.int64], ids=str)
+@pytest.mark.parametrize(
+    ("weights", "minlength", "launches"),
+    [
+        (None, 0, 1),
+        (None, 300, 1),
+        (torch.float32, 0, 1),
+        (torch.float16, 0, 0),
+        (torch.int64, 0, 0),
+    ],
+    ids=str,
+)
+def test_bincount(dtype, weights, minlength, launches):
+    arguments = (
+        torch.randint(256, (99,), dtype=dtype),
+        weights and torch.randint(9, (99,)).to(weights),
+        minlength,
+    )
+    with patch(["cpu"]), simulate() as sim:
+        counts = torch.bincount(*arguments)
+    assert len(sim.launches) == launches
+    assert_same(counts, torch.bincount(*arguments))
+
+
+def test_a_patch_leaves_bad_calls_to_torch():
+    with patch(["cpu"], "skip"):
+        with pytest.raises(RuntimeError, match="non-negative"):
+            torch.bincount(tensor([1, -1]))
+        with pytest.raises(RuntimeError, match="sum"):
+            torch.segment_reduce(torch.ones(3), "sum", lengths=tensor([2]))
