@@ -13,7 +13,7 @@ from .front_end import make_call, run
 
 
 class Groups(NamedTuple):
-    index: Tensor  # Expanded to the shape of the elements.
+    numbers: Tensor  # Of each element's group. It is expanded to the shape of the elements.
     dim: int  # Not negative.
     size: int  # How many groups there are along `dim`.
     bad_indices: str
@@ -21,16 +21,18 @@ class Groups(NamedTuple):
 
     def shape(self) -> list[int]:
         """Of a tensor with one value per group."""
-        return [self.size if dim == self.dim else size for dim, size in enumerate(self.index.shape)]
+        return [
+            self.size if dim == self.dim else size for dim, size in enumerate(self.numbers.shape)
+        ]
 
     def filled(self, value: Number, dtype: torch.dtype) -> Tensor:
-        return copy_for_tracing(self.index.new_full((), value, dtype=dtype).expand(self.shape()))
+        return copy_for_tracing(self.numbers.new_full((), value, dtype=dtype).expand(self.shape()))
 
     def call(
         self, target: Tensor, elements: Tensor | Number, reduction: str, include_self: bool = True
     ) -> Call:
         options = (self.dim, reduction, self.bad_indices, self.labels)
-        return make_call(target, self.index, elements, *options, include_self=include_self)
+        return make_call(target, self.numbers, elements, *options, include_self=include_self)
 
     def reduce(self, elements: Tensor, reduction: str, empty: Number = 0) -> Tensor:
         """An empty group gets the value `empty`."""
@@ -42,7 +44,9 @@ class Groups(NamedTuple):
 
     def counts(self) -> Tensor:
         """The size of each group, as int32. It broadcasts to `shape()`."""
-        once = self._replace(index=Sites(self.index, self.dim, self.size).without_repeats().indices)
+        once = self._replace(
+            numbers=Sites(self.numbers, self.dim, self.size).without_repeats().indices
+        )
         return run(once.call(once.filled(0, torch.int32), 1, "add"))
 
     def take(self, values: Tensor) -> Tensor:
@@ -56,14 +60,14 @@ class _Take(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, values: Tensor, groups: Groups) -> Tensor:
-        ctx.save_for_backward(groups.index)
+        ctx.save_for_backward(groups.numbers)
         ctx.options = (groups.dim, groups.size, "skip", groups.labels)
         if groups.size == 0:
-            return values.new_zeros(groups.index.shape)
-        return Sites(groups.index, groups.dim, groups.size).gather(values)
+            return values.new_zeros(groups.numbers.shape)
+        return Sites(groups.numbers, groups.dim, groups.size).gather(values)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         groups = Groups(*ctx.saved_tensors, *ctx.options)
-        sites = Sites(groups.index, groups.dim, groups.size)
+        sites = Sites(groups.numbers, groups.dim, groups.size)
         return sites.scatter_(groups.filled(0, grad.dtype), grad, "add"), None

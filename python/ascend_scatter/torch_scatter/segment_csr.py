@@ -89,5 +89,5 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor
     shape[dim] = out.shape[dim] if dim < out.dim() else 0
     require_out(out, src, shape)
     groups = groups_of_offsets(indptr, shape, _LABELS)
-    covered = (groups.index >= 0) & (groups.index < groups.size)
+    covered = (groups.numbers >= 0) & (groups.numbers < groups.size)
     return out.copy_(torch.where(covered, groups.take(src), out))
