@@ -24,9 +24,9 @@ def test_a_tile_of_more_bursts_than_one_transfer_takes():
 
 @pytest.mark.parametrize("run", range(3, 8))
 def test_chunks_that_are_full_of_totals(run):
-    index = torch.arange(840) // run
-    input, updates = values((280, 2), torch.int32), values((840, 2), torch.int32)
-    for cores in (2, 3, 5):
+    index = torch.arange(3840) // run
+    input, updates = values((1280, 2), torch.int32), values((3840, 2), torch.int32)
+    for cores in (5, 8, 12):
         operands = (guarded(input), expand_rows(index, updates, 0), updates)
         check(small_chip(cores, 188416, "merged_rows"), *operands, 0, "add")
 
@@ -54,9 +54,10 @@ def test_pieces_with_gaps_as_long_as_their_padding():
 
 
 def test_a_sum_with_the_bits_of_its_sort_key():
-    updates = torch.zeros(512, dtype=torch.int32)
-    updates[::8] = -(2**31) + 2**24
-    input, index = torch.zeros(4, dtype=torch.int32), torch.zeros(512, dtype=torch.int32)
+    first_key, target, count = -(2**31) + 2**24, 3, 384
+    updates = torch.zeros(count, dtype=torch.int32)
+    updates[::8] = first_key + target
+    input, index = torch.zeros(4, dtype=torch.int32), torch.full((count,), target)
     check(small_chip(1, 188416, "sorted"), input, index, updates, 0, "add")
 
 
