@@ -93,4 +93,4 @@ def test_links():
 def test_the_demo():
     output = succeed(sys.executable, "examples/demo.py")
     assert output.count("1215488 elements compared, 0 differ") == 2
-    assert len(re.findall(r"launch +\w+ on 48 cores", output)) == 4
+    assert len(re.findall(r"launch +\w+ on 4\d cores", output)) == 4

@@ -18,7 +18,7 @@ THREADS = 8
 
 def test_eight_threads_share_operands_and_one_target():
     """Each forces its own strategy on its own slab. Neighbouring slabs share a block."""
-    target, updates = torch.randint(-9, 9, (2, THREADS, 21, 67), dtype=torch.int16)
+    target, updates = torch.randint(-9, 9, (2, THREADS, 21, 67), dtype=torch.int32)
     indices, rounds = torch.randint(21, (21, 67)), 25
     together = threading.Barrier(THREADS, timeout=60)
 

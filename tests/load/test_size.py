@@ -5,7 +5,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
-from support.kernel import suited
+from support.kernel import should_serve, suited
 from support.memory import peak_grows_under, untouched_zeros
 from support.tensors import assert_same, expected
 
@@ -48,8 +48,16 @@ def far_apart(tensor):
     return spread[:, -tensor.shape[1] :].copy_(tensor)
 
 
-@pytest.mark.parametrize("dtype", [torch.int8, torch.float32], ids=str)
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize(
+    ("strategy", "dtype"),
+    [
+        (strategy, dtype)
+        for strategy in STRATEGIES
+        for dtype in (torch.int8, torch.float32)
+        if should_serve(strategy, dtype, "add")
+    ],
+    ids=str,
+)
 def test_every_operand_spans_over_two_to_the_32_elements(strategy, dtype):
     axis = 0 if strategy == "select" else 1
     input, updates = torch.randint(-9, 9, (2, 6, 300)).to(dtype)

@@ -63,7 +63,7 @@ def groups_of_lengths(lengths: Tensor, shape: list[int], labels: Labels) -> Grou
             sums == count, sums, f"the sum of {labels.indices}", f"{count}, the axis's size"
         )
     ends = lengths.cumsum(-1, dtype=torch.int32)
-    return _groups(_bounds_up_to(ends, count), lengths.shape[-1], shape, labels)
+    return _groups(_bounds_up_to(ends, count, 0), lengths.shape[-1], shape, labels)
 
 
 def groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -> Groups:
@@ -75,14 +75,16 @@ def groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -> Grou
         _require_all(
             holds, given, labels.indices, f"from 0 to {count}, and no less than the one before"
         )
-    return _groups(_bounds_up_to(offsets, count) - 1, max(offsets.shape[-1] - 1, 0), shape, labels)
+    return _groups(_bounds_up_to(offsets, count, -1), max(offsets.shape[-1] - 1, 0), shape, labels)
 
 
-def _bounds_up_to(bounds: Tensor, count: int) -> Tensor:
-    """For each of `count` positions, how many bounds are at it or before it."""
+def _bounds_up_to(bounds: Tensor, count: int, start: int) -> Tensor:
+    """For each of `count` positions: `start`, plus the number of bounds at it or before it."""
     marks = copy_for_tracing(
         bounds.new_zeros((), dtype=torch.int32).expand(*bounds.shape[:-1], count)
     )
+    if start != 0:
+        marks[..., :1].fill_(start)
     return run(make_call(marks, bounds, 1, -1, "add", "skip")).cumsum(-1, dtype=torch.int32)
 
 

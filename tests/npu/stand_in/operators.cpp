@@ -1,5 +1,5 @@
 // libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros, fill_, stack and gather,
-// and the two that turn offsets into segment numbers. None can stand in for our kernel.
+// and the cumsum that numbers segments. None can stand in for our kernel.
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -216,14 +216,6 @@ int aclnnCumsumGetWorkspaceSize(const Tensor* from, int64_t /*dim*/, aclDataType
                       });
 }
 
-int aclnnSubsGetWorkspaceSize(const Tensor* from, const double* other, const double* alpha,
-                              const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
-  const auto less = static_cast<int32_t>(*other * *alpha);
-  return PlanIntegers(*from, *to, workspace_bytes, executor, [from = *from, less](int64_t place) {
-    return IntegerAt(from, place) - less;
-  });
-}
-
 #define RUN_WHAT_WAS_PLANNED(name)                                \
   int name(void*, uint64_t, Task* executor, aclrtStream stream) { \
     return Execute(executor, stream);                             \
@@ -235,7 +227,6 @@ RUN_WHAT_WAS_PLANNED(aclnnInplaceFillScalar)
 RUN_WHAT_WAS_PLANNED(aclnnGather)
 RUN_WHAT_WAS_PLANNED(aclnnStack)
 RUN_WHAT_WAS_PLANNED(aclnnCumsum)
-RUN_WHAT_WAS_PLANNED(aclnnSubs)
 
 }  // extern "C"
 }  // namespace stand_in
