@@ -89,20 +89,6 @@ int32_t IntegerAt(const Tensor& tensor, int64_t place) {
   return Read<int32_t>(tensor.data + place * ElementBytes(tensor.type));
 }
 
-// Each element of `to`, which is contiguous int32, becomes `value(place)`, in order.
-template <typename Value>
-int PlanIntegers(const Tensor& from, const Tensor& to, uint64_t* workspace_bytes, Task** executor,
-                 Value value) {
-  if (to.type != ACL_INT32 || (from.type != ACL_INT32 && from.type != ACL_INT64))
-    return kInvalidParameter;
-  *workspace_bytes = 0;
-  *executor = new Task([to, value] {
-    for (int64_t place = 0; place < ElementCount(to); ++place)
-      reinterpret_cast<int32_t*>(to.data)[place] = value(place);
-  });
-  return ACL_SUCCESS;
-}
-
 int Execute(Task* executor, aclrtStream stream) {
   const std::unique_ptr<Task> task(executor);
   return Submit(stream, *task);
@@ -206,14 +192,18 @@ int aclnnStackGetWorkspaceSize(const std::vector<Tensor>* parts, int64_t dim, co
   return ACL_SUCCESS;
 }
 
-// Along the last axis.
+// Along the last axis, into int32.
 int aclnnCumsumGetWorkspaceSize(const Tensor* from, int64_t /*dim*/, aclDataType /*type*/,
                                 const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
-  return PlanIntegers(*from, *to, workspace_bytes, executor,
-                      [from = *from, to = *to](int64_t place) {
-                        return IntegerAt(from, place) +
-                               (place % to.shape.back() == 0 ? 0 : IntegerAt(to, place - 1));
-                      });
+  if (to->type != ACL_INT32 || (from->type != ACL_INT32 && from->type != ACL_INT64))
+    return kInvalidParameter;
+  *workspace_bytes = 0;
+  *executor = new Task([from = *from, to = *to] {
+    auto* sums = reinterpret_cast<int32_t*>(to.data);
+    for (int64_t place = 0; place < ElementCount(to); ++place)
+      sums[place] = IntegerAt(from, place) + (place % to.shape.back() == 0 ? 0 : sums[place - 1]);
+  });
+  return ACL_SUCCESS;
 }
 
 #define RUN_WHAT_WAS_PLANNED(name)                                \
