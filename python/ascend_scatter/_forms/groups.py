@@ -25,6 +25,9 @@ class Groups(NamedTuple):
             self.size if dim == self.dim else size for dim, size in enumerate(self.numbers.shape)
         ]
 
+    def sites(self) -> Sites:
+        return Sites(self.numbers, self.dim, self.size)
+
     def filled(self, value: Number, dtype: torch.dtype) -> Tensor:
         return copy_for_tracing(self.numbers.new_full((), value, dtype=dtype).expand(self.shape()))
 
@@ -44,9 +47,7 @@ class Groups(NamedTuple):
 
     def counts(self) -> Tensor:
         """The size of each group, as int32. It broadcasts to `shape()`."""
-        once = self._replace(
-            numbers=Sites(self.numbers, self.dim, self.size).without_repeats().indices
-        )
+        once = self._replace(numbers=self.sites().without_repeats().indices)
         return run(once.call(once.filled(0, torch.int32), 1, "add"))
 
     def take(self, values: Tensor) -> Tensor:
@@ -64,10 +65,9 @@ class _Take(torch.autograd.Function):
         ctx.options = (groups.dim, groups.size, "skip", groups.labels)
         if groups.size == 0:
             return values.new_zeros(groups.numbers.shape)
-        return Sites(groups.numbers, groups.dim, groups.size).gather(values)
+        return groups.sites().gather(values)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         groups = Groups(*ctx.saved_tensors, *ctx.options)
-        sites = Sites(groups.numbers, groups.dim, groups.size)
-        return sites.scatter_(groups.filled(0, grad.dtype), grad, "add"), None
+        return groups.sites().scatter_(groups.filled(0, grad.dtype), grad, "add"), None

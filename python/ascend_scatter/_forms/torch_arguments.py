@@ -1,11 +1,15 @@
 """Translates the arguments of torch's scatter and index methods into a `Call`."""
 
+from typing import TypeVar
+
 from torch import Tensor
 
 from ascend_scatter._ops.call import Call, Labels, Number
 
 from .arguments import as_number, require_tensor
 from .front_end import make_call
+
+_Reduction = TypeVar("_Reduction")
 
 SRC_LABELS = Labels("input", "dim", "index", "src")
 _VALUE_LABELS = Labels("input", "dim", "index", "value")
@@ -24,7 +28,9 @@ REDUCES = {
 _INDEX_REDUCES = {name: REDUCES[name] for name in ("prod", "mean", "amax", "amin")}
 
 
-def reduction_named(reduce: str | None, choices: dict[str | None, str] | dict[str, str]) -> str:
+def reduction_named(
+    reduce: str | None, choices: dict[str | None, _Reduction] | dict[str, _Reduction]
+) -> _Reduction:
     for name, reduction in choices.items():
         if reduce == name:
             return reduction

@@ -75,9 +75,3 @@ SEGMENT_REDUCERS: dict[str, Reducer] = {
     "max": _picking("max"),
 }
 SCATTER_REDUCERS = SEGMENT_REDUCERS | {"mul": product}
-
-
-def reducer_named(reduce: str, choices: dict[str, Reducer]) -> Reducer:
-    if not isinstance(reduce, str) or reduce not in choices:
-        raise ValueError(f"reduce is {reduce!r}, but must be one of: {', '.join(choices)}")
-    return choices[reduce]

@@ -2,8 +2,10 @@
 
 from torch import Tensor
 
+from ascend_scatter._forms.torch_arguments import reduction_named
+
 from ._arguments import documented, groups_of
-from ._reductions import SCATTER_REDUCERS, pick, reducer_named
+from ._reductions import SCATTER_REDUCERS, pick
 
 
 @documented("Reduces each group.", "tensor([3., 0., 5.])", ', reduce="max"')
@@ -15,7 +17,7 @@ def scatter(
     dim_size: int | None = None,
     reduce: str = "sum",
 ) -> Tensor:
-    reducer = reducer_named(reduce, SCATTER_REDUCERS)
+    reducer = reduction_named(reduce, SCATTER_REDUCERS)
     return reducer(groups_of(src, index, dim, out, dim_size), src, out)
 
 

@@ -5,9 +5,10 @@ from torch import Tensor
 from ascend_scatter._forms.arguments import require_tensor
 from ascend_scatter._forms.front_end import check_indices
 from ascend_scatter._forms.groups import Groups
+from ascend_scatter._forms.torch_arguments import reduction_named
 
 from ._arguments import LABELS, broadcast_index, documented, groups_of, require_out
-from ._reductions import SEGMENT_REDUCERS, pick, reducer_named
+from ._reductions import SEGMENT_REDUCERS, pick
 
 
 def _axis(src: Tensor, index: Tensor) -> int:
@@ -28,7 +29,7 @@ def segment_coo(
     dim_size: int | None = None,
     reduce: str = "sum",
 ) -> Tensor:
-    reducer = reducer_named(reduce, SEGMENT_REDUCERS)
+    reducer = reduction_named(reduce, SEGMENT_REDUCERS)
     return reducer(groups_of(src, index, _axis(src, index), out, dim_size), src, out)
 
 

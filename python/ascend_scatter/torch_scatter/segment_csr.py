@@ -6,9 +6,10 @@ from torch import Tensor
 from ascend_scatter._forms.arguments import require_tensor
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.segments import groups_of_offsets, require_bounds
+from ascend_scatter._forms.torch_arguments import reduction_named
 
 from ._arguments import LABELS, documented, require_out
-from ._reductions import SEGMENT_REDUCERS, pick, reducer_named
+from ._reductions import SEGMENT_REDUCERS, pick
 
 _LABELS = LABELS._replace(indices="indptr")
 
@@ -30,7 +31,7 @@ def _pick(src: Tensor, indptr: Tensor, out: Tensor | None, reduction: str) -> tu
 def segment_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: str = "sum"
 ) -> Tensor:
-    reducer = reducer_named(reduce, SEGMENT_REDUCERS)
+    reducer = reduction_named(reduce, SEGMENT_REDUCERS)
     values = reducer(_segments(src, indptr, out), src, None)
     return values if out is None else out.copy_(values)
 
