@@ -88,7 +88,7 @@ def try_strategies(workload: Workload) -> Outcome:
 
 
 def print_estimates(outcomes: list[Outcome]) -> bool:
-    """Estimates assume even indices, so only those are compared."""
+    """Estimates assume even indices, so only those are compared. None is known to ascend."""
     even = [one.estimate_ratios for one in outcomes if one.workload.distribution != "skewed"]
     print(f"| Strategy | Problems | Median of estimate / time | Within {ESTIMATE_ERROR:.0%} |")
     print("|---|--:|--:|--:|")
@@ -100,7 +100,7 @@ def print_estimates(outcomes: list[Outcome]) -> bool:
             near = statistics.mean(abs(ratio - 1) <= ESTIMATE_ERROR for ratio in ratios)
             print(f"| {strategy} | {len(ratios)} | {median:.2f} | {near:.0%} |")
             held.append(abs(median - 1) <= MEDIAN_ESTIMATE_ERROR and near >= LEAST_NEAR_ESTIMATES)
-    return len(held) == len(_native.STRATEGIES) and all(held)
+    return len(held) == len(set(_native.STRATEGIES) - {"segments"}) and all(held)
 
 
 def print_summary(outcomes: list[Outcome]) -> bool:

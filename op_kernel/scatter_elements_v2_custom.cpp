@@ -35,7 +35,7 @@ extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM
   GET_TILING_DATA(tiling_words, tiling);
   ScatterTiling any_tiling;
   __builtin_memcpy(&any_tiling, &tiling_words, sizeof(any_tiling));
-  const ascend_scatter::Operands operands = {var, indices, updates, workspace};
+  const ascend_scatter::Operands operands = {var, indices, updates, workspace, nullptr};
   if (TILING_KEY_IS(ASCEND_SCATTER_IDLE_KEY)) {
     return;
   }

@@ -15,7 +15,8 @@ SCATTER_INLINE TileLayouts RecordLayouts(const BucketLoaderBuffers& buffers,
                                          uint32_t update_pitch) {
   const auto slots = static_cast<uint16_t>(WordsIn(buffers.keys.first));
   const UbLayout one_lane = {0, true, true, true, false};
-  return {one_lane, {one_lane, slots, slots}, {update_pitch, false, false, true, false}};
+  return {
+      one_lane, {one_lane, slots, slots}, {update_pitch & kPitchMask, false, false, true, false}};
 }
 
 template <typename T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../contract/buckets.h"
+#include "../numerics/positions.h"
 #include "../primitives/buffers.h"
 #include "../primitives/sync.h"
 #include "../primitives/transfer.h"
@@ -98,6 +99,8 @@ class TileRecordLoader : public BucketLoader<T> {
 
 // Moves a tile between `input` and UB.
 struct StripeMover {
+  PositionMap map;
+
   SCATTER_INLINE uint32_t Slots(const BucketTile& tile) const {
     return static_cast<uint32_t>(tile.window.last - tile.window.first) + 1;
   }
@@ -116,6 +119,13 @@ struct StripeMover {
     if (tile.tail_bytes == 0) return;
     Store(tile.address + stripes.count * stripes.gm_pitch, buffer[stripes.count * stripes.ub_pitch],
           tile.tail_bytes);
+  }
+
+  SCATTER_INLINE void StorePositions(const Bytes& buffer, BucketTile tile) const {
+    tile.address = map.At(tile.address);
+    tile.stripes = map.Scaled(tile.stripes);
+    tile.tail_bytes *= map.scale;
+    StoreTile(buffer, tile);
   }
 };
 

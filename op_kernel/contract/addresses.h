@@ -8,4 +8,5 @@ struct ScatterAddresses {
   uint8_t* indices;
   uint8_t* updates;
   uint8_t* workspace;
+  uint8_t* positions;
 };

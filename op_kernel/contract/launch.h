@@ -13,6 +13,7 @@
 #include "strategies/regroup.h"
 #include "strategies/rows.h"
 #include "strategies/scalar_tiles.h"
+#include "strategies/segments.h"
 #include "strategies/select.h"
 #include "strategies/sorted.h"
 #include "strategies/transposed.h"
@@ -23,7 +24,7 @@ union ScatterTiling {
 };
 #undef ASCEND_SCATTER_MEMBER
 
-enum class ScatterMemory : uint8_t { kInput, kIndices, kUpdates, kWorkspace };
+enum class ScatterMemory : uint8_t { kInput, kIndices, kUpdates, kWorkspace, kPositions };
 
 // A part of the call's memory. It ends with that memory, if `bytes` would reach further.
 struct ScatterPlace {
@@ -32,12 +33,13 @@ struct ScatterPlace {
   int64_t bytes = INT64_MAX;
 };
 
-// What a launch takes as each of its operands. Only `input` and `workspace` may be written.
+// What a launch takes as each of its operands. It only reads `indices` and `updates`.
 struct ScatterPlaces {
   ScatterPlace input = {ScatterMemory::kInput};
   ScatterPlace indices = {ScatterMemory::kIndices};
   ScatterPlace updates = {ScatterMemory::kUpdates};
   ScatterPlace workspace = {ScatterMemory::kWorkspace};
+  ScatterPlace positions = {ScatterMemory::kPositions};
 };
 
 struct ScatterLaunch {

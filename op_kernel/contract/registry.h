@@ -50,23 +50,26 @@
   X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                                    \
   X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)                          \
   X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)                      \
+  X(kSegmentTotals, segment_totals, SegmentTotalsTiling, kFloatsAndInt32, 0, 15) \
+  X(kSegmentRows, segment_rows, SegmentRowsTiling, kFloatsAndInt32, 0, 16)       \
   X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20)              \
   X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
 
-// A strategy is one way to serve a call, with one or more launches. Columns: name, and the host
-// function that plans it.
-#define ASCEND_SCATTER_STRATEGIES(X) \
-  X("batched", PlanBatched)          \
-  X("split", PlanSplit)              \
-  X("bucketed", PlanBucketed)        \
-  X("sorted", PlanSorted)            \
-  X("merged", PlanMerged)            \
-  X("partial", PlanPartial)          \
-  X("select", PlanSelect)            \
-  X("direct", PlanDirect)            \
-  X("rows", PlanRows)                \
-  X("merged_rows", PlanMergedRows)   \
-  X("transposed", PlanTransposed)
+// A strategy is one way to serve a call, with one or more launches. Columns: name, the host
+// function that plans it, and whether it can find the positions of a maximum or minimum.
+#define ASCEND_SCATTER_STRATEGIES(X)     \
+  X("batched", PlanBatched, false)       \
+  X("split", PlanSplit, false)           \
+  X("bucketed", PlanBucketed, false)     \
+  X("sorted", PlanSorted, true)          \
+  X("merged", PlanMerged, true)          \
+  X("partial", PlanPartial, false)       \
+  X("select", PlanSelect, false)         \
+  X("direct", PlanDirect, false)         \
+  X("rows", PlanRows, true)              \
+  X("merged_rows", PlanMergedRows, true) \
+  X("segments", PlanSegments, true)      \
+  X("transposed", PlanTransposed, true)
 
 namespace ascend_scatter {
 
@@ -93,6 +96,7 @@ constexpr uint32_t kSignedIntegers =
 constexpr uint32_t kInt16AndInt32 = kTypeSet<DType::kInt16, DType::kInt32>;
 constexpr uint32_t kValueTypes = kTypeSet<DType::kInt32, DType::kInt64>;
 constexpr uint32_t kFloat32AndInt32 = kTypeSet<DType::kFloat32, DType::kInt32>;
+constexpr uint32_t kFloatsAndInt32 = kFloat32AndInt32 | kTypeSet<DType::kFloat16, DType::kBFloat16>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

@@ -11,6 +11,7 @@ namespace ascend_scatter {
 constexpr int32_t kMaxWindowRows = 1 << 30;
 // One 64-bit register says which rows of a batch are totals.
 constexpr uint32_t kMaxBatchRows = 64;
+constexpr uint32_t kFewResults = 4;
 // A vector instruction steps from row to row by at most 255 blocks.
 constexpr uint32_t kMaxPitchWords = 255 * kBlockWords;
 // A record's value is the position of its update, or the complement of a total's number. If the
@@ -36,6 +37,7 @@ struct RowBatchLayout {
   bool spans_lanes : 1;      // A row is all lanes along the inner axis, and not one element.
   bool uniform_updates : 1;  // Every element of every update has the same value.
   bool on_scalar_unit : 1;   // The scalar unit combines the rows.
+  bool few_results : 1;      // A batch of results has kFewResults times fewer rows.
   RowPieces pieces;
 };
 
@@ -55,6 +57,7 @@ struct RowReducerBuffers {
 
 struct RowWriterBuffers {
   UbDoubleBuffer updates;
-  UbDoubleBuffer results;
+  UbDoubleBuffer results;  // Their positions, if any, follow the batch.
   RowReducerBuffers reducer;
+  UbBuffer locator;  // Two batches of words with one more row each, a repeat, and a mask.
 };

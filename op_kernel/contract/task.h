@@ -24,25 +24,29 @@ struct ScatterDim {
   ScatterStrides strides;
 };
 
-union ScatterAlpha {
-  int64_t integer;
-  float real;
+// Alpha and a scalar update share 8 bytes. Alpha is at the start, and the scalar is at the end. If
+// int64 data has both, the host multiplies them.
+union ScatterNumbers {
+  uint64_t bits;
+  int64_t integer_alpha;  // Only as many low bits as an element has.
+  float real_alpha;
 };
 
 // The call as a set of lanes. Each lane is a one-dimensional scatter along the axis.
 struct ScatterTask {
   ascend_scatter::Reduction reduction;
-  bool include_self;
-  bool wraps;           // A negative index counts from the end of the axis.
-  bool scalar_updates;  // Every update is `scalar_bits`.
-  bool scaled;          // Updates are multiplied by `alpha` first.
+  bool include_self : 1;
+  bool wraps : 1;           // A negative index counts from the end of the axis.
+  bool scalar_updates : 1;  // Every update is the scalar in `numbers`.
+  bool scaled : 1;          // Updates are multiplied by alpha first.
+  // A maximum or minimum also writes the position of the first update that has it.
+  bool finds_positions : 1;
   uint8_t index_bytes;
   uint8_t lane_rank;
   uint8_t split_rank;
   int32_t update_count;  // Per lane.
   int32_t target_length;
-  uint64_t scalar_bits;
-  ScatterAlpha alpha;
+  ScatterNumbers numbers;
   ScatterStrides axis;
   // The call's other axes. A lane's number counts through the first `lane_rank` of them, innermost
   // first. Where no single stride describes the scatter axis of `input`, an index counts through

@@ -66,7 +66,7 @@ struct ChunkRecordsBuffers {
   RunReducerBuffers runs;
   UbBuffer halves;
   UbBuffer lane_slots;
-  UbBuffer update_offsets;
+  UbBuffer update_offsets;  // With positions, that of each slot of the updates follows.
 };
 
 struct SortingUpdaterBuffers {

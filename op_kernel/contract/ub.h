@@ -58,13 +58,21 @@ struct ScratchBuffers {
 // Where a piece of an operand, some lanes by some positions, lies in its buffer. DMA bursts run
 // along the side that is contiguous in GM.
 struct UbLayout {
-  uint32_t burst_pitch;  // In elements, from the start of one burst to the start of the next.
-  bool bursts_along_axis;
-  bool one_burst;
+  uint32_t burst_pitch : 28;  // In elements, from the start of one burst to the start of the next.
+  bool bursts_along_axis : 1;
+  bool one_burst : 1;
   // A side with stride 0 in GM is held once.
-  bool same_for_all_lanes;
-  bool same_for_all_positions;
+  bool same_for_all_lanes : 1;
+  bool same_for_all_positions : 1;
 };
+
+namespace ascend_scatter {
+
+// A longer pitch would not fit UB. Masking with this tells the compiler that a pitch fits its
+// field.
+constexpr uint32_t kPitchMask = (1U << 28U) - 1;
+
+}  // namespace ascend_scatter
 
 struct IndexChunk {
   UbLayout layout;

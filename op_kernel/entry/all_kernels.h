@@ -9,6 +9,7 @@
 #include "../strategies/regroup.h"
 #include "../strategies/rows.h"
 #include "../strategies/scalar_tiles.h"
+#include "../strategies/segments.h"
 #include "../strategies/select.h"
 #include "../strategies/sorted.h"
 #include "../strategies/transposed.h"

@@ -12,11 +12,12 @@
 
 #define ASCEND_SCATTER_ENTRY_POINT(id, name, Tiling, ...)                                         \
   template <int32_t kDType>                                                                       \
-  __global__ __vector__ __aicore__ void ascend_scatter_##name(                                    \
-      GM_ADDR input, GM_ADDR indices, GM_ADDR updates, GM_ADDR workspace, Tiling tiling) {        \
+  __global__ __vector__ __aicore__ void ascend_scatter_##name(GM_ADDR input, GM_ADDR indices,     \
+                                                              GM_ADDR updates, GM_ADDR workspace, \
+                                                              GM_ADDR positions, Tiling tiling) { \
     using T =                                                                                     \
         typename ascend_scatter::ElementTypeOf<static_cast<ascend_scatter::DType>(kDType)>::Type; \
-    ascend_scatter::RunKernel<T>({input, indices, updates, workspace}, tiling);                   \
+    ascend_scatter::RunKernel<T>({input, indices, updates, workspace, positions}, tiling);        \
   }
 ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ENTRY_POINT)
 #undef ASCEND_SCATTER_ENTRY_POINT

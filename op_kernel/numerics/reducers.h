@@ -188,9 +188,9 @@ struct Scaled {
 template <typename T>
 SCATTER_INLINE T AlphaAs(const ScatterTask& task) {
   if constexpr (std::is_integral<T>::value) {
-    return static_cast<T>(task.alpha.integer);
+    return static_cast<T>(task.numbers.integer_alpha);
   } else {
-    return task.alpha.real;
+    return task.numbers.real_alpha;
   }
 }
 

@@ -13,10 +13,16 @@ struct Operands {
   GM_ADDR indices;
   GM_ADDR updates;
   GM_ADDR workspace;
+  GM_ADDR positions;  // int32, with the strides of `input`. A lane keeps the first address.
 };
 
 // The lane axis along which a kernel takes several lanes at once.
 SCATTER_INLINE const ScatterDim& InnerAxis(const ScatterTask& task) { return task.dims[0]; }
+
+template <typename T>
+SCATTER_INLINE uint64_t ScalarBits(const ScatterTask& task) {
+  return task.numbers.bits >> (64 - 8 * sizeof(T));
+}
 
 template <typename T>
 SCATTER_INLINE Operands LaneAt(const Operands& base, const ScatterTask& task, int64_t lane) {
@@ -32,7 +38,7 @@ SCATTER_INLINE Operands LaneAt(const Operands& base, const ScatterTask& task, in
   constexpr auto kElementBytes = static_cast<int64_t>(sizeof(T));
   return {base.input + offset.input * kElementBytes,
           base.indices + offset.indices * task.index_bytes,
-          base.updates + offset.updates * kElementBytes, base.workspace};
+          base.updates + offset.updates * kElementBytes, base.workspace, base.positions};
 }
 
 // In elements from the start of the lane.

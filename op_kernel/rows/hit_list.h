@@ -95,6 +95,19 @@ class HitList {
     return {arrays.second(), count_, records.first(), records.second(), runs, RowOfKeyZero()};
   }
 
+  // The same with no sort, for the hits of one Append whose rows ascend.
+  SCATTER_INLINE Runs GroupInOrder() const {
+    if (count_ == 0) return {};
+    const PairArea& hits = sorter_.input();
+    const PairArea& arrays = sorter_.Other(hits);
+    Scale(scratch_.first, ramp_, kWordBytes, count_);
+    GatherWords(arrays.first(), hits.first(), scratch_.first, kWordBytes, count_);
+    MarkKeys(scratch_.mask, hits.first(), AscendC::CMPMODE::NE, arrays.first(), count_);
+    StartCompact(arrays.first(), hits.first(), scratch_.mask, count_);
+    const uint32_t runs = Compact(arrays.second(), ramp_, scratch_.mask, count_);
+    return {hits.second(), count_, arrays.first(), arrays.second(), runs, RowOfKeyZero()};
+  }
+
  private:
   // The sort unit compares floats, and positive normal floats order as their bits do. So a key is
   // an integer plus this bias. Key 0 is padding, which sorts last.

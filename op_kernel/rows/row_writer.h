@@ -11,6 +11,7 @@
 #include "../primitives/ramp.h"
 #include "../primitives/sync.h"
 #include "kernel_operator.h"
+#include "row_locator.h"
 #include "row_transfers.h"
 #include "runs.h"
 #include "scalar_rows.h"
@@ -27,7 +28,8 @@ template <typename T>
 constexpr uint32_t kTotalBytes = sizeof(T) < kWordBytes ? kWordBytes : sizeof(T);
 
 // `Places` says where things are in GM: the Target of a row, and the Update at a position. If it
-// reads totals, a negative position names one.
+// reads totals, a negative position names one. With kInOrder, the positions of one list are
+// consecutive, or are all totals.
 template <typename T, typename Places>
 class RowWriter {
   static constexpr bool kGivesTotals = Places::kTotals == Totals::kWritten;
@@ -44,8 +46,11 @@ class RowWriter {
         updates_(buffers.updates),
         results_(buffers.results),
         scalar_rows_(task, shape_, layout.on_scalar_unit ? buffers.reducer.totals : UbBuffer{}),
-        vector_rows_(task, shape_, layout.on_scalar_unit ? RowReducerBuffers{} : buffers.reducer) {
-    if (sizeof(T) == 8 && Picks(task.reduction) && !layout.on_scalar_unit) DefinePadding();
+        vector_rows_(task, shape_, layout.on_scalar_unit ? RowReducerBuffers{} : buffers.reducer),
+        locator_(task.reduction, shape_, layout.rows, buffers.locator),
+        target_map_(PositionMap::Of<T>(operands)) {
+    if (Locates() || (sizeof(T) == 8 && Picks(task.reduction) && !layout.on_scalar_unit))
+      DefinePadding();
     if (layout.uniform_updates) FillWithUpdate(operands.updates);
   }
 
@@ -60,11 +65,12 @@ class RowWriter {
     shape_.length = length;
   }
 
-  // Its stores are ordered before any later load. With `stays_open` there is only one run, which is
+  // Its stores are ordered before any later load. With `stays_open` the last run is
   // not stored, because the next call goes on with it.
   SCATTER_INLINE void Write(const Runs& runs, bool stays_open) {
     if (runs.count == 0) return;
     positions_ = {runs.positions, runs.hits, 0, 0};
+    if constexpr (Places::kInOrder) first_position_ = runs.positions.GetValue(0);
     keys_ = {runs.keys, runs.count, 0, 0};
     row_of_key_zero_ = runs.row_of_key_zero;
     if (!Combines(task_.reduction)) {
@@ -78,6 +84,22 @@ class RowWriter {
   }
 
  private:
+  SCATTER_INLINE bool Locates() const { return sizeof(T) <= kWordBytes && task_.finds_positions; }
+
+  SCATTER_INLINE uint32_t ResultRows() const {
+    return layout_.few_results ? (layout_.rows + kFewResults - 1) / kFewResults : layout_.rows;
+  }
+
+  SCATTER_INLINE Bytes PositionsAfter(const Bytes& results) const {
+    return results[ResultRows() * shape_.pitch * kResultBytes];
+  }
+
+  SCATTER_INLINE int32_t NextPosition() {
+    if (Places::kInOrder && first_position_ >= 0)
+      return first_position_ + Signed(positions_.done++);
+    return positions_.Next();
+  }
+
   SCATTER_INLINE uint32_t BatchWords() const {
     return layout_.rows * shape_.pitch * uint32_t{sizeof(T)} / kWordBytes;
   }
@@ -86,7 +108,9 @@ class RowWriter {
   SCATTER_INLINE void DefinePadding() {
     for (uint32_t half = 0; half < 2; ++half, updates_.Swap(), results_.Swap()) {
       AscendC::Duplicate(updates_.front().ReinterpretCast<int32_t>(), 0, Signed(BatchWords()));
-      Fill(results_.front().ReinterpretCast<int32_t>(), 0, BatchWords());
+      if (!Locates())
+        AscendC::Duplicate(results_.front().ReinterpretCast<int32_t>(), 0, Signed(BatchWords()));
+      VectorBarrier();
     }
     Order<HardEvent::V_MTE2>();
     Order<HardEvent::V_S>();
@@ -97,7 +121,7 @@ class RowWriter {
   SCATTER_INLINE void FillWithUpdate(GM_ADDR updates) const {
     using Bits = typename Element<T>::Bits;
     const LocalTensor<Bits> elements = updates_.back().ReinterpretCast<Bits>();
-    auto bits = static_cast<Bits>(task_.scalar_bits);
+    auto bits = static_cast<Bits>(ScalarBits<T>(task_));
     if (!task_.scalar_updates) {
       Load(updates_.back(), updates, sizeof(T));
       Order<HardEvent::MTE2_S>();
@@ -121,7 +145,10 @@ class RowWriter {
   SCATTER_INLINE void Reduce(Rows& reducer, const Runs& runs, bool stays_open) {
     RunParts parts = {runs.positions, {runs.lasts, runs.count, 0, 0}, stays_open, open_count_};
     while (parts.run < runs.count) {
-      const uint32_t rows = PieceLength(runs.count, parts.run, layout_.rows);
+      // A run that stays open has a batch of its own.
+      const bool leaves_last = stays_open && parts.run + 1 < runs.count;
+      const uint32_t rows =
+          PieceLength(runs.count - (leaves_last ? 1 : 0), parts.run, ResultRows());
       parts.first_run = parts.run;
       parts.end_run += rows;
       bool starts = parts.count == 0;
@@ -130,16 +157,29 @@ class RowWriter {
       for (; parts.run < parts.end_run; starts = false) {
         AwaitUpdates(reducer, parts);
         if (starts) reducer.Start(results_.front(), rows);
-        reducer.Combine(parts);
+        if (starts && Locates()) locator_.Start(PositionsAfter(results_.front()), rows);
+        Combine(reducer, parts);
       }
       open_count_ = parts.count;
-      if (stays_open) return;
+      if (stays_open && !leaves_last) return;
       reducer.Finish(results_.front(), rows);
       // The stores so far read the other buffer, which is filled next. This batch's overlap that.
       Order<HardEvent::MTE3_MTE2>();
       Order<Rows::kDone>();
       MoveTargets<true>(keys_, results_.front(), rows);
       results_.Swap();
+    }
+  }
+
+  template <typename Rows>
+  SCATTER_INLINE void Combine(const Rows& reducer, RunParts& parts) const {
+    if constexpr (std::is_same<Rows, WordRows<T, kGivesTotals>>::value) {
+      const RunParts before = parts;
+      if (Locates()) locator_.KeepOldTotal(parts, reducer.totals(), reducer.updates());
+      reducer.Combine(parts);
+      if (Locates()) locator_.Locate(before, reducer.totals(), reducer.updates());
+    } else {
+      reducer.Combine(parts);
     }
   }
 
@@ -186,8 +226,9 @@ class RowWriter {
     RowTransfers<false> loads = Transfers<false>(updates_.front(), sizeof(T), Pieces(true));
     uint64_t totals = 0;
     for (uint32_t row = 0; row < rows; ++row) {
-      if (const int32_t position = positions_.Next(); position >= 0) {
+      if (const int32_t position = NextPosition(); position >= 0) {
         loads.Add(places_.Update(position));
+        if (Locates()) locator_.SetPosition(row, position);
       } else {
         loads.Skip();
         totals |= uint64_t{1} << row;
@@ -205,29 +246,48 @@ class RowWriter {
     if (layout_.on_scalar_unit) Order<HardEvent::V_S>();
     uint64_t totals = 0;
     for (uint32_t row = 0; Places::kTotals == Totals::kRead && row < rows; ++row)
-      totals |= uint64_t{positions_.Next() < 0} << row;
+      totals |= uint64_t{NextPosition() < 0} << row;
     return totals;
   }
 
   SCATTER_NOINLINE void LoadTotals(const Bytes& batch, uint32_t first_hit, uint64_t totals) const {
     RowTransfers<false> loads = Transfers<false>(batch, kTotalBytes<T>, {});
+    RowTransfers<false> positions = Transfers<false>(locator_.positions(), kWordBytes, {});
     for (uint32_t hit = first_hit; totals != 0; ++hit, totals >>= 1U) {
       if ((totals & 1U) != 0) {
-        loads.Add(places_.TotalOfValue(positions_.words.GetValue(hit)));
+        GM_ADDR total = places_.TotalOfValue(positions_.words.GetValue(hit));
+        loads.Add(total);
+        if (Locates()) positions.Add(places_.TotalMap().At(total));
       } else {
         loads.Skip();
+        positions.Skip();
       }
     }
     loads.Flush();
+    positions.Flush();
+  }
+
+  SCATTER_INLINE PositionMap ResultMap() const {
+    if constexpr (kGivesTotals) return places_.TotalMap();
+    return target_map_;
   }
 
   template <bool kStores>
   SCATTER_NOINLINE void MoveTargets(WordReader& keys, const Bytes& batch, uint32_t rows) const {
-    RowTransfers<kStores> transfers =
-        Transfers<kStores>(batch, kResultBytes, kGivesTotals ? Bursts{} : Pieces(false));
-    for (uint32_t row = 0; row < rows; ++row)
-      transfers.Add(places_.Target(Signed(row_of_key_zero_ - static_cast<uint32_t>(keys.Next()))));
-    transfers.Flush();
+    const bool locates = kStores && Locates();
+    const Bursts pieces = kGivesTotals ? Bursts{} : Pieces(false);
+    const PositionMap map = ResultMap();
+    RowTransfers<kStores> values = Transfers<kStores>(batch, kResultBytes, pieces);
+    RowTransfers<kStores> positions =
+        Transfers<kStores>(locates ? PositionsAfter(batch) : batch, kWordBytes, map.Scaled(pieces));
+    for (uint32_t row = 0; row < rows; ++row) {
+      GM_ADDR target =
+          places_.Target(Signed(row_of_key_zero_ - static_cast<uint32_t>(keys.Next())));
+      values.Add(target);
+      if (locates) positions.Add(map.At(target));
+    }
+    values.Flush();
+    positions.Flush();
   }
 
   const ScatterTask& task_;
@@ -237,7 +297,10 @@ class RowWriter {
   DoubleBuffer results_;
   ScalarRows<T> scalar_rows_;
   VectorRows vector_rows_;
+  RowLocator<typename WordCodec<T>::Word> locator_;
+  PositionMap target_map_;
   Places places_ = {};
+  int32_t first_position_ = 0;
   WordReader positions_ = {};
   WordReader keys_ = {};
   uint32_t row_of_key_zero_ = 0;

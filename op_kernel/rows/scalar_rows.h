@@ -60,7 +60,7 @@ class ScalarRows {
   // Totals are scaled here too, so the launch that writes them leaves alpha out.
   SCATTER_INLINE int64_t Update(uint32_t row, uint32_t column) const {
     return Product().Combine(int64_t{updates_.GetValue(row * shape_.pitch + column)},
-                             task_.scaled ? task_.alpha.integer : 1);
+                             task_.scaled ? task_.numbers.integer_alpha : 1);
   }
 
   const ScatterTask& task_;

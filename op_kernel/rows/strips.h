@@ -43,6 +43,7 @@ SCATTER_INLINE Strip StripAt(const Operands& operands, const ScatterTask& task,
 // Where the updates and the rows of one strip are.
 template <typename T>
 struct StripPlaces {
+  static constexpr bool kInOrder = false;
   const ScatterTask* task;
   Operands strip;
 

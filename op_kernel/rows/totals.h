@@ -13,15 +13,20 @@ template <typename T>
 struct TotalPlaces : StripPlaces<T> {
   GM_ADDR totals;
   int64_t total_bytes;
+  int64_t row_bytes;  // A total's positions, if any, follow its row.
 
   // The groups take turns, so their totals of one number lie side by side.
   static SCATTER_INLINE TotalPlaces Of(const ScatterTask& task, const RowBatchLayout& batch,
                                        const Strip& strip, GM_ADDR first, int64_t groups) {
-    const int64_t bytes = RowLength(task, batch) * kTotalBytes<T>;
+    const int64_t row = RowLength(task, batch) * kTotalBytes<T>;
+    const int64_t bytes = task.finds_positions ? 2 * row : row;
     return {{&task, strip.operands},
             first + strip.group * bytes + strip.column * kTotalBytes<T>,
-            groups * bytes};
+            groups * bytes,
+            row};
   }
+
+  SCATTER_INLINE PositionMap TotalMap() const { return {totals, totals + row_bytes, 1}; }
 
   SCATTER_INLINE GM_ADDR Total(int32_t number) const { return totals + number * total_bytes; }
 

@@ -19,11 +19,14 @@ struct BatchShape {
   uint32_t length;
 };
 
-// Combines the part's rows with its run's total. The result replaces the total, or each row. A
-// repeat may read what the one before wrote only in this form: as its second source, with stride 0.
+// Combines the part's rows with its run's total. The result replaces the total, or goes to each row
+// of `spread`. A repeat may read what the one before wrote only in this form: as its second source,
+// with stride 0.
 template <typename Word>
 SCATTER_INLINE void CombinePart(Reduction reduction, const Words& totals, const Words& updates,
-                                const RunPart& part, const BatchShape& shape, bool into_total) {
+                                const RunPart& part, const BatchShape& shape,
+                                const Words* spread = nullptr) {
+  const bool into_total = spread == nullptr;
   const auto total = totals.ReinterpretCast<Word>()[part.run * shape.pitch];
   const auto rows = updates.ReinterpretCast<Word>()[part.first * shape.pitch];
   // For a few long rows, one instruction and one barrier per row is quicker.
@@ -32,11 +35,13 @@ SCATTER_INLINE void CombinePart(Reduction reduction, const Words& totals, const 
       CombineVectors(reduction, total, rows[row * shape.pitch], total, shape.length);
     return;
   }
+  const auto result =
+      into_total ? total : spread->ReinterpretCast<Word>()[part.first * shape.pitch];
   const auto step = static_cast<uint8_t>(shape.pitch / kBlockWords);
   const AscendC::BinaryRepeatParams strides(1, 1, 1, into_total ? 0 : step, step, 0);
   for (uint32_t column = 0; column < shape.length; column += kRepeatWords) {
-    WithReducer(reduction, RepeatCombiner(), (into_total ? total : rows)[column], rows[column],
-                total[column], uint64_t{PieceLength(shape.length, column, kRepeatWords)},
+    WithReducer(reduction, RepeatCombiner(), result[column], rows[column], total[column],
+                uint64_t{PieceLength(shape.length, column, kRepeatWords)},
                 static_cast<uint8_t>(part.rows), strides);
   }
 }
@@ -62,6 +67,9 @@ class WordRows : public OnVectorUnit {
         converted_(Allocate<int32_t>(buffers.updates)),
         totals_(Allocate<int32_t>(buffers.totals)) {}
 
+  SCATTER_INLINE const Words& totals() const { return totals_; }
+  SCATTER_INLINE const Words& updates() const { return updates_; }
+
   SCATTER_INLINE void Start(const Bytes& results, uint32_t runs) {
     if (kInPlace) totals_ = results.ReinterpretCast<int32_t>();
     if (task_.include_self) {
@@ -79,8 +87,7 @@ class WordRows : public OnVectorUnit {
 
   SCATTER_INLINE void Combine(RunParts& parts) const {
     for (RunPart part = {}; parts.Next(part);) {
-      CombinePart<typename WordCodec<T>::Word>(task_.reduction, totals_, updates_, part, shape_,
-                                               true);
+      CombinePart<typename WordCodec<T>::Word>(task_.reduction, totals_, updates_, part, shape_);
       if (Divides() && part.ends_run) {
         AscendC::Duplicate(AsFloats(counts_)[part.run * shape_.pitch],
                            static_cast<float>(part.count + (task_.include_self ? 1 : 0)),
@@ -172,7 +179,8 @@ class PairRows : public OnVectorUnit {
   SCATTER_NOINLINE RunParts Pass(RunParts parts, const Words& totals, const Words& updates,
                                  bool into_totals) const {
     for (RunPart part = {}; parts.Next(part);)
-      CombinePart<int32_t>(task_.reduction, totals, updates, part, shape_, into_totals);
+      CombinePart<int32_t>(task_.reduction, totals, updates, part, shape_,
+                           into_totals ? nullptr : &updates);
     VectorBarrier();
     return parts;
   }

@@ -28,17 +28,17 @@ struct Records {
 struct SortInput {
   uint32_t slots;    // With padding.
   uint32_t records;  // No more than this many slots hold a record.
-  // Each payload is the byte offset of a pair of words in `held_pairs`. Otherwise it is the value,
-  // and if that needs a count, the count is 1.
-  bool names_pairs;
+  // Each payload is the byte offset of a low word in `held_pairs`, and its high word is so many
+  // bytes further. With 0, the payload is the value, and if that needs a count, the count is 1.
+  uint32_t pair_distance;
 };
 
 template <typename T>
 class RunReducer {
  public:
   // Construct this before allocating any other buffer, for the sorter's sake.
-  SCATTER_INLINE RunReducer(Reduction reduction, const RunReducerBuffers& buffers)
-      : steps_(reduction),
+  SCATTER_INLINE RunReducer(const ValueSteps<T>& steps, const RunReducerBuffers& buffers)
+      : steps_(steps),
         sorter_(buffers.sort),
         pairs_(Allocate<int32_t>(buffers.pairs)),
         offsets_(Allocate<int32_t>(buffers.offsets)),
@@ -62,7 +62,7 @@ class RunReducer {
   }
 
   SCATTER_INLINE void StartSort(const SortInput& what, uint32_t sections) {
-    what_ = {RoundUpTo(what.slots, kSortGroup), what.records, what.names_pairs};
+    what_ = {RoundUpTo(what.slots, kSortGroup), what.records, what.pair_distance};
     if (what.slots != 0) sorted_ = &sorter_.Sort(what.slots, sections);
   }
 
@@ -155,14 +155,14 @@ class RunReducer {
     records.values.high = pairs_[length];
     records.spare_values.high = pairs_;
     records.pair_scratch = {held_pairs(), held_pairs()[length], masks_[2 * mask_bytes_]};
-    if (!what_.names_pairs) return Fill(records.values.high, 1, Slots());
+    if (what_.pair_distance == 0) return Fill(records.values.high, 1, Slots());
     records.values.low = pairs_;
     records.spare_values.high = payloads;
     // The payload of padding is negative.
     AscendC::Maxs(payloads, payloads, 0, Signed(Slots()));
     VectorBarrier();
     AscendC::Gather(records.values.low, held_pairs(), AsUnsigned(payloads), 0, Slots());
-    GatherWords(records.values.high, held_pairs(), payloads, kWordBytes, Slots());
+    GatherWords(records.values.high, held_pairs(), payloads, what_.pair_distance, Slots());
   }
 
   // From planes to the marked words, in their order.

@@ -47,7 +47,7 @@ struct RunScan {
 
   SCATTER_INLINE void CombineMarked(const Values& totals, const Values& others,
                                     uint32_t count) const {
-    steps.Combine(earlier, totals, others, pair_scratch, count);
+    steps.Combine(earlier, totals, others, pair_scratch, count, Earlier::kSecond);
     steps.Replace(totals, mask, earlier, count);
   }
 

@@ -25,8 +25,8 @@ SCATTER_INLINE void RunBuckets(const Operands& operands, const Tiling& tiling,
   const TileLayouts layouts = RecordLayouts(tiling.buffers.loader, update_pitch);
   Updater updater(tiling.task, layouts, tiling.buffers.updater);
   TileRecordLoader<T> loader(operands.workspace, tiling.tiles, tiling.buffers.loader);
-  RunTiles(BucketSchedule<T>{operands, tiling.task, tiling.tiles}, loader, updater, StripeMover(),
-           tiling.buffers.tiles);
+  RunTiles(BucketSchedule<T>{operands, tiling.task, tiling.tiles}, loader, updater,
+           StripeMover{PositionMap::Of<T>(operands)}, tiling.buffers.tiles);
 }
 
 template <typename T>

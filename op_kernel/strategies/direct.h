@@ -20,6 +20,7 @@ namespace ascend_scatter {
 template <typename T>
 struct SingleElements {
   static constexpr Totals kTotals = Totals::kNone;
+  static constexpr bool kInOrder = false;
   Operands group;
 
   SCATTER_INLINE GM_ADDR Target(int32_t offset) const {

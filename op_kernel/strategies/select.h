@@ -87,6 +87,7 @@ template <typename T>
 class TableUpdater {
  public:
   static constexpr bool kComparesPadding = false;
+  static constexpr bool kFindsPositions = false;
 
   SCATTER_INLINE TableUpdater(const ScatterTask& task, const TileLayouts& layouts,
                               const TableUpdaterBuffers& buffers)

@@ -57,14 +57,15 @@ class ChunkLoader {
             size,
             index_slots,
             static_cast<uint32_t>(UbSpanBytes(updates) / sizeof(T)),
-            {}};
+            {},
+            static_cast<int32_t>(position_ - size.positions)};
   }
 
  private:
   // A scalar is written once, as the only update of both buffers.
   SCATTER_INLINE void PlaceScalar() const {
-    updates_.front().template ReinterpretCast<uint64_t>().SetValue(0, task_.scalar_bits);
-    updates_.back().template ReinterpretCast<uint64_t>().SetValue(0, task_.scalar_bits);
+    updates_.front().template ReinterpretCast<uint64_t>().SetValue(0, ScalarBits<T>(task_));
+    updates_.back().template ReinterpretCast<uint64_t>().SetValue(0, ScalarBits<T>(task_));
     Order<HardEvent::S_V>();
   }
 

@@ -31,7 +31,7 @@ class ChunkRecords : public RunReducer<T> {
  public:
   SCATTER_INLINE ChunkRecords(const ScatterTask& task, Reduction reduction,
                               const TileLayouts& layouts, const ChunkRecordsBuffers& buffers)
-      : RunReducer<T>(reduction, buffers.runs),
+      : RunReducer<T>(ValueSteps<T>(reduction, task.finds_positions), buffers.runs),
         task_(task),
         layouts_(layouts),
         buffers_(buffers),
@@ -40,13 +40,18 @@ class ChunkRecords : public RunReducer<T> {
         update_offsets_(Allocate<int32_t>(buffers.update_offsets)) {}
 
   SCATTER_INLINE void SetUp() const {
-    const uint32_t bytes = InPairs() ? kPairBytes : kWordBytes;
+    const uint32_t bytes = InPairs() && !AddsPositions() ? kPairBytes : kWordBytes;
     if (buffers_.lane_slots.blocks != 0)
       FillSlotTable(lane_slots_, this->scratch(), layouts_.indices,
                     {LanePitch(layouts_.targets), 0});
     if (buffers_.update_offsets.blocks != 0)
       FillSlotTable(update_offsets_, this->scratch(), layouts_.indices,
                     {LanePitch(layouts_.updates) * bytes, AxisPitch(layouts_.updates) * bytes});
+    if (AddsPositions()) {
+      const auto slots =
+          static_cast<uint16_t>(WordsIn(buffers_.update_offsets) - layouts_.indices.slots);
+      FillSlotTable(UpdatePositions(), this->scratch(), {layouts_.updates, 0, slots}, {0, 1});
+    }
     RunReducer<T>::SetUp();
   }
 
@@ -63,7 +68,7 @@ class ChunkRecords : public RunReducer<T> {
     const uint32_t kept = Place(this->input().first(), this->scratch().second, slots, filters);
     if (kept != 0) Place(this->input().second(), Payloads(chunk), slots, filters);
     Order<HardEvent::V_MTE2>();
-    this->StartSort({kept, filters ? kept : updates, InPairs()},
+    this->StartSort({kept, filters ? kept : updates, PairDistance()},
                     !filters && SortsByLane(chunk) ? chunk.size.lanes : 1);
   }
 
@@ -82,12 +87,24 @@ class ChunkRecords : public RunReducer<T> {
       Place(this->input().second(), payloads, slots, false);
     }
     Order<HardEvent::V_MTE2>();
-    this->StartMerge({slots, chunk.size.positions, InPairs()}, chunk.lists);
+    this->StartMerge({slots, chunk.size.positions, PairDistance()}, chunk.lists);
   }
 
  private:
   SCATTER_INLINE bool InPairs() const {
-    return kForm == ChunkForm::kRecords ? this->steps().paired() : ValueSteps<T>::kIsInt64;
+    return kForm == ChunkForm::kRecords ? this->steps().paired()
+                                        : ValueSteps<T>::kIsInt64 || AddsPositions();
+  }
+
+  SCATTER_INLINE bool AddsPositions() const {
+    return kForm == ChunkForm::kOperands && this->steps().positioned();
+  }
+
+  SCATTER_INLINE Words UpdatePositions() const { return update_offsets_[layouts_.indices.slots]; }
+
+  SCATTER_INLINE uint32_t PairDistance() const {
+    if (AddsPositions()) return this->input().length * kWordBytes;
+    return InPairs() ? kWordBytes : 0;
   }
 
   // Short sorts take fewer passes. Each lane must have whole groups, and keys above the last
@@ -120,6 +137,14 @@ class ChunkRecords : public RunReducer<T> {
     const Scratch scratch = this->scratch();
     const bool gathers = buffers_.update_offsets.blocks != 0;
     Words words = chunk.updates.ReinterpretCast<int32_t>();
+    if (AddsPositions()) {
+      const Words held = this->held_pairs();
+      words = codec_.ToWords(held, chunk.updates, chunk.update_slots);
+      if (sizeof(T) == kWordBytes) StartCopy(held, words, chunk.update_slots);
+      Offset(held[this->input().length], UpdatePositions(), chunk.first_position,
+             chunk.update_slots);
+      return update_offsets_;
+    }
     if (InPairs()) {
       StartCopy(this->held_pairs(), words, chunk.update_slots * uint32_t{sizeof(T)} / kWordBytes);
       return update_offsets_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../contract/tiles.h"
+#include "../numerics/positions.h"
 #include "../primitives/buffers.h"
 #include "../primitives/layout.h"
 #include "../primitives/sync.h"
@@ -19,6 +20,7 @@ template <typename T>
 struct GridMover {
   const ScatterTask& task;
   const UbLayout& layout;
+  PositionMap map;
 
   SCATTER_INLINE uint32_t Slots(const Tile& tile) const {
     return UbSpanBytes(BurstsFor(tile)) / uint32_t{sizeof(T)};
@@ -28,6 +30,9 @@ struct GridMover {
   }
   SCATTER_INLINE void StoreTile(const Bytes& buffer, const Tile& tile) const {
     Store(AddressOf(tile), buffer, BurstsFor(tile));
+  }
+  SCATTER_INLINE void StorePositions(const Bytes& buffer, const Tile& tile) const {
+    Store(map.At(AddressOf(tile)), buffer, map.Scaled(BurstsFor(tile)));
   }
 
   SCATTER_INLINE GM_ADDR AddressOf(const Tile& tile) const {
@@ -90,6 +95,9 @@ SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& 
     }
     updater.Close();
     mover.StoreTile(tiles.front(), tile);
+    if constexpr (Updater::kFindsPositions) {
+      if (schedule.task.finds_positions) mover.StorePositions(updater.positions(), tile);
+    }
   }
 }
 
@@ -100,7 +108,8 @@ SCATTER_INLINE void RunGrid(const Operands& operands, const Tiling& tiling) {
   Updater updater(tiling.task, layouts, tiling.buffers.updater);
   ChunkLoader<T> loader(tiling.task, layouts.indices, layouts.updates, tiling.buffers.loader);
   RunTiles(GridSchedule<T>{operands, tiling.task, tiling.grid}, loader, updater,
-           GridMover<T>{tiling.task, layouts.targets}, tiling.buffers.tiles);
+           GridMover<T>{tiling.task, layouts.targets, PositionMap::Of<T>(operands)},
+           tiling.buffers.tiles);
 }
 
 }  // namespace ascend_scatter

@@ -50,6 +50,7 @@ class ScalarUpdater {
 
  public:
   static constexpr bool kComparesPadding = false;
+  static constexpr bool kFindsPositions = false;
 
   SCATTER_INLINE ScalarUpdater(const ScatterTask& task, const TileLayouts& layouts,
                                const ScalarUpdaterBuffers& buffers)
@@ -104,7 +105,7 @@ class ScalarUpdater {
     } else {
       if constexpr (Element<T>::kIsInteger && Reducer::kTakesAlpha) {
         if (task_.scaled)
-          return CombineHits(tile_, Scaled<Reducer>{task_.alpha.integer}, hits, updates);
+          return CombineHits(tile_, Scaled<Reducer>{task_.numbers.integer_alpha}, hits, updates);
       }
       if (task_.include_self) return CombineHits(ScalarTile(), reducer, hits, updates);
       CountAndCombine<Reducer>(ScalarTile(), hits, updates);
@@ -135,7 +136,8 @@ class ScalarUpdater {
     }
     if constexpr (!Element<T>::kIsInteger) {
       if (task_.scaled) {
-        AscendC::Muls(float_updates_, updates, task_.alpha.real, Signed(chunk.update_slots));
+        AscendC::Muls(float_updates_, updates, task_.numbers.real_alpha,
+                      Signed(chunk.update_slots));
         updates = float_updates_;
       }
     }

@@ -18,6 +18,7 @@ template <typename T, ChunkForm kForm = ChunkForm::kOperands>
 class SortingUpdater {
  public:
   static constexpr bool kComparesPadding = WordTile<T>::kComparesPadding;
+  static constexpr bool kFindsPositions = sizeof(T) <= kWordBytes;
 
   SCATTER_INLINE SortingUpdater(const ScatterTask& task, const TileLayouts& layouts,
                                 const SortingUpdaterBuffers& buffers)
@@ -43,6 +44,10 @@ class SortingUpdater {
     tile_.Open(elements, slots, records_.pair_area());
   }
   SCATTER_INLINE void Close() const { tile_.Close(records_.input(), records_.scratch().mask); }
+
+  SCATTER_INLINE Bytes positions() const {
+    return tile_.results().high.template ReinterpretCast<uint8_t>();
+  }
 
   SCATTER_INLINE void Apply(const Chunk& /*chunk*/, const Interval& window) const {
     const Records& records = reduced_;
@@ -88,8 +93,9 @@ class SortingUpdater {
   SCATTER_INLINE void UpdateSlice(const Records& records, uint32_t first, uint32_t count) const {
     Turns places = {records.spare, records.spare_values.low};
     finder_.FindPlaces(places, first, count);
-    // Combining int64 makes masks, even from values that are not used.
-    if (kComparesPadding) AtMost(places.current, Signed((records.count - 1) * kWordBytes), count);
+    // Combining int64 or positions makes masks, even from values that are not used.
+    if (kComparesPadding || steps_.positioned())
+      AtMost(places.current, Signed((records.count - 1) * kWordBytes), count);
     const Values found = {places.other, records.spare_values.high};
     steps_.Gather(found, records.values, places.current, 0, count);
     Update(first, count, found, records.pair_scratch);

@@ -46,6 +46,7 @@ struct Chunk {
   uint32_t index_slots;
   uint32_t update_slots;
   SortedLists lists;  // Only if it comes from an earlier launch.
+  int32_t first_position = 0;
 };
 
 template <typename T>

@@ -16,7 +16,7 @@ template <typename T>
 class ValueTile : public WordTile<T> {
  public:
   SCATTER_INLINE ValueTile(const ScatterTask& task, const WordTileBuffers& buffers)
-      : WordTile<T>(task, buffers), task_(task), steps_(task.reduction) {}
+      : WordTile<T>(task, buffers), task_(task), steps_(task.reduction, task.finds_positions) {}
 
   // What will be stored.
   SCATTER_INLINE const Values& results() const { return results_; }
@@ -37,6 +37,10 @@ class ValueTile : public WordTile<T> {
     } else {
       results_ = NextValues(this->words());
       if (steps_.counted()) Fill(results_.high, 1, slots);
+      if (steps_.positioned()) {
+        Order<HardEvent::MTE3_V>();  // The last tile's positions are stored from here.
+        Fill(results_.high, task_.update_count, slots);
+      }
     }
     totals_ = results_;
     if (!has_own_totals()) return;
@@ -46,7 +50,8 @@ class ValueTile : public WordTile<T> {
 
   // Leaves the result in the elements, ordered before the next store.
   SCATTER_INLINE void Close(const PairArea& scratch, const Bytes& mask) const {
-    for (uint32_t first = 0; steps_.paired() && first < this->slots(); first += scratch.length) {
+    const bool joins = steps_.paired() && !steps_.positioned();
+    for (uint32_t first = 0; joins && first < this->slots(); first += scratch.length) {
       const uint32_t count = PieceLength(this->slots(), first, scratch.length);
       const Values slice = results_.From(first);
       if constexpr (ValueSteps<T>::kIsInt64) {

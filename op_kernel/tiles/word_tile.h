@@ -17,6 +17,7 @@ class WordTile {
  public:
   // Combining int64 makes a mask from every slot of the tile.
   static constexpr bool kComparesPadding = sizeof(T) == 8;
+  static constexpr bool kFindsPositions = false;
 
   SCATTER_INLINE WordTile(const ScatterTask& task, const WordTileBuffers& buffers)
       : task_(task),

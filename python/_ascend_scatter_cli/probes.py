@@ -64,6 +64,9 @@ def _float_arithmetic(random: np.random.Generator) -> Iterator[tuple[str, Trial]
         with_nans = np.where(random.random(updates.shape) < 0.1, np.float32("nan"), updates)
         yield strategy, Trial(input, indices, with_nans, 0, "max")
         yield strategy, Trial(input, indices, with_nans, 0, "min")
+        if strategy == "rows":
+            for ties in (with_nans, np.copysign(np.float32(0), updates)):
+                yield strategy, Trial(input, indices, ties, 0, "max", False, finds_positions=True)
         for name in ("float16", "bfloat16"):
             narrow_input, narrow_updates = (_subnormals(random, (n, 64), name) for n in (64, 300))
             yield strategy, Trial(narrow_input, indices, narrow_updates, 0, "add")

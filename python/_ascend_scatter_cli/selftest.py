@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
+from ascend_scatter._ops.call import OPERATOR_NAMES, SKIP_ASCENDING
 from ascend_scatter._ops.npu import available_npu, chip_obstacle
-from ascend_scatter._ops.operators import NPU_OBSTACLE
+from ascend_scatter._ops.operators import NPU_OBSTACLE, pick
 from ascend_scatter._simulate import DEFAULT_CHIP
 
 from .info import facts
@@ -49,14 +50,19 @@ def _call(device: str, trial: Trial) -> torch.Tensor:
         return index_add_(
             input, 0, indices.view(-1), updates, alpha=trial.alpha, bad_indices="skip"
         )
+    indices, policy = indices.expand(trial.shape), SKIP_ASCENDING if trial.ascending else "skip"
+    if trial.finds_positions:
+        options = (trial.axis, trial.reduction, policy, OPERATOR_NAMES)
+        positions: torch.Tensor = pick(input, indices, updates, *options)[1]
+        return positions
     return scatter_elements_v2(
         input,
-        indices.expand(trial.shape),
+        indices,
         trial.updates.item() if trial.as_number else updates.expand(trial.shape),
         trial.axis,
         trial.reduction,
         include_self=trial.include_self,
-        bad_indices="skip",
+        bad_indices=policy,
     )
 
 
@@ -107,7 +113,7 @@ def _groups(device: str) -> Iterator[tuple[str, Iterable[_Runnable]]]:
 def _mismatch(trial: Trial, result: torch.Tensor) -> str | None:
     bits = np.dtype(f"u{result.element_size()}")
     actual, wanted = result.cpu().view(torch.uint8).numpy().view(bits), trial.wanted.view(bits)
-    both_nan = np.isnan(actual.view(trial.input.dtype)) & np.isnan(trial.wanted)
+    both_nan = np.isnan(actual.view(trial.wanted.dtype)) & np.isnan(trial.wanted)
     places = np.argwhere((actual != wanted) & ~both_nan)
     if len(places) == 0:
         return None

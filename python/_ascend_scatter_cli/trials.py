@@ -26,6 +26,8 @@ class Trial:
     include_self: bool = True
     as_number: bool = False  # The one update is passed as a Python number.
     alpha: int | None = None  # The call is index_add_, with one index per row.
+    ascending: bool = False  # The call promises that its indices ascend.
+    finds_positions: bool = False  # The result is the position of each maximum or minimum.
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -33,6 +35,22 @@ class Trial:
 
     @functools.cached_property
     def wanted(self) -> Array:
+        return self._positions() if self.finds_positions else self._values()
+
+    def _positions(self) -> Array:
+        indices, updates = np.broadcast_arrays(self.indices, self.updates)
+        inside = indices.clip(0, self.input.shape[self.axis] - 1)
+        wins = (updates == np.take_along_axis(self._values(), inside, self.axis)) | np.isnan(
+            updates
+        )
+        count = self.shape[self.axis]
+        candidates = np.where(wins, np.indices(self.shape, np.int32)[self.axis], np.int32(count))
+        nowhere = np.full(self.input.shape, count, np.int32)
+        return reference.scatter_elements_v2(
+            nowhere, indices, candidates, self.axis, "min", bad_indices="skip"
+        )
+
+    def _values(self) -> Array:
         return reference.scatter_elements_v2(
             self.input.copy(),
             np.broadcast_to(self.indices, self.shape),
@@ -49,6 +67,7 @@ class Trial:
             f"input {list(self.input.shape)}, {self.indices.dtype} indices {list(self.shape)}, "
             f"axis {self.axis}{', a number' if self.as_number else ''}"
             f"{f', alpha {self.alpha}' if self.alpha else ''}"
+            f"{', positions' if self.finds_positions else ''}"
         )
 
 
@@ -62,6 +81,8 @@ class _Layout:
     include_self: bool = True
     as_number: bool = False
     alpha: int | None = None
+    ascending: bool = False
+    finds_positions: bool = False
 
 
 # The sizes are odd, so that rows do not start on 32-byte boundaries.
@@ -74,6 +95,11 @@ _LAYOUTS = (
     _Layout((301,), (203,), (1,), 0, "int64", as_number=True),
     _Layout((301, 37), (203, 1), (203, 37), 0, "int64"),
     _Layout((19, 101), (1, 67), (19, 67), 1, "int32"),
+    _Layout((31, 5), (103, 1), (103, 5), 0, "int32", ascending=True),
+)
+_WITH_POSITIONS = (
+    _Layout((19, 11), (1, 67), (19, 67), 1, "int64", False, finds_positions=True),
+    _Layout((3, 5), (2203, 1), (2203, 5), 0, "int32", False, ascending=True, finds_positions=True),
 )
 _WITH_ALPHA = (
     _Layout((301, 37), (203, 1), (203, 37), 0, "int32", alpha=2),
@@ -83,6 +109,11 @@ _WITH_ALPHA = (
 _OWN_TRIALS = {
     "merged": ("float16", "mean", _Layout((5000011,), (300007,), (300007,), 0, "int32")),
     "merged_rows": ("float16", "mean", _Layout((5, 37), (2003, 1), (2003, 37), 0, "int64")),
+    "segments": (
+        "float16",
+        "mean",
+        _Layout((5, 37), (9001, 1), (9001, 37), 0, "int32", ascending=True),
+    ),
     "bucketed": ("int8", "mean", _Layout((9000011,), (300007,), (300007,), 0, "int32")),
 }
 
@@ -110,23 +141,32 @@ def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, fact
 def _trial(name: str, reduction: str, layout: _Layout) -> Trial:
     random = np.random.default_rng(0)
     length, factors = layout.input[layout.axis], reduction in _NEEDS_FACTORS
+    indices = random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype))
     return Trial(
         _values(random, layout.input, name, factors),
-        random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype)),
+        np.sort(indices, layout.axis) if layout.ascending else indices,
         _values(random, layout.updates, name, factors),
         layout.axis,
         reduction,
         layout.include_self,
         layout.as_number,
         layout.alpha,
+        layout.ascending,
+        layout.finds_positions,
     )
+
+
+def _layouts(name: str, reduction: str) -> tuple[_Layout, ...]:
+    if reduction in ("max", "min") and name != "int64":
+        return _LAYOUTS + _WITH_POSITIONS
+    return _LAYOUTS + (_WITH_ALPHA if takes_alpha(name, reduction) else ())
 
 
 def common_trials() -> list[Trial]:
     return [
         _trial(name, reduction, layout)
         for name, reduction in dtypes_and_reductions()
-        for layout in _LAYOUTS + (_WITH_ALPHA if takes_alpha(name, reduction) else ())
+        for layout in _layouts(name, reduction)
     ]
 
 

@@ -22,6 +22,7 @@ class Call:
     deterministic: bool
     value: int | float | None
     alpha: int | float | None
+    positions: int | None
     def __init__(
         self, input: TensorInfo, indices: TensorInfo, updates: TensorInfo | None, names: str, /
     ) -> None: ...

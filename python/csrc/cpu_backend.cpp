@@ -82,7 +82,8 @@ class CpuBackend : public Backend {
       const LaunchOperands own = OperandsOf(launch, operands);
       config.regions = {region("input", own.input, true), region("indices", own.indices, false),
                         region("updates", own.updates, false),
-                        region("the workspace", own.workspace, true)};
+                        region("the workspace", own.workspace, true),
+                        region("positions", own.positions, true)};
       const bool flattens = launch.kernel == Kernel::kFlattenCoordinates;
       records_.push_back({flattens ? InfoOf(launch.kernel).name : plan->strategy, launch.cores,
                           Simulate(config, launch, AddressesOf(own))});

@@ -56,7 +56,8 @@ void BindCall(py::module_& module) {
       .def_readwrite("bad_indices", &Call::bad_indices)
       .def_readwrite("deterministic", &Call::deterministic)
       .def_readwrite("value", &Call::value)
-      .def_readwrite("alpha", &Call::alpha);
+      .def_readwrite("alpha", &Call::alpha)
+      .def_readwrite("positions", &Call::positions);
   py::class_<Copies>(module, "Copies")
       .def_readonly("indices", &Copies::indices)
       .def_readonly("updates", &Copies::updates);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "op_host/core/call/check.h"
@@ -69,6 +70,26 @@ void ScatterElementsV2(const at::Tensor& input, const at::Tensor& indices,
           bad_indices, "input axis indices updates");
 }
 
+std::tuple<at::Tensor, at::Tensor> Pick(const at::Tensor& input, const at::Tensor& indices,
+                                        const at::Tensor& updates, int64_t axis,
+                                        std::string_view reduction, std::string_view bad_indices,
+                                        std::string_view names) try {
+  const at::Tensor values = input.clone(at::MemoryFormat::Contiguous);
+  at::Tensor positions = at::empty(values.sizes(), values.options().dtype(at::kInt));
+  positions.fill_(indices.size(axis));
+  Call call = CallOn(values, indices, bad_indices, names);
+  call.updates = InfoOf(updates);
+  call.axis = axis;
+  call.reduction = reduction;
+  call.include_self = false;
+  call.positions = InfoOf(positions).address;
+  NpuBackend backend("AscendScatterPick", values, indices, updates);
+  RunScatter(std::move(call), backend, forced_strategy);
+  return {values, positions};
+} catch (const ArgumentError& error) {
+  RaiseInTorch(error);
+}
+
 at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices,
                               std::string_view bad_indices, std::string_view names) try {
   Call call = CallOn(input, indices, bad_indices, names);
@@ -119,6 +140,7 @@ TORCH_LIBRARY_IMPL(ascend_scatter, AutogradPrivateUse1, library) {
 TORCH_LIBRARY_IMPL(ascend_scatter, PrivateUse1, library) {
   library.impl("scatter_elements_v2", TORCH_FN(ScatterElementsV2));
   library.impl("_scatter", TORCH_FN(Scatter));
+  library.impl("_pick", TORCH_FN(Pick));
   library.impl("_flatten_coordinates", TORCH_FN(FlattenCoordinates));
 }
 

@@ -88,6 +88,7 @@ def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, c
         "bucketed",
         "merged_rows",
         "partial",
+        "segments",
         "transposed",
     }
     var, indices, updates = operands((length,), (count,), 0, torch.int64)

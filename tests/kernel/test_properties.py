@@ -7,13 +7,13 @@ import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from ascend_scatter import STRATEGIES, scatter_elements_v2, tf
+from ascend_scatter import scatter_elements_v2, tf
 from support import cases
-from support.kernel import check, deterministic, serves, whole_storage
+from support.kernel import GENERAL_STRATEGIES, check, deterministic, serves, whole_storage
 from support.tensors import DTYPES, assert_same, bits, expand_rows, expected, values
 
 
-@pytest.mark.parametrize("strategy", [None, *STRATEGIES])
+@pytest.mark.parametrize("strategy", [None, *GENERAL_STRATEGIES])
 @given(st.data())
 def test_the_kernel_matches_the_reference(strategy, data):
     case = data.draw(cases.cases(strategy))

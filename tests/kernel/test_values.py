@@ -3,9 +3,10 @@
 import pytest
 import torch
 
-from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate
+from ascend_scatter import index_add_, scatter_elements_v2, simulate
 from support.kernel import (
     CHIPS,
+    GENERAL_STRATEGIES,
     REDUCING_RUNS,
     check,
     deterministic,
@@ -29,7 +30,7 @@ from support.tensors import (
     values,
 )
 
-pytestmark = pytest.mark.parametrize("strategy", STRATEGIES)
+pytestmark = pytest.mark.parametrize("strategy", GENERAL_STRATEGIES)
 
 
 def layout(strategy):

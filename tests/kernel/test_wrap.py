@@ -3,14 +3,14 @@
 import pytest
 import torch
 
-from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate, tf
-from support.kernel import check, guarded, suited
+from ascend_scatter import scatter_elements_v2, simulate, tf
+from support.kernel import GENERAL_STRATEGIES, check, guarded, suited
 from support.memory import untouched_zeros
 from support.tensors import INDEX_DTYPES, values
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", GENERAL_STRATEGIES)
 def test_every_strategy_wraps_and_no_padding_lands(strategy, index_dtype):
     """Odd sizes leave padding in UB. The last element gets no update, so it would show."""
     axis, shape, index_shape = (

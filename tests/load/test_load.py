@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from ascend_scatter import STRATEGIES, scatter_add, scatter_elements_v2, simulate, tf
-from support.kernel import suited
+from ascend_scatter import scatter_add, scatter_elements_v2, simulate, tf
+from support.kernel import GENERAL_STRATEGIES, suited
 from support.memory import assert_leaks_nothing
 from support.tensors import assert_same, expected
 
@@ -23,7 +23,7 @@ def test_eight_threads_share_operands_and_one_target():
     together = threading.Barrier(THREADS, timeout=60)
 
     def work(number):
-        strategy = STRATEGIES[number % len(STRATEGIES)]
+        strategy = GENERAL_STRATEGIES[number % len(GENERAL_STRATEGIES)]
         axis = 0 if strategy == "select" else 1
         own = suited(strategy, indices)
         wanted = expected(target[number], own, updates[number] * rounds, axis, "add")

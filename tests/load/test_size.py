@@ -4,8 +4,8 @@ import pytest
 import torch
 
 import ascend_scatter
-from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
-from support.kernel import should_serve, suited
+from ascend_scatter import index_add_, scatter_elements_v2, simulate, tf
+from support.kernel import GENERAL_STRATEGIES, should_serve, suited
 from support.memory import peak_grows_under, untouched_zeros
 from support.tensors import assert_same, expected
 
@@ -52,7 +52,7 @@ def far_apart(tensor):
     ("strategy", "dtype"),
     [
         (strategy, dtype)
-        for strategy in STRATEGIES
+        for strategy in GENERAL_STRATEGIES
         for dtype in (torch.int8, torch.float32)
         if should_serve(strategy, dtype, "add")
     ],

@@ -28,7 +28,7 @@ std::map<std::string_view, Plan> Offers(const Simulator& simulator, const Call& 
 // A kernel allocates all of its buffers before its first transfer, at which this one faults.
 void RunWithoutGm(const ScatterLaunch& launch) {
   alignas(512) static uint8_t nowhere = 0;
-  Simulate({}, launch, {&nowhere, &nowhere, &nowhere, &nowhere});
+  Simulate({}, launch, {&nowhere, &nowhere, &nowhere, &nowhere, &nowhere});
 }
 
 // Each struct becomes a namespace with the fields that the tests read. A buffer is its bytes.
@@ -86,6 +86,10 @@ py::object ToPython(const SortedRows& from) {
   return Namespace(FIELD(chunks), FIELD(buckets), FIELD(totals_per_chunk), FIELD(batch));
 }
 
+py::object ToPython(const SegmentChunks& from) {
+  return Namespace(FIELD(groups), FIELD(per_group), FIELD(length), FIELD(batch));
+}
+
 #define BUFFER(name, path) (py::arg(#name) = ToPython(from.buffers.path))
 
 template <typename GridTiling>
@@ -128,6 +132,14 @@ py::object TilingOf(const RowMergeTiling& from) {
   return Namespace(FIELD(task), FIELD(tiles), FIELD(totals_offset), FIELD(batch),
                    BUFFER(list_bytes, hits.ramp));
 }
+
+template <typename Tiling>
+py::object SegmentTilingOf(const Tiling& from) {
+  return Namespace(FIELD(task), FIELD(chunks), BUFFER(row_bytes, rows),
+                   BUFFER(list_bytes, hits.ramp));
+}
+py::object TilingOf(const SegmentTotalsTiling& from) { return SegmentTilingOf(from); }
+py::object TilingOf(const SegmentRowsTiling& from) { return SegmentTilingOf(from); }
 
 py::object TilingOf(const DirectTiling& from) {
   return Namespace(FIELD(task), FIELD(job_count), FIELD(indices), FIELD(lanes_per_job),

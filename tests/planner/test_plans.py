@@ -7,7 +7,7 @@ from hypothesis import given, note
 from hypothesis import strategies as st
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import OPERATOR_NAMES, dtype_name
+from ascend_scatter._ops.call import OPERATOR_NAMES, SKIP_ASCENDING, dtype_name
 from support import cases
 from support.native_build import import_built
 from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES
@@ -51,7 +51,8 @@ def calls(draw):
         OPERATOR_NAMES,
     )
     call.axis, call.reduction, call.include_self = axis, reduction, not draw(cases.one_in(4))
-    note(f"axis {axis}, {reduction}, include_self={call.include_self}")
+    call.bad_indices = draw(st.sampled_from(["skip", SKIP_ASCENDING]))
+    note(f"axis {axis}, {reduction}, include_self={call.include_self}, {call.bad_indices}")
     return call, math.prod(lanes), length, count
 
 
@@ -221,6 +222,21 @@ def check_merged_rows(plan):
     check_last_records(plan, regrouping, chunks, first_bytes, per_bucket)
 
 
+def check_segments(plan):
+    *totals, last = plan.launches
+    for launch in plan.launches:
+        tiling, chunks = launch.tiling, launch.tiling.chunks
+        lanes, length = row_length(tiling, chunks.batch)
+        assert chunks.groups * lanes == tiling.task.lanes
+        assert_cut(tiling.task.update_count, chunks.length, chunks.per_group)
+        assert max(chunks.length, 64) <= tiling.list_bytes // 4 <= tiling.row_bytes // 4 - 9
+        with_work = chunks.per_group - (launch is not last)
+        assert launch.cores <= chunks.groups * with_work * pieces(length, chunks.batch.pitch)
+    assert len(totals) == (chunks.per_group > 1)
+    count = len(totals) * chunks.groups * chunks.per_group
+    assert plan.workspace_bytes == 64 * pieces(count, 8) + 4 * length * count
+
+
 def check_jobs(plan, job_count, lanes_per_chunk):
     (launch,) = plan.launches
     tiling = launch.tiling
@@ -287,6 +303,7 @@ CHECKS = {
     "merged": check_buckets,
     "partial": check_partial,
     "merged_rows": check_merged_rows,
+    "segments": check_segments,
     "rows": check_rows,
     "direct": check_direct,
 }

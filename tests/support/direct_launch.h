@@ -12,9 +12,10 @@ struct Configuration {
 
   template <typename Tiling>
   Arguments<Tiling> operator()(uint8_t* input, uint8_t* indices, uint8_t* updates,
-                               uint8_t* workspace, const Tiling& tiling) const;
+                               uint8_t* workspace, uint8_t* positions, const Tiling& tiling) const;
 };
 
 // The host passes plain pointers, and the kernel receives them as addresses in GM.
 template <typename Address, typename Tiling>
-void operator*(void (*kernel)(Address, Address, Address, Address, Tiling), Arguments<Tiling>);
+void operator*(void (*kernel)(Address, Address, Address, Address, Address, Tiling),
+               Arguments<Tiling>);

@@ -4,10 +4,22 @@ import contextlib
 
 import torch
 
-from ascend_scatter import scatter_elements_v2, simulate
-from support.tensors import assert_same, assert_within_rounding, bits, expected, reorders, values
+from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
+from ascend_scatter._ops import operators
+from ascend_scatter._ops.call import OPERATOR_NAMES
+from support.tensors import (
+    assert_same,
+    assert_within_rounding,
+    bits,
+    expected,
+    expected_positions,
+    reorders,
+    values,
+)
 
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
+# `segments` takes only indices that are promised to ascend, and has tests of its own.
+GENERAL_STRATEGIES = tuple(name for name in STRATEGIES if name != "segments")
 REDUCING_RUNS = ("sorted", "merged", "partial")
 # An odd count leaves the tensor off every block boundary.
 _GUARD_ELEMENTS = 67
@@ -37,6 +49,9 @@ def should_serve(strategy, dtype, reduction, include_self=True):
     if strategy == "partial":
         counts = reduction == "mean" or not include_self
         return dtype in (torch.float32, torch.int32) and reduction != "none" and not counts
+    if strategy == "segments":
+        as_int32 = dtype == torch.int32 and reduction != "mean"
+        return reduction != "none" and (dtype.is_floating_point or as_int32)
     if strategy in REDUCING_RUNS and not dtype.is_floating_point:
         return reduction != "mean" and (dtype, reduction) != (torch.int64, "mul")
     return True
@@ -82,3 +97,14 @@ def check(simulation, input, indices, updates, axis, reduction, **options):
     wanted_storage.as_strided(input.shape, input.stride(), input.storage_offset()).copy_(input)
     assert torch.equal(bits(storage), bits(wanted_storage)), "a guard byte changed"
     return launch
+
+
+def check_positions(simulation, input, indices, updates, axis, reduction, bad_indices="skip"):
+    with simulation:
+        values, positions = operators.pick(
+            input, indices, updates, axis, reduction, bad_indices, OPERATOR_NAMES
+        )
+    wanted = expected_positions(input, indices, updates, axis, reduction, bad_indices=bad_indices)
+    # Which zero wins is unspecified.
+    torch.testing.assert_close(values, wanted[0], rtol=0, atol=0, equal_nan=True)
+    assert_same(positions, wanted[1])

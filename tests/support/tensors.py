@@ -5,6 +5,7 @@ import numpy as np
 import torch
 
 from ascend_scatter import _native, reference
+from ascend_scatter._ops.call import SKIP_ASCENDING
 from ascend_scatter._tools.plans import dtypes_and_reductions
 
 DTYPES = [getattr(torch, name) for name in _native.DTYPES]
@@ -53,12 +54,26 @@ def expected(input, indices, updates, *args, **options):
     result = input.clone()
     if isinstance(updates, torch.Tensor):
         updates = as_numpy(updates)
+    if options.get("bad_indices") == SKIP_ASCENDING:
+        options["bad_indices"] = "skip"
     reference.scatter_elements_v2(as_numpy(result), as_numpy(indices), updates, *args, **options)
     return result
 
 
+def expected_positions(input, indices, updates, axis, reduction, **options):
+    """The first update that equals the reference's result, or the number of updates."""
+    best = expected(input, indices, updates, axis, reduction, include_self=False, **options)
+    count, length = indices.shape[axis], input.shape[axis]
+    updates = updates[tuple(map(slice, indices.shape))]
+    inside = indices.long() % length if options["bad_indices"] == "wrap" else indices.long()
+    wins = (updates == best.gather(axis, inside.clamp(0, length - 1))) | updates.isnan()
+    candidates = torch.where(wins, expand_rows(torch.arange(count), indices, axis), count).int()
+    nowhere = torch.full(input.shape, count, dtype=torch.int32)
+    return best, expected(nowhere, indices, candidates, axis, "min", **options)
+
+
 def expand_rows(index, like, dim):
-    """One index a row, as one index an element."""
+    """One index per row, as one index per element."""
     return index.view([-1 if axis == dim % like.dim() else 1 for axis in range(like.dim())]).expand(
         like.shape
     )
@@ -82,6 +97,7 @@ LAST_KERNEL = {
     "merged": "bucket_merge",
     "partial": "partial_apply",
     "merged_rows": "row_merge",
+    "segments": "segment_rows",
     "transposed": "transpose",
 }
 
@@ -93,6 +109,7 @@ def reorders(strategy_or_kernel, dtype, reduction):
         "merged": (FLOAT_DTYPES, ("add", "mul", "mean")),
         "partial": ([torch.float32], ("add", "mul")),
         "merged_rows": (FLOAT_DTYPES, ("add", "mul", "mean")),
+        "segments": (FLOAT_DTYPES, ("add", "mul", "mean")),
         "bucketed": ([torch.float32], ("add", "mul")),
         "transposed": (FLOAT_DTYPES, ("add", "mul", "mean")),
     }

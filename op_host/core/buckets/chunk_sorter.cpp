@@ -32,7 +32,9 @@ ChunkSortPlan Estimate(const ChunkShape& shape, const BucketSortTiling& tiling,
   const SortedChunks& chunks = tiling.chunks;
   const double lanes = Real(problem.lane_count()) / chunks.groups;
   const double updates = lanes * Real(problem.update_count()) / chunks.per_group;
-  const double targets = lanes * Real(problem.target_length());
+  // Ascending indices give each chunk its own part of the axis.
+  const int64_t reach = CeilDiv(problem.target_length(), problem.ascending ? chunks.per_group : 1);
+  const double targets = lanes * Real(reach);
   const double records = shape.reduces ? DistinctTargets(updates, targets) : updates;
   const double slots = Real(shape.indices.slots);
   const double joining = ValueWords(problem) == 2 ? ZipCycles(records) : 0;

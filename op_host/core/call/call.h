@@ -89,6 +89,9 @@ struct Call {
   std::string bad_indices = "auto";
   bool deterministic = false;   // Float results must equal those of a serial loop.
   std::optional<Scalar> alpha;  // Multiplies every update.
+  // For a maximum or minimum: the address of an int32 tensor with the shape and strides of `input`.
+  // It holds the number of updates per lane, and gets the position of each update that wins.
+  std::optional<uintptr_t> positions;
   ArgumentNames names;
 };
 

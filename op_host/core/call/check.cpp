@@ -17,15 +17,19 @@ struct BadIndexPolicy {
   std::string_view name;
   Raises raises;
   bool wraps;
+  bool ascending = false;
 };
 
-// The last two are private. They are for index_put, in which a negative index always wraps.
-constexpr std::array kBadIndexPolicies = {BadIndexPolicy{"auto", Raises::kWhereCheap, false},
-                                          BadIndexPolicy{"raise", Raises::kAlways, false},
-                                          BadIndexPolicy{"skip", Raises::kNever, false},
-                                          BadIndexPolicy{"wrap", Raises::kWhereCheap, true},
-                                          BadIndexPolicy{"_wrap_or_raise", Raises::kAlways, true},
-                                          BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true}};
+// The last three are private. In index_put a negative index always wraps, and the indices that are
+// made for segments always ascend.
+constexpr std::array kBadIndexPolicies = {
+    BadIndexPolicy{"auto", Raises::kWhereCheap, false},
+    BadIndexPolicy{"raise", Raises::kAlways, false},
+    BadIndexPolicy{"skip", Raises::kNever, false},
+    BadIndexPolicy{"wrap", Raises::kWhereCheap, true},
+    BadIndexPolicy{"_wrap_or_raise", Raises::kAlways, true},
+    BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true},
+    BadIndexPolicy{"_skip_ascending", Raises::kNever, false, true}};
 
 // A 0-d tensor counts as having length 1.
 Extents ShapeOf(const TensorInfo& tensor) {
@@ -96,6 +100,11 @@ Reduction CheckReduction(const Call& call, const ReductionInfo& reduction, DType
   if (call.alpha && !(reduction.takes_alpha && call.include_self && call.row_axes != 0)) {
     Refuse(ErrorKind::kValue, "alpha is only for adding whole rows to their old values");
   }
+  if (call.positions && (reduction.reordering != Reordering::kSameResult || call.include_self ||
+                         !call.updates || InfoOf(dtype).bytes > sizeof(int32_t))) {
+    Refuse(ErrorKind::kValue,
+           "positions are only for a maximum or minimum of updates of up to 4 bytes");
+  }
   return reduction.id;
 }
 
@@ -164,6 +173,7 @@ CheckedCall CheckOperands(const Call& call) {
   const BadIndexPolicy& policy =
       FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices");
   checked.wraps = policy.wraps;
+  checked.ascending = policy.ascending;
   checked.raises_on_bad_index = RaisesOnBadIndex(policy.raises, call.indices);
   CheckDeviceAndRank(call, call.input, call.names.input);
   CheckDeviceAndRank(call, call.indices, call.names.indices);

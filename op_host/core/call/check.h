@@ -19,6 +19,7 @@ struct CheckedCall {
   uint64_t scalar_bits;
   std::optional<uint64_t> alpha_bits;  // A float32 for floating-point data, else the data's type.
   bool wraps;
+  bool ascending;  // The caller promises that the indices of each lane ascend.
   bool raises_on_bad_index;
 };
 

@@ -34,6 +34,12 @@ bool MustPackTuples(const TensorInfo& tuples) {
          (tuples.shape.size() > 2 || tuples.shape.back() > 1);
 }
 
+// A kernel finds an update's position from its place in UB.
+bool SharesUpdatesAmongPositions(const Call& call, const CheckedCall& checked) {
+  return call.positions && call.updates && !call.updates->strides.empty() &&
+         !IsEmpty(call.indices) && call.updates->strides[checked.axis] == 0;
+}
+
 }  // namespace
 
 void RunScatter(Call call, Backend& backend, const Strategy* forced) {
@@ -42,7 +48,7 @@ void RunScatter(Call call, Backend& backend, const Strategy* forced) {
   const Copies copies = CheckOverlap(call, checked);
   if (copies.indices || (HasTuples(call) && MustPackTuples(call.indices)))
     call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
-  if (copies.updates && call.updates)
+  if (call.updates && (copies.updates || SharesUpdatesAmongPositions(call, checked)))
     call.updates = backend.ContiguousCopy(*call.updates, Operand::kUpdates);
   if (checked.raises_on_bad_index)
     RaiseOnBadIndex(call, HasTuples(call) ? CoordinateLimits(call, checked) : LimitsOf(checked),
@@ -54,7 +60,9 @@ void RunScatter(Call call, Backend& backend, const Strategy* forced) {
       forced == nullptr ? cache.PlanFor(*problem, platform)
                         : std::make_shared<const Plan>(ForcedPlan(*forced, *problem, platform)),
       {MemoryOf(call.input, checked.dtype.bytes), MemoryOf(call.indices, checked.index_bytes),
-       call.updates ? MemoryOf(*call.updates, checked.dtype.bytes) : Memory()});
+       call.updates ? MemoryOf(*call.updates, checked.dtype.bytes) : Memory(), Memory(),
+       call.positions ? Memory{*call.positions, SpanBytes(call.input, sizeof(int32_t))}
+                      : Memory()});
 }
 
 void RunFlatten(Call call, const TensorInfo& rows, Backend& backend) {

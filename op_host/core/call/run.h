@@ -24,23 +24,27 @@ struct LaunchOperands {
   Memory indices;
   Memory updates;
   Memory workspace = {};
+  Memory positions = {};
 };
 
 inline LaunchOperands OperandsOf(const ScatterLaunch& launch, const LaunchOperands& call) {
   const auto part = [&](const ScatterPlace& place) {
-    const std::array wholes = {call.input, call.indices, call.updates, call.workspace};
+    const std::array wholes = {call.input, call.indices, call.updates, call.workspace,
+                               call.positions};
     const Memory& whole = wholes[static_cast<size_t>(place.memory)];
     const auto offset = static_cast<uint64_t>(place.offset);
     return Memory{whole.address + offset,
                   std::min(static_cast<uint64_t>(place.bytes), whole.bytes - offset)};
   };
   const ScatterPlaces& places = launch.places;
-  return {part(places.input), part(places.indices), part(places.updates), part(places.workspace)};
+  return {part(places.input), part(places.indices), part(places.updates), part(places.workspace),
+          part(places.positions)};
 }
 
 inline ScatterAddresses AddressesOf(const LaunchOperands& operands) {
   const auto at = [](const Memory& memory) { return reinterpret_cast<uint8_t*>(memory.address); };
-  return {at(operands.input), at(operands.indices), at(operands.updates), at(operands.workspace)};
+  return {at(operands.input), at(operands.indices), at(operands.updates), at(operands.workspace),
+          at(operands.positions)};
 }
 
 enum class Operand : uint8_t { kIndices, kUpdates };

@@ -12,6 +12,8 @@
 namespace ascend_scatter {
 
 inline constexpr double kFarOverCeiling = 3;
+// A call that also finds positions may take this many times as long.
+inline constexpr double kCeilingWithPositions = 1.5;
 
 inline double CeilingUs(const Problem& problem, const Platform& platform) {
   const ScatterTask& task = problem.task;
@@ -38,7 +40,9 @@ inline double CeilingUs(const Problem& problem, const Platform& platform) {
 }
 
 inline Risk RiskOf(const Plan& plan, const Problem& problem, const Platform& platform) {
-  const double ratio = (plan.estimated_us + plan.one_index_extra_us) / CeilingUs(problem, platform);
+  const double limit =
+      CeilingUs(problem, platform) * (problem.task.finds_positions ? kCeilingWithPositions : 1);
+  const double ratio = (plan.estimated_us + plan.one_index_extra_us) / limit;
   return ratio <= 1                 ? Risk::kNone
          : ratio <= kFarOverCeiling ? Risk::kOverCeiling
                                     : Risk::kFarOverCeiling;

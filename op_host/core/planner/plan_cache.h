@@ -25,8 +25,9 @@ class PlanCache {
 
  private:
   static std::string KeyOf(const Problem& problem, const Platform& platform) {
-    const std::array<uint32_t, 8> rest = {static_cast<uint32_t>(problem.dtype),
+    const std::array<uint32_t, 9> rest = {static_cast<uint32_t>(problem.dtype),
                                           problem.deterministic,
+                                          problem.ascending,
                                           platform.vector_cores,
                                           platform.clock_mhz,
                                           platform.ub_bytes,

@@ -35,6 +35,8 @@ std::string DescribeWork(const ScatterLaunch& launch) {
 }  // namespace
 
 Offer Strategy::Ask(const Problem& problem, const Platform& platform) const {
+  if (problem.task.finds_positions && !finds_positions)
+    return Offer::Decline("it cannot find positions");
   Offer offer = problem.tuples.depth == 0 ? planner(problem, platform)
                                           : PlanWithTuples(*this, problem, platform);
   if (!offer.plan) return offer;

@@ -11,7 +11,7 @@
 
 namespace ascend_scatter {
 
-#define ASCEND_SCATTER_ROW(name, planner) \
+#define ASCEND_SCATTER_ROW(name, planner, ...) \
   Offer planner(const Problem& problem, const Platform& platform);
 ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)
 #undef ASCEND_SCATTER_ROW
@@ -19,11 +19,12 @@ ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)
 struct Strategy {
   std::string_view name;
   Offer (*planner)(const Problem&, const Platform&);
+  bool finds_positions;
 
   Offer Ask(const Problem& problem, const Platform& platform) const;
 };
 
-#define ASCEND_SCATTER_ROW(name, planner) Strategy{name, planner},
+#define ASCEND_SCATTER_ROW(...) Strategy{__VA_ARGS__},
 inline constexpr std::array kStrategies = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 

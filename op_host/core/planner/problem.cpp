@@ -1,7 +1,6 @@
 #include "op_host/core/planner/problem.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace ascend_scatter {
 namespace {
@@ -104,12 +103,21 @@ Problem Arithmetic(const Call& call, const CheckedCall& checked) {
   problem.deterministic = call.deterministic;
   task.include_self = call.include_self || !combines;
   task.index_bytes = static_cast<uint8_t>(checked.index_bytes);
+  problem.ascending = checked.ascending;
   task.wraps = checked.wraps;
+  task.finds_positions = call.positions.has_value();
   task.scalar_updates = !call.updates;
-  task.scalar_bits = checked.scalar_bits;
   task.scaled = checked.alpha_bits && !is_bool;
-  const uint64_t alpha_bits = checked.alpha_bits.value_or(0);
-  std::memcpy(&task.alpha, &alpha_bits, sizeof(task.alpha));
+  const uint64_t alpha = task.scaled ? checked.alpha_bits.value_or(0) : 0;
+  const uint32_t element_bits = 8 * checked.dtype.bytes;
+  if (!task.scalar_updates) {
+    task.numbers.bits = alpha;
+  } else if (element_bits < 64) {
+    task.numbers.bits = checked.scalar_bits << (64 - element_bits) | (alpha & UINT32_MAX);
+  } else {
+    task.numbers.bits = checked.scalar_bits * (task.scaled ? alpha : 1);
+    task.scaled = false;
+  }
   return problem;
 }
 

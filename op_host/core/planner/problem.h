@@ -30,6 +30,7 @@ struct Problem {
   bool deterministic;
   // If the indices are tuples of several coordinates, `task` describes their row numbers.
   Tuples tuples = {};
+  bool ascending = false;  // The indices of each lane are known to ascend.
 
   int64_t element_bytes() const { return InfoOf(dtype).bytes; }
   int64_t index_bytes() const { return task.index_bytes; }

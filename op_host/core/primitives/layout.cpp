@@ -26,7 +26,8 @@ std::optional<LayoutPlan> WithBurstsAlong(Side burst, Side across, bool along_ax
                                     (burst.count % block == 0 || burst.count == burst.extent);
   const double instructions = across.stride < burst.count ? bursts : 1;
   return LayoutPlan{
-      {ToUint32(pitch), along_axis, across.count == 1, false, false},
+      {ToUint32(std::min(pitch, kTooManySlots)) & kPitchMask, along_axis, across.count == 1, false,
+       false},
       slots,
       BufferOfBytes(slots * element_bytes),
       {instructions, bursts, Real(burst.count * across.count * element_bytes), aligned}};

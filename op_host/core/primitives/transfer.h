@@ -31,4 +31,10 @@ struct Transfer {
   }
 };
 
+// A store of elements, and then the same store of their int32 positions.
+inline Transfer WithPositions(const Transfer& elements, int64_t element_bytes) {
+  return {2 * elements.instructions, 2 * elements.bursts,
+          elements.bytes * (1 + Real(sizeof(int32_t)) / Real(element_bytes)), elements.aligned};
+}
+
 }  // namespace ascend_scatter

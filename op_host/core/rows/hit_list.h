@@ -25,6 +25,10 @@ inline double AppendCycles(double candidates, double found) {
   return MarkInRangeCycles(candidates) + CompactCycles(candidates) + std::min(found, 1.0) * taking;
 }
 
+inline double GroupInOrderCycles(double hits) {
+  return OneInputCycles(hits) + GatherCycles(hits) + MarkCycles(hits) + 2 * CompactCycles(hits);
+}
+
 inline double GroupCycles(const Problem& problem, double hits, double targets) {
   const double marking = OneInputCycles(hits) + InstructionCycles(price::kGather32, hits) +
                          GatherCycles(hits) + MarkCycles(hits);

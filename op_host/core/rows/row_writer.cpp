@@ -17,6 +17,10 @@ namespace {
 constexpr double kReadWord = price::kScalarLoad / 2.0;
 constexpr double kFlagsPerBatch = 4;
 
+int64_t ResultRows(const RowBatchLayout& batch) {
+  return CeilDiv(batch.rows, batch.few_results ? kFewResults : 1);
+}
+
 // The work of one list of hits.
 struct Work {
   const Problem& problem;
@@ -24,9 +28,10 @@ struct Work {
   double length;  // Of a strip.
   double hits;
   double runs;
+  bool consecutive;
 
   double update_batches() const { return std::ceil(hits / batch.rows); }
-  double result_batches() const { return std::ceil(runs / batch.rows); }
+  double result_batches() const { return std::ceil(runs / Real(ResultRows(batch))); }
   double update_slots() const { return hits / update_batches() * batch.pitch; }
   double result_slots() const { return runs / result_batches() * batch.pitch; }
   // Without duplicates, the two kinds of batch end together.
@@ -57,6 +62,21 @@ Combining PassCycles(const Work& work) {
           work.parts() * (part + partial_mask) + barriers};
 }
 
+Combining LocatorCycles(const Work& work) {
+  const Problem& problem = work.problem;
+  const double calls_per_batch = problem.is_float() ? 16 : 13;
+  const double pitch = work.batch.pitch;
+  const double open_run = (1 - work.runs / work.hits) * 2 * OneInputCycles(2 * pitch);
+  const double slots = work.hits * pitch / work.pairs_of_batches() + pitch;
+  const Combining pass = PassCycles(work);
+  return {2 * pass.scalar + (work.hits + calls_per_batch * work.pairs_of_batches()) *
+                                price::kExpected.vector_issue,
+          2 * pass.vector + work.hits * InstructionCycles(price::kOneInput, pitch) +
+              work.pairs_of_batches() *
+                  (open_run + OneInputCycles(slots) + WinnersCycles(problem, slots)) +
+              work.result_batches() * OneInputCycles(work.result_slots())};
+}
+
 Combining WordRowsCycles(const Work& work) {
   const Problem& problem = work.problem;
   const double updates = work.update_slots();
@@ -73,7 +93,9 @@ Combining WordRowsCycles(const Work& work) {
     cycles.vector += work.runs * InstructionCycles(price::kOneInput, work.batch.pitch) +
                      work.result_batches() * StepCycles(price::kDivide, results);
   }
-  return cycles;
+  if (!problem.task.finds_positions) return cycles;
+  const Combining locating = LocatorCycles(work);
+  return {cycles.scalar + locating.scalar, cycles.vector + locating.vector};
 }
 
 double DropLosersCycles(double slots) {
@@ -144,6 +166,11 @@ Transfer TargetRows(const Work& work, double targets) {
 
 // Positions ascend within a run, and every second time from one run to the next.
 Transfer UpdateRows(const Work& work) {
+  if (work.consecutive && !work.batch.uniform_updates) {
+    Transfer rows = Rows(work, work.hits, work.batch.rows, &ScatterStrides::updates);
+    if (work.problem.task.axis.updates == work.batch.pitch) rows.bursts = rows.instructions;
+    return rows;
+  }
   return Rows(work, work.batch.uniform_updates ? 0 : work.hits, 2 - work.runs / work.hits / 2,
               &ScatterStrides::updates);
 }
@@ -183,12 +210,18 @@ RowPieces PiecesOf(const Problem& problem) {
 RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayout& batch,
                                      Results results) {
   const int64_t bytes = problem.element_bytes();
-  const int64_t slots = int64_t{batch.rows} * batch.pitch;
+  const bool locates = problem.task.finds_positions;
+  // The locator adds a row, and Compare reads whole repeats from the start of any row.
+  const int64_t slots =
+      int64_t{batch.rows} * batch.pitch + (locates ? batch.pitch + kRepeatWords : 0);
+  const int64_t result_slots = ResultRows(batch) * batch.pitch;
   RowWriterBuffers buffers{};
   buffers.updates = Doubled(BufferOfBytes(slots * bytes));
   if (!problem.reduction().combines()) return buffers;
   const int64_t result_bytes = results == Results::kTotals ? TotalElementBytes(problem) : bytes;
-  buffers.results = Doubled(BufferOfBytes(slots * result_bytes));
+  buffers.results =
+      Doubled(BufferOfBytes(result_slots * (result_bytes + (locates ? kWordBytes : 0))));
+  if (locates) buffers.locator = BufferOfWords(2 * slots + CeilDiv(slots, 32));
   RowReducerBuffers& reducer = buffers.reducer;
   if (batch.on_scalar_unit) {
     reducer.totals = BufferOfBytes(batch.pitch * int64_t{sizeof(int64_t)});
@@ -198,7 +231,7 @@ RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayou
                BufferOfWords(kPairScratchArrays * array)};
   } else {
     if (bytes < kWordBytes || problem.task.scaled) reducer.updates = BufferOfWords(slots);
-    if (result_bytes < kWordBytes) reducer.totals = BufferOfWords(slots);
+    if (result_bytes < kWordBytes) reducer.totals = BufferOfWords(result_slots);
     reducer.scratch =
         problem.reduction().needs_count ? BufferOfWords(slots) : HalvesBufferFor(problem, slots);
   }
@@ -206,21 +239,27 @@ RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayou
 }
 
 RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
-                      double targets) {
+                      double targets, UpdateOrder order) {
   const bool combines = problem.reduction().combines();
   hits = std::max(hits, 1.0);
   const double runs = std::max(DistinctTargets(hits, targets), 1.0);
   const int64_t length = RowLength(problem);
-  const Work work = {problem, batch, Real(std::min<int64_t>(length, batch.pitch)),
-                     combines ? hits : runs, runs};
+  const Work work = {problem,
+                     batch,
+                     Real(std::min<int64_t>(length, batch.pitch)),
+                     combines ? hits : runs,
+                     runs,
+                     order == UpdateOrder::kConsecutive};
   const double batches = work.update_batches();
   const Transfer updates = UpdateRows(work);
-  const Transfer results = TargetRows(work, targets);
+  Transfer results = TargetRows(work, targets);
   const Transfer old = combines && problem.task.include_self ? results : Transfer{};
+  if (problem.task.finds_positions) results = WithPositions(results, problem.element_bytes());
   const Combining combining = CombiningCycles(work);
 
   const double asking =
-      ((updates.bursts == 0 ? 0 : work.hits) + (old.bursts == 0 ? 0 : runs)) * kReadWord +
+      ((updates.bursts == 0 || work.consecutive ? 0 : work.hits) + (old.bursts == 0 ? 0 : runs)) *
+          kReadWord +
       price::kIssue *
           (updates.instructions + old.instructions + kFlagsPerBatch * work.pairs_of_batches());
   const double loading = updates.LoadCycles() + old.LoadCycles();
@@ -239,7 +278,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const double steady = std::max({front, scalar + sending, storing, in_turn + back});
   // The first batch of updates and the last of results overlap with nothing.
   const double first = std::min(batch.rows / work.hits, 1.0);
-  const double last = std::min(batch.rows / runs, 1.0);
+  const double last = std::min(Real(ResultRows(batch)) / runs, 1.0);
   const double one_batch =
       std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
   const double set_up = problem.element_bytes() > kWordBytes && combines && !batch.on_scalar_unit

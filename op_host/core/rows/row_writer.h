@@ -41,9 +41,20 @@ inline bool MayStoreEarly(const Problem& problem) {
   return !problem.is_narrow_float() && !problem.counts_updates();
 }
 
+// Finding positions has a high cost per batch of updates, so those get as much of UB as they can.
+inline bool HasFewResults(const Problem& problem) {
+  return problem.task.finds_positions &&
+         problem.update_count() >= kFewResults * problem.target_length();
+}
+
 // Of one element of a total.
 inline int64_t TotalElementBytes(const Problem& problem) {
   return std::max<int64_t>(problem.element_bytes(), kWordBytes);
+}
+
+// Of one whole total, with its positions.
+inline int64_t BytesPerTotal(const Problem& problem) {
+  return RowLength(problem) * TotalElementBytes(problem) * (problem.task.finds_positions ? 2 : 1);
 }
 
 // A writer's results are rows of the target, or totals for a later launch.
@@ -57,10 +68,13 @@ struct RowCost {
   double gm_bytes;
 };
 
+// In what order a list's updates lie in GM.
+enum class UpdateOrder : uint8_t { kScattered, kConsecutive };
+
 // To apply `hits` that are grouped, on `targets` possible rows of one strip, from the first load to
 // the last store.
 RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
-                      double targets);
+                      double targets, UpdateOrder order = UpdateOrder::kScattered);
 
 // Short batches start storing sooner, and long ones have less overhead. This takes the quickest
 // that is no longer than `batch`.

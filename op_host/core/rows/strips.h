@@ -43,8 +43,13 @@ inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, bool on_sc
                                               Results results = Results::kRows) {
   constexpr uint8_t kLeastRows = 4;
   const int64_t step = LeastPitch(problem);
-  RowBatchLayout batch = {CheckedCast<uint16_t>(step), kMaxBatchRows,  HasRows(problem),
-                          HasUniformUpdates(problem),  on_scalar_unit, PiecesOf(problem)};
+  RowBatchLayout batch = {CheckedCast<uint16_t>(step),
+                          kMaxBatchRows,
+                          HasRows(problem),
+                          HasUniformUpdates(problem),
+                          on_scalar_unit,
+                          HasFewResults(problem),
+                          PiecesOf(problem)};
   const auto bytes = [&] { return TotalBytes(RowWriterBuffersFor(problem, batch, results)); };
   const int64_t steps_in_room = room * kMaxBatchRows / bytes();
   const int64_t most_steps =

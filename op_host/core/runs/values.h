@@ -24,10 +24,23 @@ inline std::optional<std::string_view> RunObstacle(const Problem& problem) {
   return std::nullopt;
 }
 
+inline bool HasPositions(const Problem& problem) {
+  return problem.task.finds_positions && problem.reduction().combines();
+}
+
+// Why an earlier launch cannot combine some updates of a row into a total.
+inline std::optional<std::string_view> TotalsObstacle(const Problem& problem) {
+  if (!problem.may_reorder())
+    return "it reorders float arithmetic, which deterministic mode forbids";
+  if (problem.reduction().needs_count && !problem.is_float())
+    return "the total of an integer mean would need 64 bits";
+  return std::nullopt;
+}
+
 // In the value of one record.
 inline int64_t ValueWords(const Problem& problem) {
   const bool counted = problem.is_float() && problem.reduction().needs_count;
-  return problem.element_bytes() > kWordBytes || counted ? 2 : 1;
+  return problem.element_bytes() > kWordBytes || counted || HasPositions(problem) ? 2 : 1;
 }
 
 inline double GatherValuesCycles(const Problem& problem, double count) {
@@ -39,8 +52,16 @@ inline double ReplaceValuesCycles(const Problem& problem, double count) {
   return Real(ValueWords(problem)) * ReplaceMarkedCycles(count);
 }
 
+// Both steps of the kernel's Winners.
+inline double WinnersCycles(const Problem& problem, double count) {
+  return (problem.is_float() ? 2 : 1) * (MarkCycles(count) + ReplaceMarkedCycles(count));
+}
+
 inline double CombineValuesCycles(const Problem& problem, double count) {
   if (!problem.reduction().combines()) return 0;
+  if (HasPositions(problem))
+    return InstructionCycles(price::kTwoInputs, count) + TwoInputCycles(count) +
+           WinnersCycles(problem, count) + OneInputCycles(count);
   if (problem.element_bytes() <= kWordBytes)
     return TwoInputCycles(count) +
            Real(ValueWords(problem) - 1) * InstructionCycles(price::kTwoInputs, count);

@@ -39,8 +39,7 @@ Problem Positions(Problem problem) {
 
 int64_t LongestRunFor(const Problem& problem, int64_t chunk_length, int64_t strips) {
   if (!problem.reduction().combines()) return 1;
-  // The total of an integer mean would need 64 bits.
-  if (!problem.may_reorder() || (problem.reduction().needs_count && !problem.is_float())) return 0;
+  if (TotalsObstacle(problem)) return 0;
   const bool is_long = RowLength(problem) * problem.element_bytes() >= strips * kLongStripBytes;
   const int64_t per_record = is_long ? kUpdatesPerKeptLongRecord : kUpdatesPerKeptRecord;
   return std::clamp<int64_t>(chunk_length * std::min(strips, per_record) / per_record + 1, 3,
@@ -93,7 +92,7 @@ double SortUs(const Problem& problem, const Platform& platform, const RowSortTil
 std::optional<int64_t> WorkspaceBytes(const Problem& problem, const SortedRows& rows) {
   const SortedChunks& chunks = rows.chunks;
   const int64_t totals = int64_t{chunks.per_group} * rows.totals_per_chunk;
-  const int64_t total_bytes = RowLength(problem) * TotalElementBytes(problem);
+  const int64_t total_bytes = BytesPerTotal(problem);
   const int64_t chunk_bytes = ChunkCount(chunks) * chunks.bytes;
   if (totals * chunks.groups > (kMostWorkspaceBytes - chunk_bytes) / total_bytes)
     return std::nullopt;

@@ -38,6 +38,7 @@ std::optional<TileRecords> AddRegrouping(Plan& plan, Problem problem, const Plat
   const int64_t tiles = TilesPerBucket(whole_buckets.tiles, problem.target_length());
   if (tiles > kMostMergeSlots) return std::nullopt;
   problem.dtype = first.value_bytes > kWordBytes ? DType::kInt64 : DType::kInt32;
+  problem.task.finds_positions = false;  // They only move, as the high words of pairs.
   for (int64_t slots = kMostMergeSlots; slots > 0; slots -= 8 * kRepeatWords) {
     const TileShape shape = BucketTileShape(problem, buckets, 1, slots, first.value_bytes);
     const BucketRegroupBuffers buffers = {shape.Source().Buffers(tiles + 1, 0),

@@ -85,13 +85,15 @@ std::vector<OperandAxis> RepackTarget(ScatterTask& task) {
   return Repack(task, &ScatterStrides::input, indexed);
 }
 
-struct CopyPlan {
-  int64_t target_bytes = 0;
-  int64_t update_bytes = 0;
-  std::optional<CopyLaunch> target_in;
-  std::optional<CopyLaunch> updates_in;
-  std::optional<CopyLaunch> target_out;
+// An operand that is copied to the workspace. One that the launches write is copied back too.
+struct OperandCopy {
+  ScatterPlace ScatterPlaces::* place;
+  int64_t bytes;
+  CopyLaunch in;
+  std::optional<CopyLaunch> out;
 };
+
+using CopyPlan = std::vector<OperandCopy>;
 
 ScatterLaunch Between(ScatterLaunch launch, const ScatterPlace& source,
                       const ScatterPlace& result) {
@@ -102,26 +104,34 @@ ScatterLaunch Between(ScatterLaunch launch, const ScatterPlace& source,
 }
 
 Plan Surround(Plan plan, const CopyPlan& copies) {
-  ScatterPlaces places;
-  if (copies.target_in) places.input = AddToWorkspace(plan, copies.target_bytes);
-  if (copies.updates_in) places.updates = AddToWorkspace(plan, copies.update_bytes);
-  std::vector<ScatterLaunch>& launches = plan.launches;
-  for (ScatterLaunch& launch : launches) {
-    launch.places.input = places.input;
-    launch.places.updates = places.updates;
+  const ScatterPlaces callers;
+  std::vector<ScatterLaunch> before;
+  std::vector<ScatterLaunch> after;
+  for (const OperandCopy& copy : copies) {
+    const ScatterPlace packed = AddToWorkspace(plan, copy.bytes);
+    for (ScatterLaunch& launch : plan.launches) launch.places.*copy.place = packed;
+    before.push_back(Between(copy.in.launch, callers.*copy.place, packed));
+    plan.estimated_us += copy.in.estimated_us;
+    if (!copy.out) continue;
+    after.push_back(Between(copy.out->launch, packed, callers.*copy.place));
+    plan.estimated_us += copy.out->estimated_us;
   }
-  if (copies.updates_in) {
-    launches.insert(launches.begin(),
-                    Between(copies.updates_in->launch, {ScatterMemory::kUpdates}, places.updates));
-    plan.estimated_us += copies.updates_in->estimated_us;
-  }
-  if (copies.target_in && copies.target_out) {
-    launches.insert(launches.begin(),
-                    Between(copies.target_in->launch, {ScatterMemory::kInput}, places.input));
-    launches.push_back(Between(copies.target_out->launch, places.input, {ScatterMemory::kInput}));
-    plan.estimated_us += copies.target_in->estimated_us + copies.target_out->estimated_us;
-  }
+  plan.launches.insert(plan.launches.begin(), before.begin(), before.end());
+  plan.launches.insert(plan.launches.end(), after.begin(), after.end());
   return plan;
+}
+
+// Returns false if a copy does not fit UB.
+bool AddCopy(CopyPlan& copies, ScatterPlace ScatterPlaces::* place,
+             const std::vector<OperandAxis>& axes, DType dtype, const Platform& platform) {
+  int64_t bytes = InfoOf(dtype).bytes;
+  for (const OperandAxis& axis : axes) bytes *= axis.extent;
+  const bool written = place != &ScatterPlaces::updates;
+  const auto in = PlanCopy(axes, dtype, Direction::kToCopy, platform);
+  const auto out = written ? PlanCopy(axes, dtype, Direction::kFromCopy, platform) : std::nullopt;
+  if (!in || (written && !out)) return false;
+  copies.push_back({place, bytes, *in, out});
+  return true;
 }
 
 constexpr std::string_view kTooLarge = "its copies would need too much workspace";
@@ -153,25 +163,23 @@ Offer PlanTransposed(const Problem& problem, const Platform& platform) {
     return Real(problem.lane_count()) * Real(length * problem.element_bytes()) <=
            kMostWorkspaceBytes;
   };
-  const int64_t bytes_per_index = problem.lane_count() * problem.element_bytes();
   CopyPlan copies;
   if (!TargetHasRows(problem)) {
     if (!fits(task.target_length)) return Offer::Decline(kTooLarge);
     const std::vector<OperandAxis> axes = RepackTarget(task);
-    copies.target_bytes = bytes_per_index * task.target_length;
-    copies.target_in = PlanCopy(axes, problem.dtype, Direction::kToCopy, platform);
-    copies.target_out = PlanCopy(axes, problem.dtype, Direction::kFromCopy, platform);
-    if (!copies.target_in || !copies.target_out) return Offer::Decline(kDoesNotFitUb);
+    if (!AddCopy(copies, &ScatterPlaces::input, axes, problem.dtype, platform) ||
+        (task.finds_positions &&
+         !AddCopy(copies, &ScatterPlaces::positions, axes, DType::kInt32, platform)))
+      return Offer::Decline(kDoesNotFitUb);
   }
   if (!UpdatesHaveRows(task)) {
     if (!fits(task.update_count)) return Offer::Decline(kTooLarge);
     const std::vector<OperandAxis> axes =
         Repack(task, &ScatterStrides::updates, {{task.update_count, task.axis.updates}});
-    copies.update_bytes = bytes_per_index * task.update_count;
-    copies.updates_in = PlanCopy(axes, problem.dtype, Direction::kToCopy, platform);
-    if (!copies.updates_in) return Offer::Decline(kDoesNotFitUb);
+    if (!AddCopy(copies, &ScatterPlaces::updates, axes, problem.dtype, platform))
+      return Offer::Decline(kDoesNotFitUb);
   }
-  if (!copies.target_in && !copies.updates_in) return Offer::Decline("its rows are contiguous");
+  if (copies.empty()) return Offer::Decline("its rows are contiguous");
   return BestAround(problem, WithMergedLanes(packed), copies, platform);
 }
 

@@ -20,8 +20,11 @@ struct RecordSource {
   bool from_workspace = false;  // The updates are values already.
 
   bool in_pairs() const {
-    return from_workspace ? ValueWords(problem) == 2 : problem.element_bytes() > kWordBytes;
+    return from_workspace ? ValueWords(problem) == 2
+                          : problem.element_bytes() > kWordBytes || adds_positions();
   }
+
+  bool adds_positions() const { return !from_workspace && HasPositions(problem); }
 
   // Whether an update is in another slot than its index.
   bool moves_updates() const {
@@ -42,11 +45,13 @@ struct RecordSource {
     buffers.halves = HalvesBufferFor(problem, update_slots);
     if (lanes > 1) buffers.lane_slots = BufferOfWords(indices.slots);
     if (in_pairs() || moves_updates()) buffers.update_offsets = BufferOfWords(indices.slots);
+    if (adds_positions()) buffers.update_offsets = BufferOfWords(indices.slots + updates.slots);
     return buffers;
   }
 
   double SetUpCycles() const {
-    const int tables = (lanes > 1 ? 1 : 0) + (in_pairs() || moves_updates() ? 1 : 0);
+    const int tables =
+        (lanes > 1 ? 1 : 0) + (in_pairs() || moves_updates() ? 1 : 0) + (adds_positions() ? 1 : 0);
     return tables * SlotTableCycles(indices) + RampCycles(Real(indices.slots) / kPlanes);
   }
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ascend_scatter._ops.call import Call, Labels, Number
+from ascend_scatter._ops import operators
+from ascend_scatter._ops.call import SKIP_ASCENDING, Call, Labels, Number
 from ascend_scatter._ops.gradients.sites import Sites
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
@@ -45,6 +46,23 @@ class Groups(NamedTuple):
         """Every group starts from the value `first`."""
         return run(self.call(self.filled(first, elements.dtype), elements, reduction))
 
+    def pick(self, elements: Tensor, reduction: str) -> tuple[Tensor, Tensor]:
+        """The maximum or minimum, and the int32 position of the first element that has it.
+
+        An empty group gets 0, and the length of the axis. Neither result has a gradient.
+        """
+        elements, count = elements.detach(), elements.shape[self.dim]
+        if elements.dtype == torch.int64:  # A record has no room for a position beside an int64.
+            best = self.reduce(elements, reduction)
+            positions = torch.arange(count, dtype=torch.int32, device=elements.device)
+            positions = positions.view(count, *[1] * (elements.dim() - self.dim - 1))
+            wins = elements == self.take(best)
+            return best, self.fold(torch.where(wins, positions, count), "min", count)
+        zeros = elements.new_zeros(()).expand(self.shape())
+        options = (self.dim, reduction, self.bad_indices, self.labels.encode())
+        best, first = operators.pick(zeros, self.numbers, elements, *options)
+        return best, first
+
     def counts(self) -> Tensor:
         """The size of each group, as int32. It broadcasts to `shape()`."""
         once = self._replace(numbers=self.sites().without_repeats().indices)
@@ -62,7 +80,8 @@ class _Take(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor, groups: Groups) -> Tensor:
         ctx.save_for_backward(groups.numbers)
-        ctx.options = (groups.dim, groups.size, "skip", groups.labels)
+        policy = SKIP_ASCENDING if groups.bad_indices == SKIP_ASCENDING else "skip"
+        ctx.options = (groups.dim, groups.size, policy, groups.labels)
         if groups.size == 0:
             return values.new_zeros(groups.numbers.shape)
         return groups.sites().gather(values)
@@ -70,4 +89,4 @@ class _Take(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         groups = Groups(*ctx.saved_tensors, *ctx.options)
-        return groups.sites().scatter_(groups.filled(0, grad.dtype), grad, "add"), None
+        return groups.fold(grad, "add", 0), None

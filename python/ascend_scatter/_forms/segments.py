@@ -5,7 +5,7 @@ import os
 import torch
 from torch import Tensor
 
-from ascend_scatter._ops.call import Labels, dtype_name
+from ascend_scatter._ops.call import SKIP_ASCENDING, Labels, dtype_name
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import require_tensor
@@ -90,4 +90,4 @@ def _bounds_up_to(bounds: Tensor, count: int, start: int) -> Tensor:
 
 def _groups(numbers: Tensor, size: int, shape: list[int], labels: Labels) -> Groups:
     index = numbers.view(*numbers.shape, *[1] * (len(shape) - numbers.dim())).expand(shape)
-    return Groups(index, numbers.dim() - 1, size, "skip", labels)
+    return Groups(index, numbers.dim() - 1, size, SKIP_ASCENDING, labels)

@@ -34,6 +34,9 @@ OPERATOR_NAMES = OPERATOR_LABELS.encode()
 # For each public value of `bad_indices`, the one that does the same but wraps a negative index.
 WRAPPING = {"auto": "wrap", "wrap": "wrap", "raise": "_wrap_or_raise", "skip": "_wrap_or_skip"}
 
+# Like "skip", with the promise that the indices of each lane ascend.
+SKIP_ASCENDING = "_skip_ascending"
+
 CALL_SCHEMA = (
     "Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, "
     "str reduction, bool include_self, Scalar? alpha, str bad_indices, str names"
@@ -132,6 +135,19 @@ def native_call(call: Call, describe: Describe) -> _native.Call:
 def check(call: Call) -> None:
     """The host core's check of types, devices, shapes and options. It reads no tensor's data."""
     _native.check(native_call(call, describe_shape))
+
+
+def pick_call(
+    input: torch.Tensor,
+    indices: torch.Tensor,
+    updates: torch.Tensor,
+    axis: int,
+    reduction: str,
+    bad_indices: str,
+    names: str,
+) -> Call:
+    """Takes the arguments of `torch.ops.ascend_scatter._pick`."""
+    return Call(input, indices, updates, None, axis, 0, reduction, False, None, bad_indices, names)
 
 
 def native_coordinates(

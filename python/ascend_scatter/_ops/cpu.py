@@ -26,6 +26,15 @@ def scatter(call: Call) -> None:
     record(launches)
 
 
+def pick(call: Call) -> tuple[torch.Tensor, torch.Tensor]:
+    values = call.input.clone(memory_format=torch.contiguous_format)
+    positions = torch.full_like(values, call.indices.size(call.axis), dtype=torch.int32)
+    native = native_call(call._replace(input=values), describe_memory)
+    native.positions = positions.data_ptr()
+    record(current_simulator().scatter(native))
+    return values, positions
+
+
 def flatten_coordinates(
     input: torch.Tensor, indices: torch.Tensor, bad_indices: str, names: str
 ) -> torch.Tensor:

@@ -21,6 +21,7 @@ from .call import (
     check,
     describe_shape,
     native_coordinates,
+    pick_call,
     public_call,
     with_row_numbers,
 )
@@ -45,10 +46,19 @@ _library.define(
     "_flatten_coordinates(Tensor input, Tensor indices, str bad_indices, str names) -> Tensor",
     tags=[torch.Tag.pt2_compliant_tag],
 )
+# A maximum or minimum of the updates alone, in a copy of `input`, and the int32 position of each.
+# An element with no update gets the length of the axis. There is no gradient.
+_library.define(
+    "_pick(Tensor input, Tensor indices, Tensor updates, int axis, str reduction, "
+    "str bad_indices, str names) -> (Tensor, Tensor)",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
 
 scatter_elements_v2 = torch.ops.ascend_scatter.scatter_elements_v2.default
 scatter = torch.ops.ascend_scatter._scatter.default
 flatten_coordinates = torch.ops.ascend_scatter._flatten_coordinates.default
+pick = torch.ops.ascend_scatter._pick.default
+_OPERATORS = (scatter_elements_v2, scatter, flatten_coordinates, pick)
 
 # The dispatch keys of ordinary CPU tensors, when no subclass, mode or tracer takes part.
 _PLAIN_CPU = torch.DispatchKeySet(torch.DispatchKey.CPU).add(torch.DispatchKey.AutogradCPU)
@@ -110,6 +120,13 @@ def _flatten_without_data(
     return indices.new_empty(indices.shape[:-1], dtype=torch.int32)
 
 
+def _pick_without_data(*args: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    call = pick_call(*args)
+    check(call)
+    shape = call.input.shape
+    return call.input.new_empty(shape), call.input.new_empty(shape, dtype=torch.int32)
+
+
 @functools.cache
 def _register_for_tracing() -> None:
     """Runs at import. If that fails, it runs and raises again whenever a call is traced, because
@@ -123,7 +140,7 @@ def _refuse_npu_tensors(obstacle: str) -> None:
     def refuse(*args: object, **kwargs: object) -> NoReturn:
         raise RuntimeError(obstacle)
 
-    for operator in (scatter_elements_v2, scatter, flatten_coordinates):
+    for operator in _OPERATORS:
         _library.impl(operator, refuse, "PrivateUse1")
 
 
@@ -131,9 +148,11 @@ _register_scatter(scatter_elements_v2, public_call)
 _register_scatter(scatter, Call)
 _library.impl(flatten_coordinates, cpu.flatten_coordinates, "CPU")
 torch.library.register_fake(flatten_coordinates, _flatten_without_data, lib=_library)
+_library.impl(pick, lambda *args: cpu.pick(pick_call(*args)), "CPU")
+torch.library.register_fake(pick, _pick_without_data, lib=_library)
 with contextlib.suppress(_torch_compat.TorchChangedError):
     _register_for_tracing()
-for _operator in (scatter_elements_v2, scatter, flatten_coordinates):
+for _operator in _OPERATORS:
     refusals.register(_operator)
     subclasses.load_rules_on_demand(_operator)
 subclasses.load_rules_on_demand(functionalize.opaque_copy)

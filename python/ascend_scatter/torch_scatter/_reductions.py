@@ -40,17 +40,12 @@ def pick(groups: Groups, src: Tensor, out: Tensor | None, reduction: str) -> tup
 
     Where no element has it, or the old value has it too, the position is the length of the axis.
     """
-    values, count = src.detach(), src.shape[groups.dim]
-    if out is None:
-        best = groups.reduce(values, reduction)
-    else:
-        best = run(groups.call(copy_for_tracing(out.detach()), values, reduction))
-    positions = torch.arange(count, dtype=torch.int32, device=src.device)
-    positions = positions.view(count, *[1] * (src.dim() - groups.dim - 1))
-    wins = (values == groups.take(best)) | values.isnan()
-    first = groups.fold(torch.where(wins, positions, count), "min", count).long()
+    count = src.shape[groups.dim]
+    best, first = groups.pick(src, reduction)
     if out is not None:
-        first = torch.where((best == out) | out.isnan(), count, first)
+        keeps_old = (out >= best if reduction == "max" else out <= best) | out.isnan()
+        first = torch.where(keeps_old, count, first)
+    first = first.long()
     if _needs_gradient(src):
         best = Groups(first, groups.dim, count, "skip", groups.labels).take(src)
     return best if out is None else out.copy_(torch.where(first == count, out, best)), first

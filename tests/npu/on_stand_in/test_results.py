@@ -7,7 +7,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import atb, scatter_elements_v2, tf
-from support.kernel import suited
+from support.kernel import GENERAL_STRATEGIES, suited
 from support.stand_in import last_kernel, launch_count
 from support.tensors import (
     DTYPES,
@@ -77,7 +77,7 @@ def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy
 
 
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
-@pytest.mark.parametrize("strategy", ascend_scatter.STRATEGIES)
+@pytest.mark.parametrize("strategy", GENERAL_STRATEGIES)
 def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
     axis, shape, index_shape = (
         (0, (9, 67), (5, 67)) if strategy == "select" else (1, (3, 301), (3, 43))
@@ -103,7 +103,7 @@ def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
 def test_no_strategy_is_left_out():
     """Other tests reach `rows` and `transposed`, and deterministic mode reaches `bucketed`."""
     assert {path[-1] for path in PATHS} | {"rows", "transposed", "bucketed"} == set(
-        ascend_scatter.STRATEGIES
+        GENERAL_STRATEGIES
     )
 
 

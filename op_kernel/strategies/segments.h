@@ -1,0 +1,158 @@
+// The strategy for int32 indices that are known to ascend, which needs no sort. A job is one strip
+// of columns of one chunk. A run belongs to the chunk in which it starts. The first launch combines
+// each part of a run that lies in a later chunk into a total, and the last launch adds those.
+#pragma once
+
+#include "../contract/strategies/segments.h"
+#include "../rows/hit_list.h"
+#include "../rows/row_writer.h"
+#include "../rows/strips.h"
+#include "../rows/totals.h"
+#include "kernel_operator.h"
+
+namespace ascend_scatter {
+
+template <typename T, Totals kRole>
+struct SegmentPlaces : TotalPlaces<T> {
+  static constexpr Totals kTotals = kRole;
+  static constexpr bool kInOrder = true;
+  int32_t chunk;
+
+  SCATTER_INLINE GM_ADDR Target(int32_t row) const {
+    return kRole == Totals::kWritten ? this->Total(chunk) : this->Row(row);
+  }
+};
+
+template <typename T, Totals kRole>
+class SegmentReducer {
+ public:
+  SCATTER_INLINE SegmentReducer(const Operands& operands, const ScatterTask& task,
+                                const SegmentChunks& chunks, const SegmentBuffers& buffers)
+      : operands_(operands),
+        task_(task),
+        chunks_(chunks),
+        hits_(buffers.hits),
+        previous_row_(Allocate<int32_t>(buffers.rows)),
+        rows_(previous_row_[kBlockWords]),
+        values_(Allocate<int32_t>(buffers.values)),
+        writer_(operands, task, chunks.batch, buffers.writer) {}
+
+  // The first chunk of a group goes on with no run, so it has no total.
+  SCATTER_INLINE void Run() {
+    const int64_t strips = chunks_.groups * StripsPerRow(task_, chunks_.batch);
+    const int64_t first_job = kRole == Totals::kWritten ? strips : 0;
+    hits_.SetUp();
+    for (int64_t job = first_job + AscendC::GetBlockIdx(); job < strips * chunks_.per_group;
+         job += AscendC::GetBlockNum()) {
+      const Strip strip = StripAt<T>(operands_, task_, chunks_.batch, job % strips);
+      const auto chunk = static_cast<int32_t>(job / strips);
+      // One chunk has no totals, and no workspace.
+      GM_ADDR totals = chunks_.per_group == 1 ? operands_.input : Record(2, 0, 0);
+      writer_.BeginStrip(
+          {TotalPlaces<T>::Of(task_, chunks_.batch, strip, totals, chunks_.groups), chunk},
+          strip.length);
+      if constexpr (kRole == Totals::kWritten) {
+        WriteTotal(strip, chunk);
+      } else {
+        WriteRows(strip, chunk);
+      }
+    }
+  }
+
+ private:
+  // A list of rows in UB. The rows before it and after it are -1 if there are none.
+  struct List {
+    Candidates candidates;
+    int32_t previous;
+    int32_t last;
+    int32_t next;
+  };
+
+  SCATTER_INLINE GM_ADDR Record(int64_t array, int64_t group, int64_t chunk) const {
+    const int64_t words = RoundUpTo(chunks_.groups * chunks_.per_group, kBlockWords);
+    return operands_.workspace + (array * words + group * chunks_.per_group + chunk) * kWordBytes;
+  }
+
+  // Takes up to `most` of the `remaining` rows. With `values`, they are those of totals. Otherwise
+  // they are indices, and `start` is the position of the first.
+  SCATTER_NOINLINE List Fetch(GM_ADDR rows, GM_ADDR values, int32_t start, int64_t remaining,
+                              uint32_t most) const {
+    const uint32_t count = PieceLength(remaining, 0, most);
+    const bool has_next = remaining > count;
+    Order<HardEvent::V_MTE2>();
+    Order<HardEvent::S_MTE2>();
+    Load(rows_.ReinterpretCast<uint8_t>(), rows, (has_next ? count + 1 : count) * kWordBytes);
+    if (start != 0) Load(previous_row_.ReinterpretCast<uint8_t>(), rows - kWordBytes, kWordBytes);
+    if (values != nullptr) Load(values_.ReinterpretCast<uint8_t>(), values, count * kWordBytes);
+    Order<HardEvent::MTE2_V>();
+    Order<HardEvent::MTE2_S>();
+    return {{rows_, values == nullptr ? hits_.ramp() : values_, count, start, nullptr},
+            start == 0 ? -1 : previous_row_.GetValue(0),
+            rows_.GetValue(count - 1),
+            has_next ? rows_.GetValue(count) : -1};
+  }
+
+  SCATTER_INLINE List FetchChunk(const Strip& strip, int32_t chunk) const {
+    const int32_t start = chunk * Signed(chunks_.length);
+    return Fetch(strip.operands.indices + int64_t{start} * kWordBytes, nullptr, start,
+                 task_.update_count - start, chunks_.length);
+  }
+
+  // Of the rows that are in the window and on the axis.
+  SCATTER_INLINE Runs RunsOf(const List& list, int64_t first, int32_t last) {
+    first = first < 0 ? 0 : first;
+    last = Smaller(last, task_.target_length - 1);
+    if (first > last) return {};
+    hits_.Reset({static_cast<int32_t>(first), last});
+    hits_.Append(list.candidates);
+    return hits_.GroupInOrder();
+  }
+
+  SCATTER_INLINE void WriteTotal(const Strip& strip, int32_t chunk) {
+    const List list = FetchChunk(strip, chunk);
+    const Runs runs = RunsOf(list, list.previous, list.previous);
+    writer_.Write(runs, false);
+    if (strip.column != 0) return;
+    Order<HardEvent::MTE3_S>();
+    values_.SetValue(0, runs.count == 0 ? -1 : list.previous);
+    values_.SetValue(kBlockWords, ValueOfTotal(task_, chunk, Signed(runs.hits)));
+    Order<HardEvent::S_MTE3>();
+    StoreWords(Record(0, strip.group, chunk), values_, 1);
+    StoreWords(Record(1, strip.group, chunk), values_[kBlockWords], 1);
+  }
+
+  SCATTER_INLINE void WriteRows(const Strip& strip, int32_t chunk) {
+    List list = FetchChunk(strip, chunk);
+    const int32_t last = list.last;
+    int64_t first = int64_t{list.previous} + 1;
+    for (int64_t later = chunk + 1;; later += kTotalsPerList, first = last) {
+      const Runs runs = RunsOf(list, first, last);
+      const bool goes_on = runs.count != 0 && list.next == last && last < task_.target_length;
+      writer_.Write(runs, goes_on);
+      if (!goes_on) return;
+      list = Fetch(Record(0, strip.group, later), Record(1, strip.group, later), 0,
+                   chunks_.per_group - later, kTotalsPerList);
+    }
+  }
+
+  const Operands& operands_;
+  const ScatterTask& task_;
+  const SegmentChunks& chunks_;
+  HitList hits_;
+  Words previous_row_;
+  Words rows_;
+  Words values_;
+  RowWriter<T, SegmentPlaces<T, kRole>> writer_;
+};
+
+template <typename T>
+SCATTER_INLINE void Run(const Operands& operands, const SegmentTotalsTiling& tiling) {
+  SegmentReducer<T, Totals::kWritten>(operands, tiling.task, tiling.chunks, tiling.buffers).Run();
+}
+
+template <typename T>
+SCATTER_INLINE void Run(const Operands& operands, const SegmentRowsTiling& tiling) {
+  SegmentReducer<T, Totals::kRead>(operands, tiling.task, tiling.chunks, tiling.buffers).Run();
+}
+
+}  // namespace ascend_scatter
