@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import dataclass
 
-from ascend_scatter._tools.plans import dtypes_and_reductions, offers_for
+from ascend_scatter._tools.plans import dtypes_and_reductions
 from ascend_scatter._tools.workloads import DISTRIBUTIONS, Workload, modelled_us
 
 LEAST_SHARE_WITHIN, MOST_RATIO = 0.95, 3
@@ -41,7 +41,7 @@ class Outcome:
 
 def measure(workload: Workload) -> Outcome:
     operands = workload.make_operands()
-    offer = offers_for(workload.call(operands), workload.chip)[0]
+    offer = workload.plan()
     launches = workload.simulate(operands)
     return Outcome(workload, launches[0].strategy, modelled_us(launches), offer.estimated_us or 0)
 

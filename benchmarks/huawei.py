@@ -73,12 +73,3 @@ PUBLISHED = {
     "T2": Published(_unsort(8, 128256), 2300),
     "T3": Published(_unsort(32, 128256), 13073),
 }
-
-# For workloads that the baseline kernel has no counterpart for: microseconds, and what kind.
-STATED_US = {
-    "short_leading_axis": (950, "estimated"),
-    "dense_leading_axis": (510, "estimated"),
-    "gnn_aggregation": (1050, "estimated"),
-    "embedding_gradient": (140, "estimated"),
-    "kv_cache_write": (17.4, "measured"),
-}

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import DISTRIBUTIONS, Workload, modelled_us
 
 GROWTH_LIMIT = 12
@@ -81,10 +80,7 @@ def grow(ladder: Ladder, most_simulated: int) -> Growth:
         )
         for spread in spreads
     )
-    offers = [
-        offers_for(step.call(step.without_data()), step.chip)[0]
-        for step in ladder.steps(_MOST_INDICES)
-    ]
+    offers = [step.plan() for step in ladder.steps(_MOST_INDICES)]
     estimated = max(
         _steepest(offer.estimated_us or 0 for offer in offers),
         _steepest(offer.one_index_us or 0 for offer in offers),

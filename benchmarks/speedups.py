@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import torch
 
-from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload, modelled_us
-from huawei import STATED_US, has_baseline, run_baseline, serial_result
+from ascend_scatter._tools.workloads import STATED_US, WORKLOADS, Operands, Workload, modelled_us
+from huawei import has_baseline, run_baseline, serial_result
 
 TARGETS = {
     "top_p_unsort": 24,

@@ -66,24 +66,26 @@ def random_workload(seed: int, most_elements: int) -> Workload:
 def try_strategies(workload: Workload) -> Outcome:
     operands = workload.make_operands()
     offers = offers_for(workload.call(operands), workload.chip)
-    limit = _HOPELESS * (offers[0].estimated_us or 0)
+    plan = workload.plan()
+    limit = _HOPELESS * (plan.estimated_us or 0)
     times = {
         offer.strategy: modelled_us(workload.simulate(operands, offer.strategy))
         for offer in offers
         if offer.estimated_us is not None and offer.estimated_us <= limit
     }
     rivals = [
-        one.strategy for one in offers if one.strategy in times and one.risk == offers[0].risk
+        one.strategy for one in offers if one.strategy in times and one.is_safe >= plan.is_safe
     ]
-    chosen, best = offers[0].strategy, min(rivals, key=times.__getitem__)
+    chosen, best = plan.strategy, min(rivals, key=times.__getitem__)
+    chosen_us = modelled_us(workload.simulate(operands))
     baseline = run_baseline(workload, operands) if has_baseline(workload) else None
-    over_baseline = None if baseline is None else times[chosen] / baseline
+    over_baseline = None if baseline is None else chosen_us / baseline
     ratios = {
         offer.strategy: (offer.estimated_us or 0) / times[offer.strategy]
         for offer in offers
         if offer.strategy in times
     }
-    regrets = (times[chosen] / times[best], times[chosen] / min(times.values()))
+    regrets = (chosen_us / times[best], chosen_us / min(times.values()))
     return Outcome(workload, chosen, best, *regrets, over_baseline, ratios)
 
 

@@ -81,7 +81,9 @@ def test_one_binding_has_no_torch_and_the_other_no_python():
         paths = sorted(sources("python/csrc"))
         return [path.name for path in paths if re.search(header, path.read_text())]
 
-    assert having("<(ATen|c10|torch)") == ["npu_backend.h", "npu_binding.cpp"]
+    assert having("<(ATen|c10|torch)") == [
+        path.name for path in sorted(sources("python/csrc")) if path.name.startswith("npu_")
+    ]
     assert having("<pybind11") == ["module.cpp"]
 
 

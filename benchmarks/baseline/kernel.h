@@ -4,8 +4,8 @@
 
 #include <type_traits>
 
-#include "benchmarks/baseline/tiling.h"
 #include "kernel_operator.h"
+#include "op_host/core/baseline/tiling.h"
 #include "op_host/core/primitives/buffers.h"
 #include "op_kernel/numerics/element.h"
 #include "op_kernel/numerics/reducers.h"

@@ -12,15 +12,11 @@ from ascend_scatter._ops.operators import scatter
 from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload, modelled_us
 
 _WARM_UP_CALLS = 3
-# For each reduction in the benchmark set: torch's method for elements, and its method for rows.
-_TORCH_METHODS = {"none": ("scatter_", "index_copy_"), "add": ("scatter_add_", "index_add_")}
 
 
 def built_in(workload: Workload, operands: Operands) -> Callable[[], object]:
-    input, indices, updates = operands
-    for_elements, for_rows = _TORCH_METHODS[workload.reduction]
-    method = getattr(input, for_rows if workload.rows else for_elements)
-    return functools.partial(method, workload.axis, indices, updates)
+    function, args, kwargs = workload.torch_call(operands)
+    return functools.partial(getattr(torch.Tensor, f"{function}_"), *args, **kwargs)
 
 
 def _measured_us(npu: Any, call: Callable[[], object], repeats: int) -> float:

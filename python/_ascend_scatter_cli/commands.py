@@ -4,16 +4,22 @@ import argparse
 import functools
 import re
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
 from ascend_scatter import _native
+from ascend_scatter._forms.torch_arguments import REDUCES
 from ascend_scatter._simulate import DEFAULT_CHIP
 from ascend_scatter._tools.workloads import DISTRIBUTIONS, WORKLOADS, Workload
 
 from .bench import bench
 from .explain import explain
 from .info import info
+from .profile import profile
 from .selftest import selftest
+
+# The names of the operator, and those of torch.
+_REDUCTIONS = {name: name for name in _native.REDUCTIONS} | REDUCES | {"multiply": "mul"}
 
 
 def _shape(text: str) -> tuple[int, ...]:
@@ -50,11 +56,16 @@ def _add_explain_options(parser: argparse.ArgumentParser) -> None:
         metavar="SHAPE",
         help="the updates get the same shape, or with --rows one row per index",
     )
-    add("--rows", action="store_true", help="one index per row, as in index_add")
-    add("--axis", type=_axis, default=-1, help="default: -1")
+    add(
+        "--rows",
+        action="store_true",
+        help="one index per row, as in index_add. An expanded index, as PyTorch Geometric "
+        "passes to scatter, is --rows too",
+    )
+    add("--axis", type=_axis, help="default: -1, the last. Rows of a matrix are on axis 0")
     add("--dtype", choices=_native.DTYPES, default="float32", help="default: float32")
     add("--index-dtype", choices=("int32", "int64"), default="int64", help="default: int64")
-    add("--reduction", choices=_native.REDUCTIONS, default="none", help="default: none")
+    add("--reduction", choices=_REDUCTIONS, default="none", help="default: none")
     add("--exclude-self", action="store_true", help="as include_self=False: ignore old values")
     add(
         "--distribution",
@@ -70,14 +81,18 @@ def _add_explain_options(parser: argparse.ArgumentParser) -> None:
 def _explain(options: argparse.Namespace) -> None:
     if options.rows and len(options.indices) != 1:
         raise ValueError(f"--rows takes one length for --indices, not {list(options.indices)}")
+    if options.rows and options.axis is None and len(options.input) > 1:
+        print(
+            "Without --axis, each index names a column, on the last axis. For rows, add --axis 0."
+        )
     workload = Workload(
         options.input,
         options.indices,
         options.dtype,
         options.index_dtype,
-        options.reduction,
+        _REDUCTIONS[options.reduction],
         options.distribution,
-        axis=options.axis,
+        axis=-1 if options.axis is None else options.axis,
         rows=options.rows,
         chip=options.chip,
         include_self=not options.exclude_self,
@@ -85,8 +100,22 @@ def _explain(options: argparse.Namespace) -> None:
     explain(workload, options.strategy, options.trace)
 
 
+def _add_profile_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", type=Path, metavar="FILE", help="also write the report here, as JSON")
+    add("--chip", type=_name, default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
+    add("script", type=Path, metavar="SCRIPT", help="a Python program, which needs no edit")
+    add("arguments", nargs=argparse.REMAINDER, metavar="ARGS", help="for the program")
+    parser.set_defaults(
+        run=lambda given: profile(given.script, given.arguments, given.chip, given.json)
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ascend-scatter", allow_abbrev=False)
+    parser.add_argument(
+        "--version", action="version", version=f"%(prog)s {metadata.version('ascend-scatter')}"
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     # An abbreviation that works today could become ambiguous when a flag is added.
     add_command = functools.partial(commands.add_parser, allow_abbrev=False)
@@ -94,6 +123,9 @@ def _parser() -> argparse.ArgumentParser:
     informing.set_defaults(run=lambda _: info())
     testing = add_command("selftest", help="check every kernel against the reference")
     testing.set_defaults(run=lambda _: selftest())
+    _add_profile_options(
+        add_command("profile", help="run a program, and show what patch() would gain")
+    )
     explaining = add_command("explain", help="show a call's plan and its modelled time")
     _add_explain_options(explaining)
     explaining.set_defaults(run=_explain)

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from ascend_scatter import _native
 from ascend_scatter._ops.operators import scatter
 from ascend_scatter._simulate import simulate
 from ascend_scatter._tools.plans import offers_for
-from ascend_scatter._tools.workloads import Operands, Workload
+from ascend_scatter._tools.routes import route_of
+from ascend_scatter._tools.workloads import STATED_US, WORKLOADS, Operands, Workload
 
 # With more updates, the simulator would run for several minutes or longer.
 _MOST_UPDATES = 2**30
@@ -107,6 +109,21 @@ def _refuse_if_too_large(workload: Workload, operands: Operands) -> None:
         )
 
 
+def _print_huaweis_time(workload: Workload, operands: Operands, ours_us: float) -> None:
+    call = workload.torch_call(operands)
+    route = route_of(call)
+    stated = [
+        STATED_US[name] for name, one in WORKLOADS.items() if one == workload and name in STATED_US
+    ]
+    us, basis = stated[0] if stated else (route.time_us(call, workload.chip), "modelled")
+    time = (
+        "has no published time"
+        if us is None
+        else f"takes {us:.2f} us {basis}, {us / ours_us:.2f}x that"
+    )
+    print(f"torch_npu's {call.function} takes the route {route.place}, and {time}")
+
+
 def explain(workload: Workload, strategy: str | None, trace: Path | None) -> None:
     simulation = simulate(workload.chip, checks=False, strategy=strategy)
     simulation._simulator.traces = trace is not None
@@ -115,18 +132,27 @@ def explain(workload: Workload, strategy: str | None, trace: Path | None) -> Non
     if not offers:
         print("This call is empty, so it launches nothing.")
         return
-    chosen = next(offer for offer in offers if strategy in (None, offer.strategy))
+    chosen = (
+        next((offer for offer in offers if offer.strategy == strategy), None) or workload.plan()
+    )
     if chosen.estimated_us is None:
         raise ValueError(f"strategy {chosen.strategy!r} cannot serve this call: {chosen.text}")
-    _refuse_if_too_large(workload, shapes_only)
     if trace is not None:
         trace.open("a").close()  # A path that cannot be written is refused before the long run.
     print(f"Plan for {workload.chip}: {chosen.text}")
+    print(f"The planner's estimate, for even indices: {chosen.estimated_us:.2f} us modelled")
+    _print_huaweis_time(workload, shapes_only, chosen.estimated_us)
+    _print_other_offers(
+        [one for one in offers if one.strategy != chosen.strategy], chosen.estimated_us
+    )
+    sys.stdout.flush()
+    _refuse_if_too_large(workload, shapes_only)
     with simulation:
         scatter(*workload.call(_allocated(workload.make_operands)))
     launches, clock_mhz = simulation._records, simulation._simulator.platform.clock_mhz
-    print(f"{_total_us(launches):.2f} us modelled, with {workload.distribution} indices")
-    _print_other_offers([offer for offer in offers if offer is not chosen], chosen.estimated_us)
+    print(
+        f"\nSimulated with {workload.distribution} indices: {_total_us(launches):.2f} us modelled"
+    )
     for number, launch in enumerate(launches, 1):
         _print_launch(number, launch, clock_mhz)
     if trace is not None:

@@ -97,6 +97,7 @@ _LAYOUTS = (
     _Layout((19, 101), (1, 67), (19, 67), 1, "int32"),
     _Layout((31, 5), (103, 1), (103, 5), 0, "int32", ascending=True),
 )
+_HAVE_POSITIONS = ("max", "min")
 _WITH_POSITIONS = (
     _Layout((19, 11), (1, 67), (19, 67), 1, "int64", False, finds_positions=True),
     _Layout((3, 5), (2203, 1), (2203, 5), 0, "int32", False, ascending=True, finds_positions=True),
@@ -157,7 +158,7 @@ def _trial(name: str, reduction: str, layout: _Layout) -> Trial:
 
 
 def _layouts(name: str, reduction: str) -> tuple[_Layout, ...]:
-    if reduction in ("max", "min") and name != "int64":
+    if reduction in _HAVE_POSITIONS and name != "int64":
         return _LAYOUTS + _WITH_POSITIONS
     return _LAYOUTS + (_WITH_ALPHA if takes_alpha(name, reduction) else ())
 

@@ -8,6 +8,7 @@ from . import atb, reference, tf, torch_scatter
 from ._elements import scatter_elements_v2
 from ._index_put import index_put, index_put_
 from ._patch import patch
+from ._profile import profile
 from ._segment_reduce import segment_reduce
 from ._simulate import STRATEGIES, simulate
 from ._torch_forms import (
@@ -37,6 +38,7 @@ __all__ = [
     "index_reduce",
     "index_reduce_",
     "patch",
+    "profile",
     "reference",
     "scatter",
     "scatter_",

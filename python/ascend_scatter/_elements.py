@@ -2,10 +2,9 @@
 
 import torch
 
-from ._forms.arguments import as_axis, require_tensor, require_types
-from ._forms.front_end import make_call, run
+from ._forms.front_end import make_call, require_dense, run
 from ._ops import operators
-from ._ops.call import OPERATOR_LABELS, Number
+from ._ops.call import Number
 
 
 def scatter_elements_v2(
@@ -41,16 +40,18 @@ def scatter_elements_v2(
         >>> ascend_scatter.scatter_elements_v2(torch.zeros(3), indices, updates, 0, "max")
         tensor([4., 0., 5.])
     """
-    if not isinstance(updates, torch.Tensor):  # The public operator takes only a tensor.
-        return run(
-            make_call(
-                input, indices, updates, axis, reduction, bad_indices, include_self=include_self
-            )
-        )
-    require_types(input, indices, reduction, include_self, bad_indices, OPERATOR_LABELS)
-    axis = as_axis(axis, "axis")
-    require_tensor(updates, "updates")
-    operators.scatter_elements_v2(
-        input, indices, updates, axis, reduction, include_self=include_self, bad_indices=bad_indices
+    call = make_call(
+        input, indices, updates, axis, reduction, bad_indices, include_self=include_self
     )
+    if call.updates is None:  # The public operator takes only a tensor.
+        return run(call)
+    try:
+        if include_self and bad_indices == "auto":  # Each keyword takes half a microsecond.
+            operators.scatter_elements_v2(input, indices, updates, call.axis, reduction)
+        else:
+            options = {"include_self": include_self, "bad_indices": bad_indices}
+            operators.scatter_elements_v2(input, indices, updates, call.axis, reduction, **options)
+    except Exception:
+        require_dense(call)
+        raise
     return input

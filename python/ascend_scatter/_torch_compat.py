@@ -103,7 +103,27 @@ def is_wrapped_by_functionalize(tensor: Tensor) -> bool:
     return torch._C._functorch.is_functionaltensor(tensor)
 
 
-# patch()
+# patch() and profile()
+
+HAS_KERNEL_HANDLES = hasattr(torch.library, "get_kernel")
+"""From torch 2.9 on, Python can hold a kernel, to call it or to keep it alive."""
+
+
+@_needed_for("patch()")
+def kernel_under_alias(operator: Operator, alias: torch.DispatchKey) -> Callable[..., Any]:
+    """The kernel that torch has registered for a whole family of keys, such as Autograd."""
+    call, without_overrides = operator._op_dk, torch._C.DisableTorchFunction
+
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        with without_overrides():
+            return call(alias, *args, **kwargs)
+
+    return kernel
+
+
+@_needed_for("patch()")
+def keys_after(key: torch.DispatchKey) -> torch.DispatchKeySet:
+    return torch._C._dispatch_keyset_full_after(key)
 
 
 @_needed_for("patch()")

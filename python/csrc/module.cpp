@@ -7,9 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "op_host/core/baseline/estimate.h"
 #include "op_host/core/call/check.h"
 #include "op_host/core/call/overlap.h"
-#include "op_host/core/planner/planner.h"
+#include "op_host/core/planner/plan_cache.h"
 #include "python/csrc/cpu_backend.h"
 
 namespace py = pybind11;
@@ -77,23 +78,42 @@ struct OfferSummary {
   std::optional<double> estimated_us;
   std::optional<double> one_index_us;
   int64_t workspace_bytes;
-  int risk;
+  bool is_safe;      // It meets the ceiling with any indices.
   std::string text;  // The plan, or why there is none.
 };
+
+OfferSummary SummaryOf(const Plan& plan) {
+  return {
+      plan.strategy,        plan.estimated_us,        plan.estimated_us + plan.one_index_extra_us,
+      plan.workspace_bytes, plan.risk == Risk::kNone, Describe(plan)};
+}
+
+// Nothing if the call needs no launch.
+std::optional<OfferSummary> ChosenOffer(const Simulator& simulator, const Call& call) {
+  const std::optional<Problem> problem = MakeProblem(call, Check(call));
+  if (!problem) return std::nullopt;
+  thread_local PlanCache cache;
+  return SummaryOf(*cache.PlanFor(*problem, simulator.platform));
+}
 
 std::vector<OfferSummary> Offers(const Simulator& simulator, const Call& call) {
   std::vector<OfferSummary> offers;
   const std::optional<Problem> problem = MakeProblem(call, Check(call));
   if (!problem) return offers;
   for (const Strategy& strategy : kStrategies) {
-    const auto [plan, refusal] = strategy.Ask(*problem, simulator.platform);
-    offers.push_back(
-        plan ? OfferSummary{strategy.name, plan->estimated_us,
-                            plan->estimated_us + plan->one_index_extra_us, plan->workspace_bytes,
-                            static_cast<int>(plan->risk), Describe(*plan)}
-             : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, 0, std::string(refusal)});
+    const Offer offer = strategy.Ask(*problem, simulator.platform);
+    offers.push_back(offer.plan ? SummaryOf(*offer.plan)
+                                : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, false,
+                                               std::string(offer.refusal)});
   }
   return offers;
+}
+
+double BaselineUs(const Simulator& simulator, std::string_view dtype, int64_t index_bytes,
+                  bool adds, int64_t rows, int64_t length, int64_t updates) {
+  const DTypeInfo& info = FindByName(kDTypes, dtype, ErrorKind::kType, "dtype");
+  return baseline::EstimateUs({rows, length, updates},
+                              {info.bytes, index_bytes, adds, info.is_float}, simulator.platform);
 }
 
 void BindRecords(py::module_& module) {
@@ -121,7 +141,7 @@ void BindRecords(py::module_& module) {
       .def_readonly("estimated_us", &OfferSummary::estimated_us)
       .def_readonly("one_index_us", &OfferSummary::one_index_us)
       .def_readonly("workspace_bytes", &OfferSummary::workspace_bytes)
-      .def_readonly("risk", &OfferSummary::risk)
+      .def_readonly("is_safe", &OfferSummary::is_safe)
       .def_readonly("text", &OfferSummary::text);
 }
 
@@ -135,6 +155,8 @@ void BindSimulator(py::module_& module) {
       .def(py::init(&MakeSimulator))
       .def_readwrite("platform", &Simulator::platform)
       .def_readwrite("traces", &Simulator::traces)
+      .def("chosen_offer", &ChosenOffer)
+      .def("baseline_us", &BaselineUs)
       .def("offers", &Offers)
       .def("scatter", &ScatterOnCpu, py::call_guard<py::gil_scoped_release>())
       .def("flatten", &FlattenOnCpu, py::call_guard<py::gil_scoped_release>());

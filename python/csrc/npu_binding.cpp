@@ -11,15 +11,13 @@
 
 #include "op_host/core/call/check.h"
 #include "op_host/core/call/run.h"
-#include "python/csrc/npu_backend.h"
+#include "python/csrc/npu_call.h"
+#include "python/csrc/npu_interception.h"
 
 namespace ascend_scatter {
 namespace {
 
 using OptionalScalar = std::optional<at::Scalar>;
-
-// For the self-test, which takes every strategy through the device.
-thread_local const Strategy* forced_strategy = nullptr;
 
 [[noreturn]] void RaiseInTorch(const ArgumentError& error) {
   TORCH_CHECK_TYPE(error.kind() != ErrorKind::kType, error.what());
@@ -27,38 +25,20 @@ thread_local const Strategy* forced_strategy = nullptr;
   C10_THROW_ERROR(ValueError, error.what());
 }
 
-std::optional<Scalar> ScalarOf(const OptionalScalar& scalar) {
-  if (!scalar) return std::nullopt;
-  return scalar->isIntegral(/*includeBool=*/true) ? Scalar(scalar->toLong())
-                                                  : Scalar(scalar->toDouble());
-}
-
-Call CallOn(const at::Tensor& input, const at::Tensor& indices, std::string_view bad_indices,
-            std::string_view names) {
-  Call call;
-  call.input = InfoOf(input);
-  call.indices = InfoOf(indices);
-  call.bad_indices = bad_indices;
-  call.names = ArgumentNames::Parse(names);
-  return call;
-}
-
 void Scatter(const at::Tensor& input, const at::Tensor& indices,
              const std::optional<at::Tensor>& updates, const OptionalScalar& value, int64_t axis,
              int64_t row_axes, std::string_view reduction, bool include_self,
              const OptionalScalar& alpha, std::string_view bad_indices,
              std::string_view names) try {
-  Call call = CallOn(input, indices, bad_indices, names);
-  if (updates) call.updates = InfoOf(*updates);
+  NpuOperands operands = {input, indices, updates.value_or(at::Tensor())};
+  Call call = CallOn(operands, bad_indices, names);
   call.axis = axis;
   call.row_axes = row_axes;
   call.reduction = reduction;
   call.include_self = include_self;
-  call.deterministic = at::globalContext().deterministicAlgorithms();
   call.value = ScalarOf(value);
   call.alpha = ScalarOf(alpha);
-  NpuBackend backend("AscendScatterElementsV2", input, indices, updates.value_or(at::Tensor()));
-  RunScatter(std::move(call), backend, forced_strategy);
+  RunOnNpu(std::move(call), std::move(operands));
 } catch (const ArgumentError& error) {
   RaiseInTorch(error);
 }
@@ -77,14 +57,12 @@ std::tuple<at::Tensor, at::Tensor> Pick(const at::Tensor& input, const at::Tenso
   const at::Tensor values = input.clone(at::MemoryFormat::Contiguous);
   at::Tensor positions = at::empty(values.sizes(), values.options().dtype(at::kInt));
   positions.fill_(indices.size(axis));
-  Call call = CallOn(values, indices, bad_indices, names);
-  call.updates = InfoOf(updates);
+  Call call = CallOn({values, indices, updates}, bad_indices, names);
   call.axis = axis;
   call.reduction = reduction;
   call.include_self = false;
   call.positions = InfoOf(positions).address;
-  NpuBackend backend("AscendScatterPick", values, indices, updates);
-  RunScatter(std::move(call), backend, forced_strategy);
+  RunOnNpu(std::move(call), {values, indices, updates});
   return {values, positions};
 } catch (const ArgumentError& error) {
   RaiseInTorch(error);
@@ -92,7 +70,7 @@ std::tuple<at::Tensor, at::Tensor> Pick(const at::Tensor& input, const at::Tenso
 
 at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices,
                               std::string_view bad_indices, std::string_view names) try {
-  Call call = CallOn(input, indices, bad_indices, names);
+  Call call = CallOn({input, indices, {}}, bad_indices, names);
   CheckCoordinates(call);  // The shape of `rows` relies on it.
   at::Tensor rows = at::empty(indices.sizes().slice(0, call.indices.shape.size() - 1),
                               indices.options().dtype(at::kInt));
@@ -130,6 +108,8 @@ void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
 
 TORCH_LIBRARY_FRAGMENT(ascend_scatter, library) {
   library.def("_force_strategy(str? name) -> ()", TORCH_FN(ForceStrategy));
+  library.def("_intercept(str[] operators, str[] policies, bool python_sees_all) -> ()",
+              TORCH_FN(SetInterception));
 }
 
 TORCH_LIBRARY_IMPL(ascend_scatter, AutogradPrivateUse1, library) {

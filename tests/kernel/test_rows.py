@@ -5,7 +5,6 @@ import torch
 
 from ascend_scatter import index_add_, index_copy_, scatter_elements_v2, simulate, tf
 from ascend_scatter._ops.call import dtype_name
-from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Workload
 from support.kernel import CHIPS, check, guarded, small_chip
 from support.memory import untouched_zeros
@@ -308,7 +307,7 @@ def test_a_decode_step_is_one_launch(dtype, reduction, width, count):
     workload = Workload(
         (10**5, width), (count,), dtype_name(dtype), "int64", reduction, "uniform", 0, rows=True
     )
-    assert offers_for(workload.call(workload.without_data()), workload.chip)[0].strategy == "rows"
+    assert workload.plan().strategy == "rows"
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)

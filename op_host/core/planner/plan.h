@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include <vector>
 
 #include "op_host/core/integers.h"
+#include "op_host/core/planner/platform.h"
+#include "op_host/core/planner/problem.h"
 #include "op_host/core/primitives/buffers.h"
 #include "op_kernel/contract/launch.h"
 
@@ -59,10 +62,28 @@ inline constexpr std::string_view kNoSingleStride =
     "the indexed axes of the target have no single stride";
 inline constexpr std::string_view kDoesNotFitUb = "its buffers do not fit UB";
 
+// Calls `visit` with the launch's own member of the union.
+template <typename Launch, typename Visit>
+void WithTiling(Launch& launch, const Visit& visit) {
+  switch (launch.kernel) {
+#define ASCEND_SCATTER_CASE(id, name, ...) \
+  case Kernel::id:                         \
+    return visit(launch.tiling.name);
+    ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_CASE)
+#undef ASCEND_SCATTER_CASE
+  }
+}
+
+struct Offer;
+using Planner = std::function<Offer(const Problem&, const Platform&)>;
+
 // A strategy's answer: its cheapest plan, or why it has none.
 struct Offer {
   std::optional<Plan> plan;
   std::string_view refusal = kDoesNotFitUb;
+  // Plans a problem of the same size class with the same choices, and so with no search. Without
+  // it, the strategy searches again.
+  Planner refit = nullptr;
 
   static Offer Decline(std::string_view reason) { return {std::nullopt, reason}; }
 };

@@ -1,9 +1,6 @@
-// Remembers recent plans. A model repeats a few shapes, and planning costs more than launching.
+// Keeps planning off the path of a call. A search takes 50 to 300 us, and a short call takes less.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -12,35 +9,16 @@
 
 namespace ascend_scatter {
 
-// For one thread.
+// For one thread. A plan never depends on what was planned before.
 class PlanCache {
  public:
-  std::shared_ptr<const Plan> PlanFor(const Problem& problem, const Platform& platform) {
-    constexpr size_t kMostPlans = 1024;
-    if (plans_.size() == kMostPlans) plans_.clear();
-    std::shared_ptr<const Plan>& plan = plans_[KeyOf(problem, platform)];
-    if (!plan) plan = std::make_shared<const Plan>(CheapestPlan(problem, platform));
-    return plan;
-  }
+  std::shared_ptr<const Plan> PlanFor(Problem problem, const Platform& platform);
 
  private:
-  static std::string KeyOf(const Problem& problem, const Platform& platform) {
-    const std::array<uint32_t, 9> rest = {static_cast<uint32_t>(problem.dtype),
-                                          problem.deterministic,
-                                          problem.ascending,
-                                          platform.vector_cores,
-                                          platform.clock_mhz,
-                                          platform.ub_bytes,
-                                          problem.tuples.depth,
-                                          problem.tuples.index_bytes,
-                                          problem.tuples.wraps};
-    std::string key(reinterpret_cast<const char*>(&problem.task), sizeof(problem.task));
-    key.append(reinterpret_cast<const char*>(problem.tuples.extents.data()),
-               problem.tuples.depth * sizeof(int32_t));
-    return key.append(reinterpret_cast<const char*>(rest.data()), sizeof(rest));
-  }
+  Plan PlanNewShape(const Problem& problem, const Platform& platform);
 
   std::unordered_map<std::string, std::shared_ptr<const Plan>> plans_;
+  std::unordered_map<std::string, Choice> choices_;  // For each size class.
 };
 
 }  // namespace ascend_scatter

@@ -10,35 +10,30 @@ namespace ascend_scatter {
 namespace {
 
 template <typename Eligible>
-Plan Cheapest(const Problem& problem, const Platform& platform, const Eligible& eligible) {
-  std::optional<Plan> best;
+Choice ChooseAmong(const Problem& problem, const Platform& platform, const Eligible& eligible) {
+  Choice best;
   for (const Strategy& strategy : kStrategies) {
     Offer offer = strategy.Ask(problem, platform);
-    if (offer.plan && eligible(*offer.plan) && (!best || IsBetter(*offer.plan, *best)))
-      best = std::move(offer.plan);
+    if (offer.plan && eligible(*offer.plan) &&
+        (!best.offer.plan || IsBetter(*offer.plan, *best.offer.plan)))
+      best = {&strategy, std::move(offer)};
   }
-  if (!best) Refuse(ErrorKind::kValue, "no strategy can serve this call");
-  return std::move(*best);
+  return best;
 }
 
-std::string DescribeWork(const ScatterLaunch& launch) {
-  switch (launch.kernel) {
-#define ASCEND_SCATTER_CASE(id, name, ...) \
-  case Kernel::id:                         \
-    return ascend_scatter::DescribeWork(launch.tiling.name);
-    ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_CASE)
-#undef ASCEND_SCATTER_CASE
-  }
-  return {};
+Plan PlanOf(Choice choice) {
+  if (!choice.offer.plan) Refuse(ErrorKind::kValue, "no strategy can serve this call");
+  return std::move(*choice.offer.plan);
 }
 
 }  // namespace
 
-Offer Strategy::Ask(const Problem& problem, const Platform& platform) const {
+Offer Strategy::Ask(const Problem& problem, const Platform& platform, const Planner& refit) const {
   if (problem.task.finds_positions && !finds_positions)
     return Offer::Decline("it cannot find positions");
-  Offer offer = problem.tuples.depth == 0 ? planner(problem, platform)
-                                          : PlanWithTuples(*this, problem, platform);
+  const Planner plan = refit ? refit : planner;
+  Offer offer =
+      problem.tuples.depth == 0 ? plan(problem, platform) : PlanWithTuples(plan, problem, platform);
   if (!offer.plan) return offer;
   offer.plan->strategy = name;
   offer.plan->risk = RiskOf(*offer.plan, problem, platform);
@@ -50,15 +45,19 @@ Offer Strategy::Ask(const Problem& problem, const Platform& platform) const {
   return offer;
 }
 
+Choice Choose(const Problem& problem, const Platform& platform) {
+  return ChooseAmong(problem, platform, [](const Plan& /*plan*/) { return true; });
+}
+
 Plan CheapestPlan(const Problem& problem, const Platform& platform) {
-  return Cheapest(problem, platform, [](const Plan& /*plan*/) { return true; });
+  return PlanOf(Choose(problem, platform));
 }
 
 Plan CheapestPackagePlan(const Problem& problem, const Platform& platform) {
-  return Cheapest(problem, platform, [](const Plan& plan) {
+  return PlanOf(ChooseAmong(problem, platform, [](const Plan& plan) {
     return plan.launches.size() == 1 && plan.workspace_bytes == 0 &&
            InfoOf(plan.launches.front().kernel).in_package;
-  });
+  }));
 }
 
 Plan ForcedPlan(const Strategy& strategy, const Problem& problem, const Platform& platform) {
@@ -72,8 +71,10 @@ Plan ForcedPlan(const Strategy& strategy, const Problem& problem, const Platform
 std::string Describe(const Plan& plan) {
   std::string text(plan.strategy);
   for (const ScatterLaunch& launch : plan.launches) {
-    text += Concat(&launch == plan.launches.data() ? "" : "; then", " on ", launch.cores,
-                   " cores: ", DescribeWork(launch), ", ", launch.ub_bytes, " bytes of UB");
+    text +=
+        Concat(&launch == plan.launches.data() ? "" : "; then", " on ", launch.cores, " cores: ");
+    WithTiling(launch, [&](const auto& tiling) { text += DescribeWork(tiling); });
+    text += Concat(", ", launch.ub_bytes, " bytes of UB");
   }
   return plan.workspace_bytes == 0
              ? text

@@ -21,7 +21,7 @@ struct Strategy {
   Offer (*planner)(const Problem&, const Platform&);
   bool finds_positions;
 
-  Offer Ask(const Problem& problem, const Platform& platform) const;
+  Offer Ask(const Problem& problem, const Platform& platform, const Planner& refit = nullptr) const;
 };
 
 #define ASCEND_SCATTER_ROW(...) Strategy{__VA_ARGS__},
@@ -31,6 +31,14 @@ inline constexpr std::array kStrategies = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCAT
 inline const Strategy& FindStrategy(std::string_view name) {
   return FindByName(kStrategies, name, ErrorKind::kValue, "strategy");
 }
+
+// The best offer, and who made it. Nobody did, if it has no plan.
+struct Choice {
+  const Strategy* strategy = nullptr;
+  Offer offer;
+};
+
+Choice Choose(const Problem& problem, const Platform& platform);
 
 Plan CheapestPlan(const Problem& problem, const Platform& platform);
 

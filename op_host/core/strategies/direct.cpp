@@ -74,6 +74,16 @@ std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform,
               EstimateUs(elements, tiling, *indices, platform)};
 }
 
+// With the same number of groups.
+Offer Refit(const DirectTiling& similar, const Problem& problem, const Platform& platform) {
+  Offer offer;
+  for (const Problem& turned : WithEachInnerAxis(problem)) {
+    const int64_t groups = std::max<int64_t>(similar.job_count / turned.outer_count(), 1);
+    KeepCheaper(offer.plan, PlanGroups(turned, platform, CeilDiv(turned.inner().extent, groups)));
+  }
+  return offer;
+}
+
 }  // namespace
 
 Offer PlanDirect(const Problem& problem, const Platform& platform) {
@@ -94,6 +104,10 @@ Offer PlanDirect(const Problem& problem, const Platform& platform) {
         break;
     }
   }
+  if (!offer.plan) return offer;
+  offer.refit = [similar = offer.plan->launches.front().tiling.direct](const auto&... arguments) {
+    return Refit(similar, arguments...);
+  };
   return offer;
 }
 

@@ -112,12 +112,12 @@ Plan PlanFlatten(const Tuples& tuples, int64_t count, const Platform& platform) 
   return best;
 }
 
-Offer PlanWithTuples(const Strategy& strategy, Problem problem, const Platform& platform) {
+Offer PlanWithTuples(const Planner& planner, Problem problem, const Platform& platform) {
   const Tuples tuples = std::exchange(problem.tuples, {});
-  Offer offer = strategy.planner(problem, platform);
+  Offer offer = planner(problem, platform);
   if (!offer.plan) return offer;
   std::optional<Plan> inside;
-  if (strategy.planner == PlanRows)
+  if (offer.plan->launches.front().kernel == Kernel::kRows)
     inside = WithoutOwnLaunch(*offer.plan, problem, tuples, platform);
   FlattenFirst(*offer.plan, tuples, problem.update_count(), platform);
   KeepCheaper(offer.plan, std::move(inside));

@@ -11,6 +11,6 @@ namespace ascend_scatter {
 Plan PlanFlatten(const Tuples& tuples, int64_t count, const Platform& platform);
 
 // The strategy's offer for a problem that has tuples.
-Offer PlanWithTuples(const Strategy& strategy, Problem problem, const Platform& platform);
+Offer PlanWithTuples(const Planner& planner, Problem problem, const Platform& platform);
 
 }  // namespace ascend_scatter

@@ -79,6 +79,11 @@ Offer PlanPartial(const Problem& problem, const Platform& platform) {
   for (int64_t shares = platform.vector_cores / problem.lane_count(); shares > 0;
        shares = shares * 3 / 4)
     KeepCheaper(offer.plan, PlanShares(problem, platform, shares));
+  if (!offer.plan) return offer;
+  offer.refit = [shares = offer.plan->launches.front().tiling.partial_sort.totals.shares](
+                    const Problem& smaller, const Platform& chip) {
+    return Offer{PlanShares(smaller, chip, shares)};
+  };
   return offer;
 }
 

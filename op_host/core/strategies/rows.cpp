@@ -161,6 +161,24 @@ bool PlanChunkLength(std::optional<Plan>& best, const Problem& problem, const Pl
   return fits;
 }
 
+int64_t EvenChunkLength(int64_t count, int64_t most) {
+  const int64_t even = CeilDiv(count, CeilDiv(count, most));
+  return std::min({RoundUp(even, kBlockBytes), most, count});
+}
+
+Offer Refit(const RowsTiling& similar, const Problem& problem, const Platform& platform) {
+  const int64_t length = EvenChunkLength(problem.update_count(), similar.indices.length);
+  const auto indices = PlanIndexLayout(problem, kOneLane, length);
+  if (!indices) return {};
+  RowsTiling tiling = TilingFor(problem, *indices, length);
+  const auto batch = FitBatch(problem, similar.batch.on_scalar_unit,
+                              StripsPerRow({similar.task, problem.dtype, false}, similar.batch),
+                              platform.ub_bytes - TotalBytes(tiling.buffers));
+  if (!batch) return {};
+  tiling.batch = *batch;
+  return {PlanOwners(problem, platform, tiling, *indices, similar.owners)};
+}
+
 }  // namespace
 
 Offer PlanRows(const Problem& problem, const Platform& platform) {
@@ -172,11 +190,13 @@ Offer PlanRows(const Problem& problem, const Platform& platform) {
   // A shorter chunk leaves more of UB to the rows.
   int64_t most = kMostListHits / slots_per_index;
   for (int found = 0; most > 0 && found < kChunkCandidates; most /= 2) {
-    const int64_t even = CeilDiv(count, CeilDiv(count, most));
-    const int64_t length = std::min({RoundUp(even, kBlockBytes), most, count});
-    found += PlanChunkLength(offer.plan, problem, platform, length) ? 1 : 0;
+    found += PlanChunkLength(offer.plan, problem, platform, EvenChunkLength(count, most)) ? 1 : 0;
     if (offer.plan && 2 * count <= most) break;
   }
+  if (!offer.plan) return offer;
+  offer.refit = [similar = offer.plan->launches.front().tiling.rows](const auto&... arguments) {
+    return Refit(similar, arguments...);
+  };
   return offer;
 }
 

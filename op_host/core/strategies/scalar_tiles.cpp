@@ -8,7 +8,8 @@ namespace {
 
 Offer OfferOf(const std::optional<TilePlan>& plan, const Platform& platform,
               std::string_view refusal) {
-  return GridOffer<ScalarTilesTiling>(plan, platform, ScalarUpdaterBuffersFor, refusal);
+  return RefittableGridOffer<ScalarTilesTiling>(plan, platform, ScalarUpdaterBuffersFor,
+                                                kScalarUpdater, refusal);
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ Offer PlanSorted(const Problem& problem, const Platform& platform) {
   Offer best;
   for (const auto& tiles : {PlanWholeAxis(problem, platform, kSortingUpdater),
                             PlanWindows(problem, platform, kSortingUpdater)}) {
-    Offer offer = GridOffer<SortedTiling>(tiles, platform, SortingUpdaterBuffersFor, kDoesNotFitUb);
+    Offer offer = RefittableGridOffer<SortedTiling>(tiles, platform, SortingUpdaterBuffersFor,
+                                                    kSortingUpdater, kDoesNotFitUb);
     if (!offer.plan) continue;
     offer.plan->risk = RiskOf(*offer.plan, problem, platform);
     if (!best.plan || IsBetter(*offer.plan, *best.plan)) best = std::move(offer);

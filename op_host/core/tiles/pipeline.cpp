@@ -91,12 +91,16 @@ double CrowdedExtraUs(const TileShape& shape, const Platform& platform,
          platform.clock_mhz;
 }
 
+// Lengths are a multiple of this, so that each window starts on a block of GM if its lane does.
+int64_t WindowStep(const Problem& problem) {
+  return problem.task.axis.input == 1 ? kBlockBytes / problem.element_bytes() : 1;
+}
+
 // Tries lengths for tiles of `lanes` lanes, from the longest that might fit downwards.
 void TryWindows(std::optional<TilePlan>& best, const Problem& problem, const Platform& platform,
                 const UpdaterModel& updater, int64_t lanes) {
   const int64_t groups = problem.group_count(lanes);
-  // Lengths are a multiple of this, so that each window starts on a block of GM if its lane does.
-  const int64_t step = problem.task.axis.input == 1 ? kBlockBytes / problem.element_bytes() : 1;
+  const int64_t step = WindowStep(problem);
   const int64_t all_steps = CeilDiv(problem.target_length(), step);
   const int64_t most_steps = platform.ub_bytes / (lanes * step * problem.element_bytes());
   int64_t steps = std::min(CeilDiv(all_steps, 2), most_steps);
@@ -140,7 +144,7 @@ std::optional<TilePlan> PlanChunks(std::optional<TileShape> shape, const Platfor
                                    const UpdaterModel& updater, int64_t multiple) {
   if (!shape || !FitChunk(*shape, platform, updater, multiple)) return std::nullopt;
   return TilePlan{*shape, EstimateUs(*shape, platform, updater),
-                  CrowdedExtraUs(*shape, platform, updater)};
+                  CrowdedExtraUs(*shape, platform, updater), multiple};
 }
 
 std::optional<TilePlan> PlanWholeAxis(const Problem& problem, const Platform& platform,
@@ -185,6 +189,26 @@ std::optional<TilePlan> PlanWindows(const Problem& problem, const Platform& plat
          lanes = lanes == 1 ? 0 : CeilDiv(lanes, 4)) {
       TryWindows(best, turned, platform, updater, lanes);
     }
+  }
+  return best;
+}
+
+std::optional<TilePlan> RefitTiles(const Problem& problem, const Platform& platform,
+                                   const UpdaterModel& updater, const TilePlan& similar) {
+  const TileShape& shape = similar.shape;
+  const int64_t groups = CeilDiv(shape.problem.inner().extent, shape.lanes);
+  const int64_t window =
+      RoundUp(CeilDiv(problem.target_length(), shape.windows()), WindowStep(problem));
+  std::optional<TilePlan> best;
+  for (const Problem& turned : WithEachInnerAxis(problem)) {
+    const int64_t extent = turned.inner().extent;
+    // Lanes that lie side by side keep the length of their bursts.
+    const int64_t lanes =
+        turned.inner().strides.input == 1 ? std::min(shape.lanes, extent) : CeilDiv(extent, groups);
+    const TileChoice choice = {lanes, std::min(window, problem.target_length()),
+                               shape.tile_buffers == 2};
+    KeepCheaper(best, PlanChunks(CutTiles(turned, platform, choice), platform, updater,
+                                 similar.slot_multiple));
   }
   return best;
 }

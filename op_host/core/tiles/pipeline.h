@@ -27,6 +27,7 @@ struct TilePlan {
   TileShape shape;
   double estimated_us;
   double crowded_extra_us;
+  int64_t slot_multiple;
 };
 
 // The tiles and their layout, with no chunk yet. Nothing if DMA cannot reach them or they are too
@@ -47,6 +48,10 @@ std::optional<TilePlan> PlanWholeAxis(const Problem& problem, const Platform& pl
 std::optional<TilePlan> PlanWindows(const Problem& problem, const Platform& platform,
                                     const UpdaterModel& updater);
 
+// Tiles like those of `similar`, which is for a larger problem.
+std::optional<TilePlan> RefitTiles(const Problem& problem, const Platform& platform,
+                                   const UpdaterModel& updater, const TilePlan& similar);
+
 // For the kernels that call RunGrid.
 template <typename Tiling, typename UpdaterBuffers>
 Offer GridOffer(const std::optional<TilePlan>& plan, const Platform& platform,
@@ -62,6 +67,21 @@ Offer GridOffer(const std::optional<TilePlan>& plan, const Platform& platform,
                0,
                plan->estimated_us,
                plan->crowded_extra_us}};
+}
+
+// The same, for an updater whose tiles come from CutTiles, and so can be refitted.
+template <typename Tiling, typename UpdaterBuffers>
+Offer RefittableGridOffer(const std::optional<TilePlan>& plan, const Platform& platform,
+                          UpdaterBuffers (*buffers_for)(const TileShape&),
+                          const UpdaterModel& updater, std::string_view refusal) {
+  Offer offer = GridOffer<Tiling>(plan, platform, buffers_for, refusal);
+  if (!plan) return offer;
+  offer.refit = [similar = *plan, buffers_for, &updater](const Problem& problem,
+                                                         const Platform& chip) {
+    return GridOffer<Tiling>(RefitTiles(problem, chip, updater, similar), chip, buffers_for,
+                             kDoesNotFitUb);
+  };
+  return offer;
 }
 
 std::string DescribeGrid(const TileGrid& grid, const TileLayouts& layouts);

@@ -49,6 +49,8 @@ def require_types(
 
 def as_number(value: Any, name: str, expected: str = "a real number") -> Number:
     """`expected` is for the error message. A 0-d tensor is read, which waits for its device."""
+    if type(value) is float or (type(value) is int and _INT64.start <= value < _INT64.stop):
+        return value  # The usual case, kept fast.
     if isinstance(value, torch.Tensor):
         require_unquantized(value, name)
         if _torch_compat.is_wrapped_by_vmap(value):

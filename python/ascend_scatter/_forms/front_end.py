@@ -3,7 +3,7 @@
 import torch
 
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import OPERATOR_LABELS, Call, Labels, Number, check
+from ascend_scatter._ops.call import MAX_RANK, OPERATOR_LABELS, Call, Labels, Number, check
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import as_axis, as_number, require_tensor, require_types
@@ -27,6 +27,28 @@ def make_call(
     alpha: Number = 1,
 ) -> Call:
     """Raises if an argument has the wrong Python type. `Call` explains the arguments."""
+    if (  # The usual call needs no conversion. `run` finds a tensor that is not dense.
+        type(input) is type(indices) is type(updates) is torch.Tensor
+        and type(axis) is type(alpha) is int
+        and type(reduction) is type(bad_indices) is str
+        and type(include_self) is bool
+        and -MAX_RANK <= axis < MAX_RANK
+        and alpha == 1
+    ):
+        names = labels.encode()
+        return Call(
+            input,
+            indices,
+            updates,
+            None,
+            axis,
+            row_axes,
+            reduction,
+            include_self,
+            None,
+            bad_indices,
+            names,
+        )
     require_types(input, indices, reduction, include_self, bad_indices, labels)
     axis = as_axis(axis, labels.axis)
     tensor = value = scale = None
@@ -44,12 +66,26 @@ def make_call(
 
 def run(call: Call) -> torch.Tensor:
     """Updates `call.input` in place, and returns it."""
-    operators.scatter(*call)
+    try:
+        operators.scatter(*call)
+    except Exception:
+        require_dense(call)
+        raise
     return call.input
+
+
+def require_dense(call: Call) -> None:
+    """No kernel takes any other tensor. So an in-place call needs this only to word its error."""
+    labels = Labels.decode(call.names)
+    require_tensor(call.input, labels.input)
+    require_tensor(call.indices, labels.indices)
+    if call.updates is not None:
+        require_tensor(call.updates, labels.updates)
 
 
 def run_on_copy(call: Call) -> torch.Tensor:
     """Returns an updated, contiguous copy of `call.input`."""
+    require_dense(call)
     if is_costly_to_copy(call.input):
         check(call)
     copy = copy_for_tracing(call.input)

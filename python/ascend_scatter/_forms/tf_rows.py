@@ -11,13 +11,13 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import Labels, check, describe_shape
+from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape
 from ascend_scatter._ops.operators import flatten_coordinates
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import require_option, require_tensor
 from .conversion import leaves_of
-from .front_end import is_costly_size, is_costly_to_copy, make_call, run
+from .front_end import is_costly_size, is_costly_to_copy, make_call, run, run_on_copy
 from .tf_arguments import (
     as_indices,
     as_rows,
@@ -27,7 +27,6 @@ from .tf_arguments import (
     require_one_row_per_index,
 )
 
-_MAX_RANK = 8
 _REF, _TENSOR, _OUTPUT = Labels("ref"), Labels("tensor"), Labels("output")
 
 
@@ -73,6 +72,15 @@ def _one_per_index(
     return as_rows(updates, rows.shape, ref.shape[1:])
 
 
+def _depth_of_list(target: Tensor, tuples: Any, updates: Any) -> int:
+    """The depth of a list of tuples that the operator can take as it is. Otherwise 0."""
+    if not type(tuples) is type(updates) is Tensor or tuples.is_nested or updates.is_nested:
+        return 0
+    (*counts, depth), (*shape,) = tuples.shape or (0,), target.shape
+    fits = len(counts) == 1 and depth <= len(shape) and [*updates.shape] == counts + shape[depth:]
+    return int(depth) if fits else 0
+
+
 def scatter_tuples(
     target: Tensor,
     indices: Any,
@@ -85,6 +93,17 @@ def scatter_tuples(
     """Each tuple on the last axis of `indices` names one row of `target`, or of a copy of it."""
     labels = _TENSOR if copy else _REF
     _require_target(target, labels.input, operation)
+    if depth := _depth_of_list(target, indices, updates):
+        options = (0, operation.reduction, bad_indices, labels)
+        call = make_call(
+            target,
+            indices,
+            updates,
+            *options,
+            row_axes=-depth,
+            alpha=operation.alpha,
+        )
+        return run_on_copy(call) if copy else run(call)
     require_option(bad_indices, "bad_indices")
     updates = as_updates(updates, target.dtype, target.device)
     tuples = as_tuples(as_indices(indices, target.device), target.shape, labels.input, updates)
@@ -114,7 +133,7 @@ def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str
     if not torch.compiler.is_compiling():
         _check_tuples(updates, output_shape, tuples, updates, "add", bad_indices, _OUTPUT)
         depth = tuples.shape[-1]
-        if 0 < depth < _MAX_RANK and is_costly_size(output_shape.numel()):
+        if 0 < depth < MAX_RANK and is_costly_size(output_shape.numel()):
             # With empty rows, this only checks the coordinates, and launches nothing.
             empty_rows = updates.new_empty(*sizes[:depth], 0)
             run(make_call(empty_rows, tuples, 0, 0, "add", bad_indices, _OUTPUT, row_axes=-depth))
@@ -148,7 +167,7 @@ def _check_tuples(
         _native.check_coordinates(native)
     require_one_row_per_index(updates, index_shape, shape[depth:])
     # Only the number of rows is still unchecked, so the rows themselves can be single elements.
-    count = math.prod(index_shape) * (shape[0] if (depth, len(shape)) == (0, _MAX_RANK) else 1)
+    count = math.prod(index_shape) * (shape[0] if (depth, len(shape)) == (0, MAX_RANK) else 1)
     operands = (
         describe_shape(like, [1]),
         describe_shape(tuples, [count]),
@@ -210,7 +229,7 @@ def _as_rows_of_whole_target(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """A tuple with no coordinates addresses the whole target, which is row 0 of a view."""
     rows = tuples.new_zeros(()).expand(tuples.shape[:-1])
-    if target.dim() < _MAX_RANK:
+    if target.dim() < MAX_RANK:
         return target.unsqueeze(0), rows.reshape(-1), updates
     # The rank is at its limit, so each tuple addresses every row of the first axis instead.
     every_row = rows.new_ones(target.shape[0]).cumsum(0, dtype=rows.dtype) - 1

@@ -94,8 +94,8 @@ def row_call(
     alpha: Number = 1,
     include_self: bool = True,
 ) -> Call:
-    require_tensor(index, "index")
-    if index.dim() > 1:
+    if isinstance(index, Tensor) and index.dim() > 1:
+        require_tensor(index, "index")
         raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")
     return make_call(
         input,

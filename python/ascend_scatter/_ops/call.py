@@ -7,6 +7,8 @@ import torch
 
 from ascend_scatter import _native
 
+MAX_RANK = 8
+
 Number = bool | int | float
 Describe = Callable[[torch.Tensor], _native.TensorInfo]
 

@@ -14,7 +14,7 @@ import torch
 
 from ascend_scatter import _native, _torch_compat
 
-from . import cpu, npu, refusals, subclasses
+from . import cpu, dry_run, npu, refusals, subclasses
 from .call import (
     CALL_SCHEMA,
     Call,
@@ -103,6 +103,7 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
         if type(call.input) is not torch.Tensor:  # A tracer's fake tensor, not a meta tensor.
             _register_for_tracing()
         check(call)
+        dry_run.note(call)
 
     _library.impl(operator, with_autograd, "Autograd", with_keyset=True)
     _library.impl(operator, on_cpu, "CPU")

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _torch_compat, _torch_forms
+from ascend_scatter._ops.call import WRAPPING
 
 from . import indexing, scatters, segments
 
@@ -27,16 +28,43 @@ _OVERLOAD_NAMES = {
     "index_reduce": {"default": "out"},
 }
 # CANN's scatter counts a negative index from the end. docs/patch.md has the evidence.
-WRAPPED_ON_NPU = frozenset(("scatter", "scatter_add", "scatter_reduce"))
+_WRAPPED_ON_NPU = frozenset(("scatter", "scatter_add", "scatter_reduce"))
+
+
+# Each is raised before any write. A bad index raises IndexError, which goes to the caller.
+DECLINED = (TypeError, ValueError, NotImplementedError)
 
 
 class Overload(NamedTuple):
     name: str
     operator: _torch_compat.Operator
-    # Takes the operator's arguments and `bad_indices`. Returns None to leave the call to torch.
-    form: Callable[..., Tensor | None]
+    # Takes the operator's arguments and `bad_indices`. To leave a call to torch, it raises DECLINED.
+    form: Callable[..., Tensor]
     differentiable: bool
     on_device: bool = True  # Otherwise only its autograd kernel is replaced.
+
+
+def policy_on_npu(name: str, bad_indices: str) -> str:
+    return "wrap" if bad_indices == "auto" and name in _WRAPPED_ON_NPU else bad_indices
+
+
+def policies_on_npu(bad_indices: str) -> list[str]:
+    """For the three families that the C++ kernel serves."""
+    return [policy_on_npu("scatter", bad_indices), bad_indices, WRAPPING[bad_indices]]
+
+
+def related_operators() -> list[_torch_compat.Operator]:
+    """Indexed writes that a patch leaves alone."""
+    aten = torch.ops.aten
+    return [
+        aten.one_hot.default,
+        aten.embedding_dense_backward.default,
+        aten.histc.default,
+        aten.index_fill_.int_Scalar,
+        aten.index_fill_.int_Tensor,
+        aten.masked_scatter_.default,
+        aten.put_.default,
+    ]
 
 
 def overloads() -> Iterator[Overload]:
@@ -66,9 +94,7 @@ def serve(
     """Returns the call's result. Returns None, and writes nothing, if torch must run the call."""
     try:
         return overload.form(*args, **kwargs, bad_indices=bad_indices)
-    except (TypeError, ValueError, NotImplementedError):
-        # Nothing has been written. torch will either run the call or raise its own error. A bad
-        # index raises IndexError, which goes to the caller.
+    except DECLINED:  # torch will either run the call or raise its own error.
         return None
 
 

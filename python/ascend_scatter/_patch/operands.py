@@ -6,15 +6,26 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
+from ascend_scatter._ops.call import dtype_name
 
 # torch refuses the other raw types in most operators, and a patch must not make such a call valid.
 DTYPES = frozenset(getattr(torch, name) for name in (*_native.DTYPES, "float64", "complex64"))
 _PLAIN = frozenset((Tensor, torch.nn.Parameter, bool, int, float, type(None)))
 
 
-def are_plain(*operands: Any) -> bool:
-    """An empty tensor needs no kernel, and torch leaves out some of its checks for one."""
-    return all(
-        type(one) in _PLAIN and not (isinstance(one, Tensor) and one.numel() == 0)
-        for one in operands
-    )
+def decline_if(condition: object, reason: str) -> None:
+    if condition:
+        raise NotImplementedError(reason)
+
+
+def require_plain(*operands: Any) -> None:
+    for one in operands:
+        if type(one) not in _PLAIN:
+            raise NotImplementedError(f"an operand is a {type(one).__name__}")
+        # It needs no kernel, and torch leaves out some of its checks for it.
+        decline_if(isinstance(one, Tensor) and one.numel() == 0, "an operand is empty")
+
+
+def require_dtype(tensor: Tensor, dtypes: frozenset[torch.dtype]) -> None:
+    if tensor.dtype not in dtypes:
+        raise NotImplementedError(f"the data has dtype {dtype_name(tensor.dtype)}")

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .operands import DTYPES, are_plain
+from .operands import DTYPES, decline_if, require_dtype, require_plain
 
 
 def _torch_is_stricter(name: str, input: Tensor, index: Tensor, source: Any, alpha: Any) -> bool:
@@ -35,16 +35,20 @@ def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> boo
 
 def serve(
     form: Callable[..., Tensor], *args: Any, out: Tensor | None = None, **options: Any
-) -> Tensor | None:
+) -> Tensor:
     """`form` takes the same arguments as the operator, except `out`."""
     input, _, index, updates = args[:4]
     name = form.__name__.removesuffix("_")
-    if (
-        not (are_plain(input, index, updates) and input.dtype in DTYPES)
-        or _torch_is_stricter(name, input, index, updates, options.get("alpha", 1))
-        or not (out is None or _can_receive(out, input, index, updates))
-    ):
-        return None
+    require_plain(input, index, updates)
+    require_dtype(input, DTYPES)
+    decline_if(
+        _torch_is_stricter(name, input, index, updates, options.get("alpha", 1)),
+        "torch refuses the call",
+    )
+    decline_if(
+        out is not None and not _can_receive(out, input, index, updates),
+        "out has another type or shape, or shares memory with an operand",
+    )
     result = form(*args, **options)
     if out is None:
         return result

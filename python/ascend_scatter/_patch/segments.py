@@ -11,7 +11,7 @@ from ascend_scatter._forms.torch_arguments import REDUCES, reduction_named
 from ascend_scatter._ops.call import Number
 from ascend_scatter._segment_reduce import segment_reduce, segments_of
 
-from .operands import are_plain
+from .operands import decline_if, require_plain
 
 
 def forward(
@@ -25,9 +25,9 @@ def forward(
     unsafe: bool = False,
     initial: Number | None = None,
     bad_indices: str,
-) -> Tensor | None:
-    if indices is not None or not are_plain(data, lengths, offsets):
-        return None
+) -> Tensor:
+    decline_if(indices is not None, "torch refuses the call")
+    require_plain(data, lengths, offsets)
     return segment_reduce(
         data, reduce, lengths=lengths, offsets=offsets, axis=axis, initial=initial
     )
@@ -44,9 +44,8 @@ def backward(
     axis: int = 0,
     initial: Number | None = None,
     bad_indices: str,
-) -> Tensor | None:
-    if not are_plain(grad, output, data, lengths, offsets):
-        return None
+) -> Tensor:
+    require_plain(grad, output, data, lengths, offsets)
     formula = _FORMULAS[reduction_named(reduce, REDUCES)]
     return formula(segments_of(data, lengths, offsets, axis), grad, output, data, initial)
 

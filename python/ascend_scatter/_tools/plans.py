@@ -13,13 +13,17 @@ def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
     return _native.TensorInfo(dtype_name(tensor.dtype), "cpu", tensor.shape, tensor.stride(), 0)
 
 
+def chosen_offer(call: Call, chip: str) -> _native.Offer | None:
+    """The plan that the call would run. None if it needs no launch."""
+    native = native_call(call, _describe_layout)
+    return _native.Simulator(chip, False, None, "expected").chosen_offer(native)
+
+
 def offers_for(call: Call, chip: str) -> list[_native.Offer]:
-    """Each strategy's plan or refusal, the best first. Empty if the call needs no launch."""
+    """What each strategy offers if it is forced, the cheapest first. Refusals come last."""
     native = native_call(call, _describe_layout)
     offers = _native.Simulator(chip, False, None, "expected").offers(native)
-    return sorted(
-        offers, key=lambda one: (one.estimated_us is None, one.risk, one.estimated_us or 0)
-    )
+    return sorted(offers, key=lambda one: (one.estimated_us is None, one.estimated_us or 0))
 
 
 def _accepts(dtype: str, reduction: str, alpha: int | None = None) -> bool:

@@ -5,13 +5,20 @@ from dataclasses import dataclass
 
 import torch
 
+from ascend_scatter import _native
+from ascend_scatter._forms.torch_arguments import REDUCES
 from ascend_scatter._ops.call import OPERATOR_NAMES, Call
 from ascend_scatter._ops.operators import scatter
 from ascend_scatter._simulate import DEFAULT_CHIP, Launch, simulate
 
+from .plans import chosen_offer
+from .routes import TorchCall
 from .spreads import SPREADS, Draw
 
 DISTRIBUTIONS = tuple(SPREADS)
+
+# torch's function for elements, and its function for rows, where they need no `reduce`.
+_TORCH_FUNCTIONS = {"none": ("scatter", "index_copy"), "add": ("scatter_add", "index_add")}
 
 Operands = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
@@ -42,6 +49,17 @@ class Workload:
         input, indices, updates = operands
         return Call(input, indices, updates, None, *options, OPERATOR_NAMES)
 
+    def torch_call(self, operands: Operands) -> TorchCall:
+        """The same call, as a user of torch would make it."""
+        input, indices, updates = operands
+        args = (input, self.axis, indices, updates)
+        plain = _TORCH_FUNCTIONS.get(self.reduction)
+        if plain and (self.include_self or plain is _TORCH_FUNCTIONS["none"]):
+            return TorchCall(plain[self.rows], args, {})
+        reduce = next(name for name, reduction in REDUCES.items() if reduction == self.reduction)
+        function = "index_reduce" if self.rows else "scatter_reduce"
+        return TorchCall(function, (*args, reduce), {"include_self": self.include_self})
+
     def without_data(self) -> Operands:
         shapes = (self.input, self.indices, self.updates)
         dtypes = (self.dtype, self.index_dtype, self.dtype)
@@ -50,6 +68,12 @@ class Workload:
             for shape, dtype in zip(shapes, dtypes, strict=True)
         )
         return self._laid_out(input, indices, updates)
+
+    def plan(self) -> _native.Offer:
+        offer = chosen_offer(self.call(self.without_data()), self.chip)
+        if offer is None:
+            raise ValueError("this call is empty, so it has no plan")
+        return offer
 
     def make_operands(self) -> Operands:
         """Seeded. Updates are small whole numbers, whose sums are exact in any order."""
@@ -124,4 +148,13 @@ WORKLOADS = {
         rows=True,
         chip="Ascend910B3",
     ),
+}
+
+# Huawei's time where the baseline kernel has no counterpart: microseconds, and of what kind.
+STATED_US = {
+    "short_leading_axis": (950, "estimated"),
+    "dense_leading_axis": (510, "estimated"),
+    "gnn_aggregation": (1050, "estimated"),
+    "embedding_gradient": (140, "estimated"),
+    "kv_cache_write": (17.4, "measured"),
 }

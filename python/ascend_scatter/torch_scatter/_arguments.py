@@ -83,7 +83,7 @@ def groups_of(
         require_out(out, src, groups.shape())
         return groups
     if dim_size is None:
-        if index.numel() == 0:
+        if src.numel() == 0:
             return groups
         once = Sites(index, -1, 0).without_repeats().indices
         return groups._replace(size=int((once.max() + 1).clamp(min=0)))

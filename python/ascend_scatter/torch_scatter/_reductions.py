@@ -13,6 +13,8 @@ from ._arguments import widened
 
 Reducer = Callable[[Groups, Tensor, Tensor | None], Tensor]
 
+_AT_LEAST_AS_GOOD = {"max": torch.ge, "min": torch.le}
+
 
 def total(groups: Groups, src: Tensor, out: Tensor | None) -> Tensor:
     return groups.fold(src, "add", 0) if out is None else run(groups.call(out, src, "add"))
@@ -43,7 +45,7 @@ def pick(groups: Groups, src: Tensor, out: Tensor | None, reduction: str) -> tup
     count = src.shape[groups.dim]
     best, first = groups.pick(src, reduction)
     if out is not None:
-        keeps_old = (out >= best if reduction == "max" else out <= best) | out.isnan()
+        keeps_old = _AT_LEAST_AS_GOOD[reduction](out, best) | out.isnan()
         first = torch.where(keeps_old, count, first)
     first = first.long()
     if _needs_gradient(src):

@@ -27,7 +27,7 @@ class Sites(NamedTuple):
         indices = self.indices
         for dim, stride in enumerate(indices.stride()):
             if dim != self.axis and isinstance(stride, int) and stride == 0:
-                indices = indices.narrow(dim, 0, 1)
+                indices = indices[(slice(None),) * dim + (slice(1),)]
         return self._replace(indices=indices)
 
     def target_shape(self) -> list[int]:

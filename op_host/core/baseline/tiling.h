@@ -18,7 +18,7 @@ struct Shape {
 struct Tiling {
   Shape shape;
   uint32_t cores;
-  // Small mode has batches of whole rows. Large mode has 0 here, and cuts rows into pieces, one a
+  // Small mode has batches of whole rows. Large mode has 0 here, and cuts rows into pieces, one per
   // core, and pieces into tiles.
   int64_t batch_rows;
   int64_t core_rows;

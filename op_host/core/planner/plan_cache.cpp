@@ -1,0 +1,127 @@
+#include "op_host/core/planner/plan_cache.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "chip/prices.h"
+
+namespace ascend_scatter {
+namespace {
+
+constexpr size_t kMostEntries = 1024;
+// The host can search for the plan of a longer call while the device works.
+constexpr double kShortCallUs = 100;
+
+std::string KeyOf(const Problem& problem, const Platform& platform) {
+  const ScatterTask& task = problem.task;
+  const Tuples& tuples = problem.tuples;
+  const std::array<uint32_t, 18> options = {static_cast<uint32_t>(problem.dtype),
+                                            static_cast<uint32_t>(task.reduction),
+                                            task.include_self,
+                                            task.wraps,
+                                            task.scalar_updates,
+                                            task.scaled,
+                                            task.finds_positions,
+                                            task.index_bytes,
+                                            task.lane_rank,
+                                            task.split_rank,
+                                            problem.deterministic,
+                                            problem.ascending,
+                                            tuples.depth,
+                                            tuples.index_bytes,
+                                            tuples.wraps,
+                                            platform.vector_cores,
+                                            platform.clock_mhz,
+                                            platform.ub_bytes};
+  std::string key;
+  key.reserve(sizeof(options) + sizeof(task) + sizeof(tuples));
+  const auto append = [&](const auto* first, size_t count) {
+    key.append(reinterpret_cast<const char*>(first), count * sizeof(*first));
+  };
+  append(options.data(), options.size());
+  append(&task.update_count, 1);
+  append(&task.target_length, 1);
+  append(&task.axis, 1);
+  append(task.dims, size_t{task.lane_rank} + task.split_rank);
+  append(tuples.extents.data(), tuples.depth);
+  return key;
+}
+
+template <typename Value, typename Make>
+const Value& Remembered(std::unordered_map<std::string, Value>& entries, std::string key,
+                        const Make& make) {
+  if (const auto found = entries.find(key); found != entries.end()) return found->second;
+  if (entries.size() == kMostEntries) entries.clear();
+  return entries.emplace(std::move(key), make()).first->second;
+}
+
+// To the next number that has at most three significant bits.
+template <typename Size>
+void RoundUpSize(Size& size) {
+  Size step = 1;
+  while (size / 8 >= step) step *= 2;
+  if (size <= std::numeric_limits<Size>::max() / 4) size = CheckedCast<Size>(RoundUp(size, step));
+}
+
+void RoundUpStrides(ScatterStrides& strides) {
+  for (int64_t* stride : {&strides.input, &strides.indices, &strides.updates}) RoundUpSize(*stride);
+}
+
+// One problem stands for all that are up to a fifth smaller. It is only planned, and never run, so
+// its strides need not describe real tensors.
+Problem SizeClassOf(Problem problem) {
+  ScatterTask& task = problem.task;
+  RoundUpSize(task.update_count);
+  if (task.split_rank == 0) RoundUpSize(task.target_length);
+  RoundUpStrides(task.axis);
+  for (uint32_t axis = 0; axis < task.lane_rank; ++axis) {
+    RoundUpSize(task.dims[axis].extent);
+    RoundUpStrides(task.dims[axis].strides);
+  }
+  problem.tuples.extents = {};
+  return problem;
+}
+
+// No call that reads this much is short, so it needs no size class.
+bool MayBeShort(const Problem& problem) {
+  return Real(problem.lane_count()) * Real(problem.update_count()) <
+         kShortCallUs * chip::price::kGmBytesPerUs;
+}
+
+void SetNumbers(TransposeTiling& /*tiling*/, ScatterNumbers /*numbers*/) {}
+void SetNumbers(FlattenTiling& /*tiling*/, ScatterNumbers /*numbers*/) {}
+template <typename Tiling>
+void SetNumbers(Tiling& tiling, ScatterNumbers numbers) {
+  tiling.task.numbers = numbers;
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem, const Platform& platform) {
+  const ScatterNumbers numbers = std::exchange(problem.task.numbers, {});
+  const std::shared_ptr<const Plan>& plan = Remembered(plans_, KeyOf(problem, platform), [&] {
+    return std::make_shared<const Plan>(PlanNewShape(problem, platform));
+  });
+  if (numbers.bits == 0) return plan;
+  auto own = std::make_shared<Plan>(*plan);
+  for (ScatterLaunch& launch : own->launches)
+    WithTiling(launch, [&](auto& tiling) { SetNumbers(tiling, numbers); });
+  return own;
+}
+
+Plan PlanCache::PlanNewShape(const Problem& problem, const Platform& platform) {
+  if (!MayBeShort(problem)) return CheapestPlan(problem, platform);
+  const Problem size_class = SizeClassOf(problem);
+  const Choice& choice = Remembered(choices_, KeyOf(size_class, platform),
+                                    [&] { return Choose(size_class, platform); });
+  if (choice.offer.plan && choice.offer.plan->estimated_us < kShortCallUs) {
+    Offer offer = choice.strategy->Ask(problem, platform, choice.offer.refit);
+    if (offer.plan && offer.plan->risk <= choice.offer.plan->risk) return std::move(*offer.plan);
+  }
+  return CheapestPlan(problem, platform);
+}
+
+}  // namespace ascend_scatter

@@ -1,0 +1,186 @@
+"""Puts this package's kernels into torch's dispatcher, for `patch()` and for `profile()`.
+
+Every call passes through the dispatcher, from any thread and however the function was imported.
+A kernel there does not slow other operators. Ours has the key BackendSelect, which comes just
+before the kernel for a device. By then autograd, autocast, torch.func and tensor subclasses have
+handled the call, so all of those work as they do in torch.
+
+In a build with device support, a C++ kernel has that key, and calls these only when it must. See
+python/csrc/npu_interception.h.
+"""
+
+import collections
+import functools
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, cast
+
+import torch
+
+from ascend_scatter import _torch_compat
+from ascend_scatter._ops import operators
+from ascend_scatter._torch_compat import Operator
+
+from . import aten, chip
+
+NPU_KEY = "PrivateUse1"
+_HAS_BINDING = operators.NPU_OBSTACLE is None
+_KEY = "BackendSelect"
+_KEY_BEHIND_BINDING = "PrivateUse3"
+
+Kernel = Callable[..., Any]
+# Takes the operator, its arguments and a function that runs the call. Returns the call's result.
+Watcher = Callable[[Operator, tuple[Any, ...], dict[str, Any], Callable[[], Any]], Any]
+_Registrations = Iterable[tuple[Operator, str, Kernel]]
+
+_lock = threading.RLock()
+_policies: dict[str, str] = {}  # The value of `bad_indices` for each patched dispatch key.
+_watcher: Watcher | None = None
+_libraries: dict[str, torch.library.Library] = {}
+# torch frees a kernel when it removes it, even if another thread is in it, waiting for the GIL.
+# That thread would crash, so the kernels of the last few dozen patches are kept alive.
+_recent_kernels: collections.deque[object] = collections.deque(maxlen=4096)
+
+
+def set_policies(by_device: dict[str, str]) -> None:
+    # "skip" and "wrap" need our gradients: torch's formulas read every index, and most refuse a
+    # negative one. "auto" also wraps on an NPU, but only in operators whose formulas use gather
+    # and scatter, and those wrap there too.
+    for_autograd = {
+        f"Autograd{key}": policy for key, policy in by_device.items() if policy in ("skip", "wrap")
+    }
+    with _lock:
+        _apply(by_device | for_autograd, _watcher)
+
+
+def set_watcher(watcher: Watcher | None) -> None:
+    with _lock:
+        _apply(_policies, watcher)
+
+
+def _apply(policies: dict[str, str], watcher: Watcher | None) -> None:
+    """A kernel passes every call on until the settings want it. So an exception before they are
+    assigned leaves the behaviour unchanged."""
+    global _policies, _watcher
+    wanted: dict[str, Callable[[], _Registrations]] = {
+        key: functools.partial(_autograd_kernels, key) for key in policies if "Autograd" in key
+    }
+    if policies or watcher:
+        wanted["served"] = _device_kernels
+    if watcher:
+        wanted["watched"] = _watching_kernels
+    for name in wanted.keys() - _libraries.keys():
+        _libraries[name] = _register(wanted[name]())
+    _clear_dispatch_caches()
+    _policies, _watcher = policies, watcher
+    if _HAS_BINDING:
+        _tell_binding()
+    if not _torch_compat.HAS_KERNEL_HANDLES:
+        return  # No kernel could be kept alive, so they all stay.
+    for name in _libraries.keys() - wanted.keys():
+        _torch_compat.remove_kernels(_libraries[name])
+        del _libraries[name]
+        _clear_dispatch_caches()
+
+
+def _tell_binding() -> None:
+    names = [one.operator.name() for one in aten.overloads() if one.on_device]
+    policy = _policies.get(NPU_KEY)
+    torch.ops.ascend_scatter._intercept(
+        names if _policies or _watcher else [],
+        [] if policy is None else aten.policies_on_npu(policy),
+        "CPU" in _policies or _watcher is not None,
+    )
+
+
+def _clear_dispatch_caches() -> None:
+    """Tracers cache which keys have kernels. After a change, an old entry can lose a gradient."""
+    for operator in (*(one.operator for one in aten.overloads()), *aten.related_operators()):
+        _torch_compat.clear_dispatch_cache(operator)
+
+
+def _register(registrations: _Registrations) -> torch.library.Library:
+    library = torch.library.Library("aten", "IMPL")
+    for operator, key, kernel in list(registrations):
+        # Between the graphs of a compiled function, Dynamo would try to trace this frame too.
+        library.impl(operator, cast(Kernel, torch.compiler.disable(kernel)), key, with_keyset=True)
+        if _torch_compat.HAS_KERNEL_HANDLES:
+            _recent_kernels.append(torch.library.get_kernel(operator, key))
+    return library
+
+
+def _device_kernels() -> _Registrations:
+    key = _KEY_BEHIND_BINDING if _HAS_BINDING else _KEY
+    for overload in aten.overloads():
+        if overload.on_device:
+            yield overload.operator, key, _before_device(overload.operator, overload)
+
+
+def _autograd_kernels(key: str) -> _Registrations:
+    for overload in aten.overloads():
+        if overload.differentiable:
+            yield overload.operator, key, _in_place_of_autograd(overload, key)
+
+
+def _watching_kernels() -> _Registrations:
+    outer = [one.operator for one in aten.overloads() if not one.on_device]
+    for operator in (*outer, *aten.related_operators()):
+        yield operator, _KEY, _before_device(operator, None)
+    # Except on an NPU, autograd replaces one_hot with other operators.
+    one_hot = torch.ops.aten.one_hot.default
+    decomposed = _torch_compat.kernel_under_alias(
+        one_hot, torch.DispatchKey.CompositeImplicitAutograd
+    )
+
+    def kernel(keys: torch.DispatchKeySet, /, *args: Any) -> Any:
+        return _watched(one_hot, args, {}, lambda: decomposed(*args))
+
+    yield from ((one_hot, key, kernel) for key in ("AutogradCPU", "AutogradMeta"))
+
+
+def _watched(
+    operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any], run: Callable[[], Any]
+) -> Any:
+    watcher = _watcher
+    return run() if watcher is None else watcher(operator, args, kwargs, run)
+
+
+def _policy_for(overload: aten.Overload, key: str) -> str | None:
+    policy = _policies.get(key)
+    if policy is None or not key.endswith(NPU_KEY):
+        return policy
+    return aten.policy_on_npu(overload.name, policy) if chip.is_served() else None
+
+
+def _before_device(operator: Operator, overload: aten.Overload | None) -> Kernel:
+    later = _torch_compat.keys_after(torch.DispatchKey.BackendSelect)
+    # A tracer's own kernels for meta tensors are reached only through this key.
+    passed_on = later.add(torch.DispatchKey.PythonDispatcher)
+
+    def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+        def run() -> Any:
+            device = (keys & later).highestPriorityTypeId().name
+            result = None
+            if overload is not None and (policy := _policy_for(overload, device)):
+                result = aten.serve(overload, policy, args, kwargs)
+            return (
+                operator.redispatch(keys & passed_on, *args, **kwargs) if result is None else result
+            )
+
+        return _watched(operator, args, kwargs, run)
+
+    return kernel
+
+
+def _in_place_of_autograd(overload: aten.Overload, key: str) -> Kernel:
+    original = _torch_compat.kernel_under_alias(overload.operator, torch.DispatchKey.Autograd)
+
+    def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+        def run() -> Any:
+            policy = _policy_for(overload, key)
+            result = aten.serve_with_gradient(overload, policy, args, kwargs) if policy else None
+            return original(*args, **kwargs) if result is None else result
+
+        return _watched(overload.operator, args, kwargs, run)
+
+    return kernel

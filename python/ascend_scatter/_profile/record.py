@@ -1,0 +1,36 @@
+"""What `profile()` notes about one call."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ProfiledCall:
+    """One call of an indexed write of torch.
+
+    Args:
+        operator: torch's name for it, such as "scatter_add_".
+        shapes: The shape of each tensor among its arguments, in order.
+        site: "file:line" of the innermost code outside torch. A backward pass has the line that
+            started it.
+        served: Whether `patch()` would take it on an NPU.
+        reason: Why not. None if it is served.
+        modelled_us: The planner's estimate of this package's launches. None if it is not served.
+        builtin_route: Where torch_npu runs it: "vector", "ai_cpu", "host" or "unknown".
+        builtin_us: torch_npu's modelled time. None where no model or measurement supports one.
+
+    Example:
+        >>> import torch, ascend_scatter
+        >>> with ascend_scatter.profile() as report:
+        ...     _ = torch.zeros(3).double().index_add_(0, torch.tensor([1]), torch.ones(1).double())
+        >>> report.calls[0].served, report.calls[0].reason
+        (False, "input has dtype float64, which can be overwritten but has no 'add'")
+    """
+
+    operator: str
+    shapes: tuple[tuple[int, ...], ...]
+    site: str
+    served: bool
+    reason: str | None
+    modelled_us: float | None
+    builtin_route: str
+    builtin_us: float | None

@@ -1,0 +1,214 @@
+// Serves the usual calls of torch's own operators on NPU tensors, with no Python. Python serves or
+// declines every other call, so each test here may be stricter than the one in _patch/.
+#pragma once
+
+#include <ATen/ATen.h>
+#include <ATen/ExpandUtils.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "op_host/core/call/check.h"
+#include "op_host/core/call/raw_types.h"
+#include "python/csrc/npu_call.h"
+
+namespace ascend_scatter {
+
+// The value of `bad_indices` for each family of operators.
+struct PatchPolicies {
+  std::string scatter;
+  std::string index;
+  std::string put;
+};
+
+using Arguments = c10::ArrayRef<c10::IValue>;
+
+// One row for each value of `reduce` that an operator takes. Without that argument, it is empty.
+struct TorchForm {
+  std::string_view function;
+  std::string_view reduce;
+  std::string_view reduction;
+};
+
+inline constexpr std::array kTorchForms = {TorchForm{"scatter", "", "none"},
+                                           TorchForm{"scatter", "add", "add"},
+                                           TorchForm{"scatter", "multiply", "mul"},
+                                           TorchForm{"scatter_add", "", "add"},
+                                           TorchForm{"scatter_reduce", "sum", "add"},
+                                           TorchForm{"scatter_reduce", "prod", "mul"},
+                                           TorchForm{"scatter_reduce", "mean", "mean"},
+                                           TorchForm{"scatter_reduce", "amax", "max"},
+                                           TorchForm{"scatter_reduce", "max", "max"},
+                                           TorchForm{"scatter_reduce", "amin", "min"},
+                                           TorchForm{"scatter_reduce", "min", "min"},
+                                           TorchForm{"index_add", "", "add"},
+                                           TorchForm{"index_copy", "", "none"},
+                                           TorchForm{"index_reduce", "prod", "mul"},
+                                           TorchForm{"index_reduce", "mean", "mean"},
+                                           TorchForm{"index_reduce", "amax", "max"},
+                                           TorchForm{"index_reduce", "amin", "min"}};
+
+inline bool AreNotEmpty(const NpuOperands& operands) {
+  return operands.input.numel() != 0 && operands.indices.numel() != 0 &&
+         (!operands.updates.defined() || operands.updates.numel() != 0);
+}
+
+// The host core takes a few calls on rows that torch refuses.
+inline bool TorchTakesRows(std::string_view function, const NpuOperands& operands,
+                           const std::optional<Scalar>& alpha) {
+  constexpr double kLargestHalf = 65504;
+  return operands.indices.dim() <= 1 && operands.input.dim() == operands.updates.dim() &&
+         (function != "index_copy" || operands.indices.scalar_type() == at::kLong) &&
+         (!alpha ||
+          std::visit(
+              [](auto number) { return std::abs(static_cast<double>(number)) <= kLargestHalf; },
+              *alpha));
+}
+
+// For an operator whose arguments start with a target, an axis, an index and the updates. Returns
+// an undefined tensor if it leaves the call.
+inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments arguments,
+                               const PatchPolicies& policies) {
+  const auto named = [&](std::string_view name) {
+    const std::optional<int> place = schema.argumentIndexWithName(name);
+    return place ? &arguments[static_cast<size_t>(*place)] : nullptr;
+  };
+  std::string_view function =
+      std::string_view(schema.name()).substr(std::string_view("aten::").size());
+  const bool in_place = function.ends_with('_');
+  function.remove_suffix(in_place ? 1 : 0);
+  const c10::IValue* reduce = named("reduce");
+  const c10::IValue* alpha = named("alpha");
+  const c10::IValue* include_self = named("include_self");
+  const c10::IValue& updates = arguments[3];
+  const auto* form =
+      std::find_if(kTorchForms.begin(), kTorchForms.end(), [&](const TorchForm& row) {
+        return row.function == function &&
+               (reduce == nullptr ? row.reduce.empty()
+                                  : !row.reduce.empty() && row.reduce == reduce->toStringView());
+      });
+  if (form == kTorchForms.end() || named("out") != nullptr || updates.isComplexDouble() ||
+      (alpha != nullptr && alpha->isComplexDouble()))
+    return {};
+
+  const bool by_rows = function.starts_with("index");
+  NpuOperands operands = {arguments[0].toTensor(), arguments[2].toTensor(),
+                          updates.isTensor() ? updates.toTensor() : at::Tensor()};
+  Call call = CallOn(operands, by_rows ? policies.index : policies.scatter, "");
+  call.axis = arguments[1].toInt();
+  call.row_axes = by_rows ? 1 : 0;
+  call.reduction = form->reduction;
+  call.include_self = include_self == nullptr || include_self->toBool();
+  if (!updates.isTensor()) call.value = ScalarOf(updates.toScalar());
+  if (alpha != nullptr && alpha->toScalar().toDouble() != 1)
+    call.alpha = ScalarOf(alpha->toScalar());
+  if (!AreNotEmpty(operands) || FindRawType(call.input.dtype) != nullptr ||
+      (by_rows && !TorchTakesRows(function, operands, call.alpha)))
+    return {};
+  if (!in_place) {
+    Check(call);
+    operands.input = operands.input.clone(at::MemoryFormat::Contiguous);
+    call.input = InfoOf(operands.input);
+  }
+  RunOnNpu(std::move(call), operands);
+  return operands.input;
+}
+
+// The integer indices of an index_put, and the axes that they are for.
+struct AxisIndices {
+  std::vector<int64_t> axes;
+  std::vector<at::Tensor> positions;
+};
+
+inline std::optional<AxisIndices> IntegerIndices(const at::Tensor& input, Arguments list) {
+  AxisIndices found;
+  for (size_t axis = 0; axis < list.size(); ++axis) {
+    if (list[axis].isNone() || !list[axis].toTensor().defined()) continue;
+    const at::Tensor& index = list[axis].toTensor();
+    if ((index.scalar_type() != at::kLong && index.scalar_type() != at::kInt) ||
+        index.device() != input.device())
+      return std::nullopt;
+    found.axes.push_back(static_cast<int64_t>(axis));
+    found.positions.push_back(index);
+  }
+  if (found.axes.empty() || std::ssize(list) > input.dim()) return std::nullopt;
+  return found;
+}
+
+// Gives `values` one axis, at `first`, in place of those of the indices. It is undefined if that
+// does not broadcast, or would copy a repeated value.
+inline at::Tensor AsRows(const at::Tensor& values, Extents others, int64_t first,
+                         at::IntArrayRef common) {
+  Extents shape = others;
+  shape.insert(shape.begin() + first, common.begin(), common.end());
+  others.insert(others.begin() + first, c10::multiply_integers(common));
+  if (values.sizes() == shape) return shape == others ? values : values.reshape(others);
+  if (!at::is_expandable_to(values.sizes(), shape)) return {};
+  if (shape == others) return values.expand(shape);
+  return values.numel() == 1 ? values.reshape({}).expand(others) : at::Tensor();
+}
+
+inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
+  const at::Tensor& input = arguments[0].toTensor();
+  const at::Tensor& values = arguments[2].toTensor();
+  std::optional<AxisIndices> indices = IntegerIndices(input, arguments[1].toListRef());
+  const bool is_number = values.is_cpu() && values.dim() == 0;
+  const bool is_float8 =
+      input.scalar_type() == at::kFloat8_e4m3fn || input.scalar_type() == at::kFloat8_e5m2;
+  if (!indices || values.scalar_type() != input.scalar_type() || values.is_complex()) return {};
+  auto& [axes, positions] = *indices;
+  const auto depth = std::ssize(axes);
+  Extents others;
+  for (int64_t axis = 0; axis < input.dim(); ++axis) {
+    if (std::find(axes.begin(), axes.end(), axis) == axes.end()) others.push_back(input.size(axis));
+  }
+  // torch's rule: if the indexed axes are not neighbours, the shape of the indices comes first.
+  const int64_t first = axes.back() - axes.front() < depth ? axes.front() : 0;
+  try {
+    if (depth > 1) positions = at::expand_outplace(positions);
+  } catch (const c10::Error&) {
+    return {};
+  }
+  NpuOperands operands = {
+      input, positions.front(),
+      is_number ? at::Tensor() : AsRows(values, others, first, positions.front().sizes())};
+  if (!AreNotEmpty(operands) || !(is_number || operands.updates.defined())) return {};
+  if (depth > 1) {
+    Extents leading(axes.size());
+    std::iota(leading.begin(), leading.end(), 0);
+    if (axes != leading) operands.input = input.movedim(axes, leading);
+    if (first != 0 && !is_number) operands.updates = operands.updates.movedim(first, 0);
+    operands.indices = at::stack(positions, -1);
+  } else if (operands.indices.dim() > 1) {
+    operands.indices = operands.indices.reshape(-1);
+  }
+  Call call = CallOn(operands, policies.put, "");
+  if (FindRawType(call.input.dtype) != nullptr && !is_float8) return {};
+  call.axis = depth > 1 ? 0 : first;
+  call.row_axes = depth > 1 ? -depth : 1;
+  call.reduction = arguments[3].toBool() ? "add" : "none";
+  if (is_number) call.value = ScalarOf(values.item());
+  RunOnNpu(std::move(call), std::move(operands));
+  return input;
+}
+
+// Returns the operator's result, or an undefined tensor if nothing has been written.
+inline at::Tensor ServeWithoutPython(const c10::FunctionSchema& schema, Arguments arguments,
+                                     const PatchPolicies& policies) try {
+  const std::string_view name = schema.name();
+  if (name == "aten::_index_put_impl_") return ServePut(arguments, policies);
+  const bool is_scatter = name.starts_with("aten::scatter") || name.starts_with("aten::index_");
+  return is_scatter ? ServeScatter(schema, arguments, policies) : at::Tensor();
+} catch (const ArgumentError&) {
+  return {};
+}
+
+}  // namespace ascend_scatter
