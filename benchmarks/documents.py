@@ -7,23 +7,30 @@ from pathlib import Path
 import cache_layouts
 import calibration
 import ceiling
+import forms
 import speedups
 from field_calls import FIELD_CALLS
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md")
+PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md", ROOT / "docs" / "testing.md")
 CHART = ROOT / "docs" / "speedups.svg"
+CEILING_CHART = ROOT / "docs" / "ceiling.svg"
 
 _SECTION = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def sections(results: list[speedups.Speedup]) -> dict[str, str]:
+def measure_field_calls() -> dict[str, ceiling.Outcome]:
+    return {name: ceiling.measure(call) for name, call in FIELD_CALLS.items()}
+
+
+def sections(results: list[speedups.Speedup], field: dict[str, ceiling.Outcome]) -> dict[str, str]:
     return {
         "headline": textwrap.fill(str(speedups.headline(results)), 100),
         "workloads": speedups.table(results),
-        "field_calls": ceiling.table(
-            {name: ceiling.measure(call) for name, call in FIELD_CALLS.items()}
-        ),
+        "missed_targets": f"Missed today: {', '.join(speedups.missed_targets(results)) or 'none'}.",
+        "field_calls": ceiling.table(field),
+        "forms": forms.forms_table()[0],
+        "positions": forms.positions_table()[0],
         "cache_layouts": cache_layouts.table(),
         "calibration": calibration.table(calibration.modelled_us()),
     }

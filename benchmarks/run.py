@@ -13,13 +13,13 @@ import cache_layouts
 import calibration
 import ceiling
 import documents
+import forms
 import scaling
 import simulator_speed
 import speedups
 import sweep
 from ascend_scatter._tools.workloads import WORKLOADS
-from chart import write_chart
-from field_calls import FIELD_CALLS
+from chart import write_ceiling_chart, write_chart
 
 
 def run_workloads(options: argparse.Namespace) -> bool:
@@ -45,8 +45,7 @@ def run_calibration(options: argparse.Namespace) -> bool:
 
 
 def run_ceiling(options: argparse.Namespace) -> bool:
-    names = tqdm(FIELD_CALLS, unit="call", leave=False)
-    field = {name: ceiling.measure(FIELD_CALLS[name]) for name in names}
+    field = documents.measure_field_calls()
     print(ceiling.table(field))
     seeds = tqdm(range(options.problems), unit="problem", leave=False)
     outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**22)) for seed in seeds]
@@ -61,12 +60,20 @@ def run_ceiling(options: argparse.Namespace) -> bool:
     )
 
 
+def run_forms(options: argparse.Namespace) -> bool:
+    tables, passed = zip(forms.forms_table(), forms.positions_table(), strict=True)
+    print("\n\n".join(tables))
+    return all(passed)
+
+
 def rewrite_documents(options: argparse.Namespace) -> bool:
     results = [speedups.measure(name) for name in tqdm(WORKLOADS, unit="workload", leave=False)]
-    figures = documents.sections(results)
+    field = documents.measure_field_calls()
+    figures = documents.sections(results, field)
     for page in documents.PAGES:
         page.write_text(documents.with_sections(page.read_text(), figures))
     write_chart(results, documents.CHART)
+    write_ceiling_chart(field, documents.CEILING_CHART)
     return True
 
 
@@ -85,6 +92,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {
     "workloads": run_workloads,
     "calibration": run_calibration,
     "ceiling": run_ceiling,
+    "forms": run_forms,
     "sweep": run_sweep,
     "scaling": run_scaling,
     "simulator": lambda options: simulator_speed.report(),

@@ -109,24 +109,22 @@ def headline(results: list[Speedup]) -> Headline:
 
 def table(results: list[Speedup]) -> str:
     lines = [
-        "| Workload | Strategy | Modelled us | Huawei's us | Ratio | Pessimistic ratio | Target "
+        "| Workload | Strategy | Modelled us | Huawei's us | Ratio | Pessimistic ratio "
         "| Over the bound |",
-        "|---|---|--:|--:|--:|--:|--:|--:|",
+        "|---|---|--:|--:|--:|--:|--:|",
     ]
     for one in results:
-        missed = "" if one.speedup >= one.target else " (missed)"
         lines.append(
             f"| `{one.workload}` | {one.strategy} | {one.modelled_us:.1f} "
             f"| {one.huawei_us:.1f} ({one.huawei_basis}) | {one.speedup:.2f}x "
-            f"| {one.pessimistic_speedup:.2f}x | {one.target:g}x{missed} "
-            f"| {one.modelled_us / one.bound_modelled_us:.1f} |"
+            f"| {one.pessimistic_speedup:.2f}x | {one.modelled_us / one.bound_modelled_us:.1f} |"
         )
     return "\n".join(lines)
 
 
 def missed_targets(results: list[Speedup]) -> list[str]:
     """The means have targets only over the whole set."""
-    missed = [one.workload for one in results if one.speedup < one.target]
+    missed = [f"`{one.workload}` ({one.target:g}x)" for one in results if one.speedup < one.target]
     if len(results) == len(WORKLOADS):
         summary = headline(results)
         missed += ["mean"] * (summary.mean < MEAN_TARGET)

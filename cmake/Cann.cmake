@@ -2,7 +2,7 @@
 # elsewhere, so that two toolkits never mix. What is lacking goes into `missing`, and
 # stop_if_missing names it all at once.
 
-set(oldest_cann 9.0)
+set(oldest_cann 8.5)
 set(cann_root "$ENV{ASCEND_HOME_PATH}")
 set(missing "")
 
@@ -41,6 +41,8 @@ if(cann_version_file)
   list(POP_BACK releases cann_release)
   if(NOT "${cann_release}" VERSION_GREATER_EQUAL oldest_cann)
     note_missing("CANN ${oldest_cann} or later" "found '${cann_release}' in ${cann_root}")
+  elseif("${cann_release}" VERSION_LESS 9.0)
+    message(WARNING "CANN ${cann_release} is untried: nothing was checked against its headers.")
   endif()
 endif()
 

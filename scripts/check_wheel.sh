@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Builds the sdist and a wheel from it, into dist/. Then uses that wheel as a new user would: in a
-# fresh environment, away from the source tree.
+# fresh environment, away from the source tree. The last commit, from its git URL, is tried too.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
 
 enter_test_venv
 rm -rf dist
-python -m build --quiet
+python -m build --quiet --config-setting=build-dir=build/wheel
 wheel=$(realpath dist/*.whl)
 
 contents=$(python -m zipfile --list "$wheel")
@@ -20,10 +20,14 @@ if grep '\.so ' <<<"$contents" | grep -v '^ascend_scatter/_native\.'; then
   exit 1
 fi
 
+repository=$PWD
 elsewhere=$(mktemp -d)
 trap 'rm -rf "$elsewhere"' EXIT
 cp examples/demo.py "$elsewhere"
 cd "$elsewhere"
 enter_simulator_venv "$wheel"
 ascend-scatter info
+python demo.py
+python -m pip install --quiet --force-reinstall --no-deps --config-settings=build-dir=build/wheel \
+  "git+file://$repository"
 python demo.py

@@ -26,12 +26,16 @@ enter_simulator_venv() {
   python -m pip install --quiet "$cpu_torch" "$@"
 }
 
+# Without CANN, an installed torch_npu breaks `import torch`. So version $1 goes into the folder $2,
+# outside the environment.
+install_torch_npu() {
+  [ -d "$2/torch_npu-$1.dist-info" ] ||
+    python -m pip install --quiet --upgrade --no-deps --target "$2" "torch_npu==$1"
+}
+
 enter_test_venv() {
   enter_simulator_venv -r scripts/requirements-test.txt "$@"
-  # Without CANN, an installed torch_npu breaks `import torch`, so it stays out of the environment.
-  if [ ! -d build/torch_npu/torch_npu-2.13.0.dist-info ]; then
-    python -m pip install --quiet --upgrade --no-deps --target build/torch_npu torch_npu==2.13.0
-  fi
+  install_torch_npu 2.13.0 build/torch_npu
   export OMP_NUM_THREADS=1
 }
 

@@ -1,5 +1,7 @@
 """The baseline, and the modelled figures that the docs state. Nothing here reads a clock."""
 
+import random
+
 import pytest
 import torch
 
@@ -10,6 +12,7 @@ import huawei
 import scaling
 import speedups
 import sweep
+from ascend_scatter._tools.routes import route_of
 from ascend_scatter._tools.workloads import WORKLOADS, Workload
 from support.native_build import import_built
 from support.tensors import assert_same, expected, values
@@ -44,12 +47,12 @@ def test_the_baseline_is_near_huaweis_published_times():
 
 def test_the_docs_hold_the_current_figures():
     """They state each missed target too, so no slowdown can pass without showing there."""
-    figures = documents.sections([speedups.measure(name) for name in WORKLOADS])
-    for page in documents.PAGES:
-        text = page.read_text()
-        assert figures["headline"] in text
+    results = [speedups.measure(name) for name in WORKLOADS]
+    figures = documents.sections(results, documents.measure_field_calls())
+    pages = [page.read_text() for page in documents.PAGES]
+    for text in pages:
         assert documents.with_sections(text, figures) == text, "run scripts/bench.sh docs"
-    assert all(figure in text for figure in figures.values())
+    assert all(figure in "".join(pages) for figure in figures.values())
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +79,15 @@ def test_time_grows_no_faster_than_the_docs_say():
 def test_a_seeded_sweep_meets_the_ceiling():
     outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**19)) for seed in range(200)]
     assert ceiling.sweep_passes(outcomes), ceiling.summary(outcomes)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_estimate_of_the_baseline_is_near_its_modelled_time(seed):
+    rng = random.Random(seed)
+    rows, length, count = (round(2 ** rng.uniform(0, bits)) for bits in (7, 17, 13))
+    kinds = (rng.choice(huawei.DTYPES), rng.choice(["int32", "int64"]), rng.choice(["none", "add"]))
+    workload = Workload((rows, length), (rows, count), *kinds, "uniform")
+    operands = workload.make_operands()
+    call = workload.torch_call(operands)
+    estimate = route_of(call).time_us(call, workload.chip)
+    assert estimate == pytest.approx(huawei.run_baseline(workload, operands), rel=0.1)

@@ -10,6 +10,7 @@ import pytest
 
 import ascend_scatter
 from ascend_scatter._patch import Patch
+from ascend_scatter._profile import ProfiledCall, Report
 from ascend_scatter._simulate import Launch, Simulation
 from support.native_build import ROOT, succeed
 
@@ -40,7 +41,8 @@ def public_names(owner, prefix=""):
             yield from public_names(member, f"{prefix}{name}.")
 
 
-RETURNED = (Patch, Simulation, Launch)  # Users get these from patch() and simulate().
+# Users get these from patch(), simulate() and profile().
+RETURNED = (Patch, Simulation, Launch, Report, ProfiledCall)
 PUBLIC = dict(public_names(ascend_scatter))
 for returned in RETURNED:
     PUBLIC |= {returned.__name__: returned, **dict(public_names(returned, f"{returned.__name__}."))}
@@ -62,7 +64,7 @@ def test_the_search_finds_every_kind_of_public_name():
 def test_a_docstring_describes_each_argument(name):
     member = PUBLIC[name]
     assert member.__doc__
-    if member not in (Patch, Simulation) and not isinstance(member, enum.EnumMeta):
+    if member not in (Patch, Simulation, Report) and not isinstance(member, enum.EnumMeta):
         described = re.findall(r"^    (\w+): \S", inspect.cleandoc(member.__doc__), re.MULTILINE)
         assert described == [one for one in inspect.signature(member).parameters if one != "self"]
 

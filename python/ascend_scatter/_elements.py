@@ -51,7 +51,7 @@ def scatter_elements_v2(
         else:
             options = {"include_self": include_self, "bad_indices": bad_indices}
             operators.scatter_elements_v2(input, indices, updates, call.axis, reduction, **options)
-    except Exception:
+    except (RuntimeError, TypeError):
         require_dense(call)
         raise
     return input

@@ -83,7 +83,7 @@ def _put(
         if is_costly_to_copy(input):
             check(call)
         input = copy_for_tracing(input)
-        call = call._replace(input=indexed_view(input, by_axis))
+        call = call.on(indexed_view(input, by_axis), call.indices)
     try:
         run(call)
     except IndexError as error:

@@ -106,7 +106,7 @@ class ScatterElementsV2Operation:
             _refuse_param(f"axis is {param.axis!r}, but must be -1")
         if param.reduction not in (0, 1):
             _refuse_param(f"reduction is {param.reduction!r}, but must be 0 (NONE) or 1 (ADD)")
-        if not isinstance(param.rsv, bytes | bytearray | list | tuple) or [*param.rsv] != [0] * 24:
+        if not isinstance(param.rsv, (bytes, bytearray, list, tuple)) or [*param.rsv] != [0] * 24:
             _refuse_param(f"rsv is {param.rsv!r}, but must be 24 zero bytes")
         self._reduction = "add" if param.reduction == 1 else "none"
 
@@ -136,7 +136,7 @@ def _refuse_param(reason: str) -> NoReturn:
 
 
 def _check_each(tensors: Sequence[torch.Tensor]) -> None:
-    given = tensors if isinstance(tensors, list | tuple) else [tensors]
+    given = tensors if isinstance(tensors, (list, tuple)) else [tensors]
     if len(given) != 3 or not all(isinstance(tensor, torch.Tensor) for tensor in given):
         raise AtbError(
             _Status.ERROR_INVALID_IN_TENSOR_NUM,

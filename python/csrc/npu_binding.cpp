@@ -96,7 +96,8 @@ void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
                ((c10::GradMode::is_enabled() && value.toTensor().requires_grad()) ||
                 value.toTensor()._fw_grad(0).defined());
       });
-  if (differentiated) {
+  // That kernel also loads the rules for DTensor, which has the Python key.
+  if (differentiated || keys.has(c10::DispatchKey::Python)) {
     op.callBoxedForDispatchKey(c10::DispatchKey::Autograd, *stack);
   } else {
     const at::AutoDispatchBelowAutograd below_autograd;

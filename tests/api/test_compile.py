@@ -9,6 +9,7 @@ import ascend_scatter as ours
 from ascend_scatter import tf
 from support.inductor import without_caches  # noqa: F401
 from support.programs import ATB_ADD
+from support.versions import IS_OLDEST_TORCH
 
 ARRAY = np.array([1, 2])
 
@@ -72,6 +73,8 @@ def check_compiled(form, backend, with_grad):
 @pytest.mark.parametrize("with_grad", [False, True])
 @pytest.mark.parametrize("form", FORMS)
 def test_one_graph_serves_every_batch_size(form, with_grad):
+    if IS_OLDEST_TORCH and (form, with_grad) == ("tf, no tuples", True):
+        pytest.xfail("its tracer fails an assertion if a backward pass saves an empty constant")
     check_compiled(form, "aot_eager", with_grad)
 
 
@@ -117,6 +120,7 @@ def test_inputs_with_a_storage_offset(form, backend, with_grad, offsets):
     torch.testing.assert_close(run(compiled, ours), run(OFFSET_FORMS[form], torch.Tensor))
 
 
+@torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True)
 def test_gradients_when_the_index_length_depends_on_data():
     def route(x, u):
         return ours.index_add(x, 0, (u > 0).nonzero()[:, 0], u[u > 0])

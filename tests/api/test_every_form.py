@@ -8,6 +8,7 @@ import ascend_scatter as ours
 from ascend_scatter import atb, tf
 from support.interrupts import interrupted_after_the_launch
 from support.tensors import REDUCTIONS
+from support.versions import IS_OLDEST_TORCH
 
 
 def in_and_out_of_place(name, call):
@@ -141,6 +142,8 @@ TRANSFORMS = {
 
 @pytest.mark.parametrize("transform", TRANSFORMS)
 def test_torch_func_is_pointed_to_patch(transform):
+    by_torch = IS_OLDEST_TORCH and transform == "functionalize"
+    message = "only support functionalizing" if by_torch else r"torch\.func.*patch\(\)"
     for name, form in WITH_ATB.items():
         cases = [(lambda u, form=form: form(torch.ones(4, 2), INDEX, u), torch.ones(3, 2))]
         if name != "tf.scatter_nd":
@@ -148,7 +151,7 @@ def test_torch_func_is_pointed_to_patch(transform):
         if transform in ("vmap", "functionalize"):
             cases += [(lambda i, form=form: form(torch.ones(4, 2), i, torch.ones(3, 2)), INDEX)]
         for function, operand in cases:
-            with pytest.raises(NotImplementedError, match=r"torch\.func.*patch\(\)"):
+            with pytest.raises(RuntimeError if by_torch else NotImplementedError, match=message):
                 TRANSFORMS[transform](function, operand)
 
 

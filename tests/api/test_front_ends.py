@@ -195,7 +195,8 @@ def test_every_form_takes_bad_indices():
     functions = [
         f
         for f in functions
-        if inspect.isfunction(f) and f not in (simulate, ascend_scatter.segment_reduce)
+        if inspect.isfunction(f)
+        and f not in (simulate, ascend_scatter.segment_reduce, ascend_scatter.profile)
     ]
     functions += [getattr(tf, name) for name in tf.__all__]
     assert len(functions) == 33

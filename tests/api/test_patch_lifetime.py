@@ -11,6 +11,7 @@ import torch
 from ascend_scatter import patch, simulate
 from ascend_scatter._patch import aten
 from support.native_build import succeed
+from support.versions import IS_OLDEST_TORCH
 
 
 def policy_in_force():
@@ -29,6 +30,8 @@ def _the_dispatcher_ends_as_it_began():
     def tables():
         return [torch._C._dispatch_dump(one.operator.name()) for one in aten.overloads()]
 
+    if IS_OLDEST_TORCH:  # There, the kernels of a patch stay, and pass every call on.
+        patch(["cpu"], "skip").undo()
     before = tables()
     yield
     assert tables() == before

@@ -13,7 +13,8 @@ from ascend_scatter import reference, tf
 
 FLOAT8 = [torch.float8_e4m3fn, torch.float8_e4m3fnuz, torch.float8_e5m2, torch.float8_e5m2fnuz]
 WITH_NUMBERS = [*FLOAT8, torch.uint16, torch.uint32, torch.uint64, torch.float64, torch.complex64]
-RAW = [*WITH_NUMBERS, torch.complex32, torch.float8_e8m0fnu, torch.float4_e2m1fn_x2, torch.bits16]
+RAW = [*WITH_NUMBERS, torch.complex32, torch.float8_e8m0fnu, torch.bits16]
+RAW += [torch.float4_e2m1fn_x2] if hasattr(torch, "float4_e2m1fn_x2") else []
 INDEX = tensor([4, 0, 4])
 
 pytestmark = pytest.mark.filterwarnings("ignore:ComplexHalf")

@@ -21,6 +21,9 @@ import pytest
 import torch
 
 import ascend_scatter  # noqa: F401
+from support.versions import needs_newer_torch
+
+pytestmark = needs_newer_torch("torch cannot load what a later release of torch has saved")
 
 PROGRAMS = Path(__file__).parent / "saved_programs"
 

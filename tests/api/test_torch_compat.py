@@ -19,6 +19,7 @@ from support.hidden_names import hidden
 from support.inductor import inductor_passes, without_caches  # noqa: F401
 from support.native_build import succeed
 from support.private_names import foreign_private_names
+from support.versions import needs_newer_torch
 
 INDEX = tensor([1])
 
@@ -130,6 +131,7 @@ def plain_calls():
         assert write(torch.zeros(2)).tolist() == [0, 1]
 
 
+@needs_newer_torch("it is about changes in later releases")
 @pytest.mark.parametrize("name", NAMES)
 def test_a_missing_name_breaks_one_feature(name):
     feature, use = NAMES[name]

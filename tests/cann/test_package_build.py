@@ -58,7 +58,7 @@ def test_the_package(tree, tmp_path):
 
 def test_without_cann(tree):
     assert complaints(build_package(tree, "")) == [
-        "CANN 9.0 or later: ASCEND_HOME_PATH is ''; install CANN and source its set_env.sh"
+        "CANN 8.5 or later: ASCEND_HOME_PATH is ''; install CANN and source its set_env.sh"
     ]
 
 
@@ -68,7 +68,7 @@ def test_everything_missing_is_named_at_once(tree, tmp_path):
     (toolkit / "lib64/cmake/asc-config.cmake").unlink()
     cure = f"not in {toolkit}; install the CANN toolkit, not only its runtime"
     assert complaints(build_package(tree, toolkit, "-DASCEND_COMPUTE_UNIT=ascend310p")) == [
-        f"CANN 9.0 or later: found '8.1.RC1' in {toolkit}",
+        f"CANN 8.5 or later: found '8.1.RC1' in {toolkit}",
         f"the bisheng compiler: {cure}",
         f"CANN's CMake package ASC: {cure}",
         "ascend910b (Atlas A2) or ascend910_93 (Atlas A3): 'ascend310p' is not supported",

@@ -96,3 +96,28 @@ def test_bench_gives_torch_the_same_job(reduction, rows):
     workload.simulate(ours)
     built_in(workload, theirs)()
     assert_same(ours[0], theirs[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [
+        ("--reduction sum", r"scatter_add takes the route vector, and takes [\d.]+ us modelled"),
+        ("--reduction amax", "scatter_reduce takes the route host, and has no published time"),
+        ("--reduction multiply --axis 0", "scatter_reduce takes the route host"),
+        ("--exclude-self --axis 0", "scatter takes the route vector, and has no published time"),
+    ],
+)
+def test_explain_takes_torchs_names_and_shows_huaweis_time(capsys, options, line):
+    assert re.search(line, output_of(capsys, f"explain --input 4x900 --indices 4x300 {options}"))
+
+
+def test_explain_gives_the_plan_of_a_call_that_it_cannot_simulate(capsys):
+    with pytest.raises(SystemExit):
+        main(["explain", "--input", "65536x32768", "--indices", "65536x32768"])
+    assert re.match(r"Plan for .*\nThe planner's estimate.* us modelled\n", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(("axis", "warns"), [("", True), ("--axis -1", False), ("--axis 0", False)])
+def test_rows_without_an_axis_are_columns(capsys, axis, warns):
+    output = output_of(capsys, f"explain --rows --input 90x64 --indices 50 {axis}")
+    assert output.startswith("Without --axis, each index names a column") == warns

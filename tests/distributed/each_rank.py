@@ -14,6 +14,7 @@ import ascend_scatter as ours
 from ascend_scatter import atb, tf
 from support.interrupts import interrupted_after_the_launch
 from support.tensors import REDUCTIONS
+from support.versions import IS_OLDEST_TORCH, needs_newer_torch
 
 R = Replicate()
 RANK = int(os.environ["RANK"])
@@ -140,7 +141,9 @@ def test_coordinates_for_every_axis(mesh):
 
 def test_tuples_with_no_coordinates(mesh):
     tensors = torch.randn(3, 5), torch.zeros(2, 0, dtype=torch.int64), torch.randn(2, 3, 5)
-    assert check(mesh, tf.scatter_nd_add, tensors, [Shard(1), R, Shard(2)]) == 0
+    exchanges = check(mesh, tf.scatter_nd_add, tensors, [Shard(1), R, Shard(2)])
+    # An older torch gathers the shards for a view that leaves their axis as it is.
+    assert exchanges == 0 or IS_OLDEST_TORCH
 
 
 def test_wrapped_indices_into_a_long_axis(mesh):
@@ -247,6 +250,7 @@ def test_a_result_that_gets_no_gradient(mesh):
     assert check(mesh, function, elements(), [Shard(0)] * 3) == 0
 
 
+@needs_newer_torch("an older one has no rule for scatter_add")
 def test_under_a_patch_torchs_own_rule_reaches_the_kernel(mesh):
     with ours.patch(["cpu"]), ours.simulate() as sim:
         x, i, u = spread(mesh, tensors := elements(), [Shard(0)] * 3)

@@ -8,6 +8,7 @@ import torch
 import _ascend_scatter_cli
 import ascend_scatter
 from support.native_build import TORCH_NPU, build, succeed
+from support.versions import IS_OLDEST_TORCH
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +46,11 @@ def python_on_stand_in(stand_in_libraries):
     """Runs Python with the real torch_npu, which cannot share a process with the other tests."""
 
     def run(package, *arguments, **environment):
-        paths = {"PYTHONPATH": f"{package}:{TORCH_NPU}", "LD_LIBRARY_PATH": stand_in_libraries}
+        shim = f":{Path(__file__).parent}/without_hccl" if IS_OLDEST_TORCH else ""
+        paths = {
+            "PYTHONPATH": f"{package}:{TORCH_NPU}{shim}",
+            "LD_LIBRARY_PATH": stand_in_libraries,
+        }
         return succeed(sys.executable, *arguments, **paths, **environment)
 
     return run

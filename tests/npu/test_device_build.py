@@ -78,7 +78,7 @@ def test_the_script_installs_a_package_that_serves_npu_tensors(tmp_path, stand_i
 
 def test_without_cann_or_torch_npu(tmp_path):
     assert complaints(configure(tmp_path, "", packages="")) == [
-        "CANN 9.0 or later: ASCEND_HOME_PATH is ''; install CANN and source its set_env.sh",
+        "CANN 8.5 or later: ASCEND_HOME_PATH is ''; install CANN and source its set_env.sh",
         f"the Python package torch_npu: install it for {sys.executable}, and build with "
         "--no-build-isolation",
     ]
@@ -92,20 +92,21 @@ def test_every_missing_part_of_the_toolkit_is_named(tmp_path):
 
 
 def test_everything_too_old_is_named(tmp_path):
-    toolkit = make_toolkit(tmp_path / "cann", "8.5.0")
-    fake_package(tmp_path, "torch", "2.9.0+cpu")
-    fake_package(tmp_path, "torch_npu", "2.8.0.post2")
+    toolkit = make_toolkit(tmp_path / "cann", "8.3.RC1")
+    fake_package(tmp_path, "torch", "2.6.0+cpu")
+    fake_package(tmp_path, "torch_npu", "2.5.1.post1")
     assert complaints(configure(tmp_path, toolkit, packages=tmp_path)) == [
-        f"CANN 9.0 or later: found '8.5.0' in {toolkit}",
-        "torch 2.10 or later: found 2.9",
-        "a torch_npu for torch 2.9: found 2.8",
+        f"CANN 8.5 or later: found '8.3.RC1' in {toolkit}",
+        "torch 2.7 or later: found 2.6",
+        "a torch_npu for torch 2.6: found 2.5",
     ]
 
 
 def test_the_oldest_supported_releases_configure(tmp_path):
-    toolkit = make_toolkit(tmp_path / "cann", "9.0.0-beta.1")
-    fake_package(tmp_path, "torch", "2.10.0+cpu")
-    fake_package(tmp_path, "torch_npu", "2.10.0.post4")
+    toolkit = make_toolkit(tmp_path / "cann", "8.5.0")
+    fake_package(tmp_path, "torch", "2.7.1+cpu")
+    fake_package(tmp_path, "torch_npu", "2.7.1.post2")
     result = configure(tmp_path, toolkit, packages=tmp_path)
     assert result.returncode == 0, result.stdout
-    assert "_npu_binding-torch2.10.so" in (tmp_path / "build/build.ninja").read_text()
+    assert "CANN 8.5.0 is untried" in result.stdout
+    assert "_npu_binding-torch2.7.so" in (tmp_path / "build/build.ninja").read_text()

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+import torch
 
 from ascend_scatter import _native
+from support.versions import IS_OLDEST_TORCH
 
 CASES = "tests/npu/on_stand_in"
 PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "--confcutdir=tests", "--tb=line")
@@ -23,9 +25,8 @@ else:
 
 
 def assert_all_passed(output):
-    assert re.search(r"^\d+ passed(, \d+ (deselected|warnings?))* in ", output, re.MULTILINE), (
-        output
-    )
+    others = "deselected|warnings?" + "|skipped" * IS_OLDEST_TORCH
+    assert re.search(rf"^\d+ passed(, \d+ ({others}))* in ", output, re.MULTILINE), output
 
 
 @pytest.mark.parametrize(
@@ -35,9 +36,10 @@ def test_with_the_default_task_queue(python_on_stand_in, package_with_binding, c
     assert_all_passed(python_on_stand_in(package_with_binding, *PYTEST, f"{CASES}/test_{cases}.py"))
 
 
-def test_npugraph_ex(python_on_stand_in, package_with_binding):
+@pytest.mark.parametrize("back_end", ["npugraph_ex", "torchair"])
+def test_compilers(python_on_stand_in, package_with_binding, back_end):
     # Otherwise pytest collects torch's trace log, which buries a failure's message.
-    arguments = (*PYTEST, "-p", "no:logging", f"{CASES}/test_npugraph_ex.py")
+    arguments = (*PYTEST, "-p", "no:logging", f"{CASES}/test_{back_end}.py")
     assert_all_passed(python_on_stand_in(package_with_binding, *arguments))
 
 
@@ -140,7 +142,9 @@ def test_a_build_without_device_support_says_how_to_get_it(
 def test_a_binding_for_another_torch_is_not_loaded(python_on_stand_in, package_without_binding):
     (package_without_binding / "ascend_scatter" / "_npu_binding-torch2.1.so").touch()
     output = python_on_stand_in(package_without_binding, "-c", NPU_CALL)
-    assert "built for torch 2.1, but this is torch 2.13" in output
+    assert (
+        f"built for torch 2.1, but this is torch {torch.__version__.rpartition('.')[0]}" in output
+    )
 
 
 def test_the_demo_uses_an_npu_if_there_is_one(python_on_stand_in, package_with_binding):
@@ -195,4 +199,4 @@ def test_info_names_a_missing_binding_and_another_chip(python_on_stand_in, packa
 def test_host_cost_is_reported(python_on_stand_in, package_with_binding):
     output = python_on_stand_in(package_with_binding, "benchmarks/host_cost.py")
     print(output)
-    assert output.count("us measured on the host") == 2
+    assert output.count("us measured on the host") == 14

@@ -12,7 +12,7 @@ import pybind11
 
 ROOT = Path(__file__).parents[2]
 # torch_npu breaks `import torch` without CANN, so it lives here, off the ordinary path.
-TORCH_NPU = ROOT / "build" / "torch_npu"
+TORCH_NPU = ROOT / "build" / os.environ.get("TORCH_NPU_FOLDER", "torch_npu")
 _BUILD = ROOT / "build" / os.environ.get("BUILD_VARIANT", "tests")
 
 

@@ -3,11 +3,11 @@
 import ast
 import re
 
-# Our operators and attributes, and those of NamedTuple.
+# Our operators and attributes, and documented names of Python.
 NOT_FOREIGN = re.compile(
     r"_(scatter|scatter_in_view|scatter_in_copy|copy|flatten_coordinates|force_strategy"
-    r"|wrap_or_raise|wrap_or_skip"
-    r"|simulator|records|keys|bad_indices|replace|fields)"
+    r"|pick|intercept|wrap_or_raise|wrap_or_skip|skip_ascending|chip|thread"
+    r"|simulator|records|keys|bad_indices|replace|fields|current_frames)"
 )
 
 

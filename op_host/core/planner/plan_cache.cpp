@@ -14,6 +14,9 @@ namespace {
 constexpr size_t kMostEntries = 1024;
 // The host can search for the plan of a longer call while the device works.
 constexpr double kShortCallUs = 100;
+// A smaller problem that takes longer than its size class differs from it, for example in
+// alignment.
+constexpr double kMostLoss = 1.03;
 
 std::string KeyOf(const Problem& problem, const Platform& platform) {
   const ScatterTask& task = problem.task;
@@ -115,11 +118,16 @@ std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem, const Platform& 
 Plan PlanCache::PlanNewShape(const Problem& problem, const Platform& platform) {
   if (!MayBeShort(problem)) return CheapestPlan(problem, platform);
   const Problem size_class = SizeClassOf(problem);
-  const Choice& choice = Remembered(choices_, KeyOf(size_class, platform),
-                                    [&] { return Choose(size_class, platform); });
-  if (choice.offer.plan && choice.offer.plan->estimated_us < kShortCallUs) {
-    Offer offer = choice.strategy->Ask(problem, platform, choice.offer.refit);
-    if (offer.plan && offer.plan->risk <= choice.offer.plan->risk) return std::move(*offer.plan);
+  const std::vector<Choice>& choices = Remembered(choices_, KeyOf(size_class, platform),
+                                                  [&] { return Choose(size_class, platform); });
+  // A choice that is too risky for the class may be safe for this smaller problem.
+  for (const Choice& choice : choices) {
+    if (choices.back().plan.estimated_us > kShortCallUs) break;
+    Offer offer = choice.strategy->Ask(problem, platform, choice.refit);
+    std::optional<Plan>& plan = offer.plan;
+    if (plan && plan->risk <= choices.back().plan.risk &&
+        plan->estimated_us <= kMostLoss * choice.plan.estimated_us)
+      return std::move(*plan);
   }
   return CheapestPlan(problem, platform);
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "op_host/core/planner/planner.h"
 
@@ -18,7 +19,7 @@ class PlanCache {
   Plan PlanNewShape(const Problem& problem, const Platform& platform);
 
   std::unordered_map<std::string, std::shared_ptr<const Plan>> plans_;
-  std::unordered_map<std::string, Choice> choices_;  // For each size class.
+  std::unordered_map<std::string, std::vector<Choice>> choices_;  // For each size class.
 };
 
 }  // namespace ascend_scatter

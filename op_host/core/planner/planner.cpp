@@ -1,5 +1,6 @@
 #include "op_host/core/planner/planner.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -10,20 +11,28 @@ namespace ascend_scatter {
 namespace {
 
 template <typename Eligible>
-Choice ChooseAmong(const Problem& problem, const Platform& platform, const Eligible& eligible) {
-  Choice best;
+std::vector<Choice> ChooseAmong(const Problem& problem, const Platform& platform,
+                                const Eligible& eligible) {
+  std::vector<Choice> all;
   for (const Strategy& strategy : kStrategies) {
     Offer offer = strategy.Ask(problem, platform);
-    if (offer.plan && eligible(*offer.plan) &&
-        (!best.offer.plan || IsBetter(*offer.plan, *best.offer.plan)))
-      best = {&strategy, std::move(offer)};
+    if (offer.plan && eligible(*offer.plan))
+      all.push_back({&strategy, std::move(*offer.plan), std::move(offer.refit)});
   }
-  return best;
+  if (all.empty()) return all;
+  const auto best = std::min_element(all.begin(), all.end(), [](const Choice& a, const Choice& b) {
+    return IsBetter(a.plan, b.plan);
+  });
+  const auto cheapest = std::min_element(
+      all.begin(), all.end(),
+      [](const Choice& a, const Choice& b) { return a.plan.estimated_us < b.plan.estimated_us; });
+  if (cheapest->plan.risk == best->plan.risk) return {*best};
+  return {*cheapest, *best};
 }
 
-Plan PlanOf(Choice choice) {
-  if (!choice.offer.plan) Refuse(ErrorKind::kValue, "no strategy can serve this call");
-  return std::move(*choice.offer.plan);
+Plan PlanOf(std::vector<Choice> choices) {
+  if (choices.empty()) Refuse(ErrorKind::kValue, "no strategy can serve this call");
+  return std::move(choices.back().plan);
 }
 
 }  // namespace
@@ -45,7 +54,7 @@ Offer Strategy::Ask(const Problem& problem, const Platform& platform, const Plan
   return offer;
 }
 
-Choice Choose(const Problem& problem, const Platform& platform) {
+std::vector<Choice> Choose(const Problem& problem, const Platform& platform) {
   return ChooseAmong(problem, platform, [](const Plan& /*plan*/) { return true; });
 }
 

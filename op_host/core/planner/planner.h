@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "op_host/core/planner/plan.h"
 #include "op_host/core/planner/platform.h"
@@ -32,13 +33,14 @@ inline const Strategy& FindStrategy(std::string_view name) {
   return FindByName(kStrategies, name, ErrorKind::kValue, "strategy");
 }
 
-// The best offer, and who made it. Nobody did, if it has no plan.
 struct Choice {
-  const Strategy* strategy = nullptr;
-  Offer offer;
+  const Strategy* strategy;
+  Plan plan;
+  Planner refit;
 };
 
-Choice Choose(const Problem& problem, const Platform& platform);
+// The cheapest offer of all, if it is less safe than the best, and then the best.
+std::vector<Choice> Choose(const Problem& problem, const Platform& platform);
 
 Plan CheapestPlan(const Problem& problem, const Platform& platform);
 

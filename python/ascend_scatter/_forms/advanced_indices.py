@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ascend_scatter._ops.call import WRAPPING, Call, Labels, Number, dtype_name
 
-from .arguments import require_option, require_tensor
+from .arguments import broadcasts_to, require_option, require_tensor
 from .front_end import check_indices, make_call
 
 _LABELS = Labels("input", "dim", "indices", "values")
@@ -24,7 +24,7 @@ class AxisIndex(NamedTuple):
 
 def integer_indices(input: Tensor, indices: Sequence[Tensor | None]) -> list[AxisIndex]:
     """One for each indexed axis. A mask covers as many axes as it has, and waits for its device."""
-    if not isinstance(indices, list | tuple):
+    if not isinstance(indices, (list, tuple)):
         raise TypeError(
             f"indices must be a tuple of tensors and None, not {type(indices).__name__}"
         )
@@ -69,11 +69,6 @@ def _unmasked(index: Tensor, name: str, extents: torch.Size) -> Sequence[Tensor]
     return index.nonzero().unbind(1)
 
 
-def _broadcasts_to(shape: Sequence[int], wanted: Sequence[int]) -> bool:
-    pairs = zip(reversed(shape), reversed(wanted), strict=False)
-    return len(shape) <= len(wanted) and all((size == other) | (size == 1) for size, other in pairs)
-
-
 def _common_shape(indices: list[AxisIndex]) -> list[int]:
     shapes = [one.positions.shape for one in indices]
     try:
@@ -90,7 +85,7 @@ def _as_updates(
     is never copied."""
     require_tensor(values, "values")
     shape = before + common + after
-    if not _broadcasts_to(values.shape, shape):
+    if not broadcasts_to(values.shape, shape):
         raise ValueError(
             f"values has shape {list(values.shape)}, which does not broadcast to {shape}, the "
             "shape of the indexed part of input"

@@ -4,6 +4,7 @@ Dtypes, devices, shapes and option names are not checked here. The host core che
 """
 
 import numbers
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,14 @@ def require_types(
         raise ValueError(f"include_self must be True or False, not {include_self!r}")
 
 
+def broadcasts_to(shape: Sequence[int], wanted: Sequence[int]) -> bool:
+    """The shapes are aligned at their last axes. Tracing fixes no size that this only compares."""
+    for size, other in zip(reversed(shape), reversed(wanted), strict=False):
+        if (size != other) & (size != 1):
+            return False
+    return len(shape) <= len(wanted)
+
+
 def as_number(value: Any, name: str, expected: str = "a real number") -> Number:
     """`expected` is for the error message. A 0-d tensor is read, which waits for its device."""
     if type(value) is float or (type(value) is int and _INT64.start <= value < _INT64.stop):
@@ -59,7 +68,7 @@ def as_number(value: Any, name: str, expected: str = "a real number") -> Number:
             raise TypeError(f"{name} must be {expected}, not a tensor that requires grad")
     if isinstance(value, np.generic) or (isinstance(value, torch.Tensor) and value.dim() == 0):
         value = value.item()
-    if isinstance(value, bool | float | torch.SymInt | torch.SymFloat):
+    if isinstance(value, (bool, float, torch.SymInt, torch.SymFloat)):
         return value  # type: ignore[return-value]
     if isinstance(value, numbers.Integral):
         if not _INT64.start <= int(value) < _INT64.stop:

@@ -16,7 +16,7 @@ _BATCH_ELEMENTS = 2**15
 
 def leaves_of(values: Any) -> list[Any]:
     """The items of a nested list that are not lists themselves."""
-    if isinstance(values, list | tuple):
+    if isinstance(values, (list, tuple)):
         return [leaf for item in values for leaf in leaves_of(item)]
     return [values]
 
@@ -47,7 +47,7 @@ def to_tensor(
     if hasattr(values, "tolist"):  # A NumPy scalar, or another library's array.
         values = values.tolist()
     leaves = leaves_of(values)
-    if not any(isinstance(leaf, Tensor | np.ndarray) for leaf in leaves):
+    if not any(isinstance(leaf, (Tensor, np.ndarray)) for leaf in leaves):
         return _from_numbers(values, name, dtype, device)
     if not torch.compiler.is_compiling() and _are_alike_arrays(values):
         return _from_array(np.array(values), name, dtype).to(device)
@@ -73,7 +73,7 @@ def _from_numbers(
         largest = torch.finfo(dtype).max
         for leaf in leaves_of(values):
             number = leaf.item() if isinstance(leaf, np.generic) else leaf
-            if isinstance(number, int | float) and largest < abs(number) < torch.inf:
+            if isinstance(number, (int, float)) and largest < abs(number) < torch.inf:
                 raise ValueError(f"{name} holds {number}, which does not fit {dtype_name(dtype)}")
     return tensor
 

@@ -1,4 +1,8 @@
-"""The two steps that every form takes: `make_call`, then `run` or `run_on_copy`."""
+"""The two steps that every form takes: `make_call`, then `run` or `run_on_copy`.
+
+torch.compile traces all of `_forms/`. In torch 2.7 it cannot trace `_replace` or a slice of a named
+tuple, a union of types in `isinstance`, or a generator that yields symbolic values.
+"""
 
 import torch
 
@@ -27,7 +31,7 @@ def make_call(
     alpha: Number = 1,
 ) -> Call:
     """Raises if an argument has the wrong Python type. `Call` explains the arguments."""
-    if (  # The usual call needs no conversion. `run` finds a tensor that is not dense.
+    if (  # The usual call needs no conversion. `require_dense` finds a tensor that is not dense.
         type(input) is type(indices) is type(updates) is torch.Tensor
         and type(axis) is type(alpha) is int
         and type(reduction) is type(bad_indices) is str
@@ -68,19 +72,10 @@ def run(call: Call) -> torch.Tensor:
     """Updates `call.input` in place, and returns it."""
     try:
         operators.scatter(*call)
-    except Exception:
+    except (RuntimeError, TypeError):
         require_dense(call)
         raise
     return call.input
-
-
-def require_dense(call: Call) -> None:
-    """No kernel takes any other tensor. So an in-place call needs this only to word its error."""
-    labels = Labels.decode(call.names)
-    require_tensor(call.input, labels.input)
-    require_tensor(call.indices, labels.indices)
-    if call.updates is not None:
-        require_tensor(call.updates, labels.updates)
 
 
 def run_on_copy(call: Call) -> torch.Tensor:
@@ -89,8 +84,17 @@ def run_on_copy(call: Call) -> torch.Tensor:
     if is_costly_to_copy(call.input):
         check(call)
     copy = copy_for_tracing(call.input)
-    operators.scatter(copy, *call[1:])
+    operators.scatter(copy, *tuple(call)[1:])
     return copy
+
+
+def require_dense(call: Call) -> None:
+    """No kernel takes any other tensor, so an in-place call needs this only to word its error."""
+    labels = Labels.decode(call.names)
+    require_tensor(call.input, labels.input)
+    require_tensor(call.indices, labels.indices)
+    if call.updates is not None:
+        require_tensor(call.updates, labels.updates)
 
 
 def check_indices(

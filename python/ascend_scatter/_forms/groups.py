@@ -26,6 +26,9 @@ class Groups(NamedTuple):
             self.size if dim == self.dim else size for dim, size in enumerate(self.numbers.shape)
         ]
 
+    def with_size(self, size: int) -> "Groups":
+        return Groups(self.numbers, self.dim, size, self.bad_indices, self.labels)
+
     def sites(self) -> Sites:
         return Sites(self.numbers, self.dim, self.size)
 
@@ -65,7 +68,7 @@ class Groups(NamedTuple):
 
     def counts(self) -> Tensor:
         """The size of each group, as int32. It broadcasts to `shape()`."""
-        once = self._replace(numbers=self.sites().without_repeats().indices)
+        once = Groups(self.sites().without_repeats().indices, *tuple(self)[1:])
         return run(once.call(once.filled(0, torch.int32), 1, "add"))
 
     def take(self, values: Tensor) -> Tensor:

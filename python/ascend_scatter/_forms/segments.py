@@ -8,7 +8,7 @@ from torch import Tensor
 from ascend_scatter._ops.call import SKIP_ASCENDING, Labels, dtype_name
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
-from .arguments import require_tensor
+from .arguments import broadcasts_to, require_tensor
 from .front_end import make_call, run
 from .groups import Groups
 
@@ -26,8 +26,8 @@ def require_bounds(bounds: Tensor, data: Tensor, labels: Labels) -> None:
         raise ValueError(
             f"{name} is on device {bounds.device}, but {labels.updates} is on {data.device}"
         )
-    outer = zip(bounds.shape[:-1], data.shape, strict=False)
-    if not 0 < bounds.dim() <= data.dim() or any(own != size and own != 1 for own, size in outer):
+    outer = bounds.shape[:-1]
+    if not 0 < bounds.dim() <= data.dim() or not broadcasts_to(outer, data.shape[: len(outer)]):
         raise ValueError(
             f"{name} has shape {list(bounds.shape)}, but all its axes but the last must be the "
             f"first axes of {labels.updates}, which has shape {list(data.shape)}"

@@ -74,7 +74,7 @@ def as_shape(shape: Any) -> Sequence[int]:
     for leaf in leaves_of(shape):
         require_unquantized(leaf, "shape")
     sizes = shape.tolist() if hasattr(shape, "tolist") else shape
-    if not isinstance(sizes, list | tuple) or not all(
+    if not isinstance(sizes, (list, tuple)) or not all(
         isinstance(size, torch.SymInt)
         or (isinstance(size, numbers.Integral) and 0 <= int(size) < 2**63)
         for size in sizes

@@ -48,7 +48,7 @@ def scatter_rows(
     _require_target(ref, "ref", operation)
     reduction, alpha = operation
     rows = as_indices(indices, ref.device)
-    if not isinstance(updates, bool | int | float):
+    if not isinstance(updates, (bool, int, float)):
         updates = as_updates(updates, ref.dtype, ref.device)
         updates = _one_per_index(ref, rows, updates, reduction, bad_indices)
     call = make_call(ref, rows, updates, 0, reduction, bad_indices, _REF, row_axes=1, alpha=alpha)
@@ -56,7 +56,7 @@ def scatter_rows(
         return run(call)
     if is_costly_to_copy(rows):
         check(call)
-    return run(call._replace(indices=rows.contiguous()))
+    return run(call.on(ref, rows.contiguous()))
 
 
 def _one_per_index(
@@ -121,8 +121,8 @@ def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str
     """Every check comes before a large output is allocated, including that of each coordinate."""
     require_option(bad_indices, "bad_indices")
     sizes = as_shape(shape)
-    device = next((one.device for one in leaves_of(indices) if isinstance(one, Tensor)), None)
-    updates = as_updates(updates, None, device)
+    devices = [one.device for one in leaves_of(indices) if isinstance(one, Tensor)]
+    updates = as_updates(updates, None, devices[0] if devices else None)
     indices = as_indices(indices, updates.device)
     output_shape = _as_size(sizes, updates.dtype)
     tuples = as_tuples(indices, output_shape, "output", updates)

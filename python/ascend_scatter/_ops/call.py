@@ -63,6 +63,9 @@ class Call(NamedTuple):
     bad_indices: str
     names: str  # From `Labels.encode`.
 
+    def on(self, input: torch.Tensor, indices: torch.Tensor) -> "Call":
+        return Call(input, indices, *tuple(self)[2:])
+
 
 def public_call(
     input: torch.Tensor,

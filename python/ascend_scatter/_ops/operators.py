@@ -26,7 +26,7 @@ from .call import (
     with_row_numbers,
 )
 from .gradients import autograd
-from .tracing import functionalize
+from .tracing import functionalize, torchair
 
 # torch.library.custom_op would cost several times more per call than a plain Library does.
 _library = torch.library.Library("ascend_scatter", "DEF")
@@ -61,7 +61,9 @@ pick = torch.ops.ascend_scatter._pick.default
 _OPERATORS = (scatter_elements_v2, scatter, flatten_coordinates, pick)
 
 # The dispatch keys of ordinary CPU tensors, when no subclass, mode or tracer takes part.
-_PLAIN_CPU = torch.DispatchKeySet(torch.DispatchKey.CPU).add(torch.DispatchKey.AutogradCPU)
+_PLAIN_CPU = (
+    torch.DispatchKeySet(torch.DispatchKey.CPU).add(torch.DispatchKey.AutogradCPU).raw_repr()
+)
 
 
 def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., Call]) -> None:
@@ -70,12 +72,14 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
     # torch.library.register_autograd refuses an operator that changes an argument.
     def with_autograd(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> None:
         call = to_call(*args, **kwargs)
+        if not _torch_compat.HAS_KERNEL_HANDLES:
+            subclasses.load_rules_for(args)
         needs_gradient = autograd.needs_gradient(call)
         if needs_gradient and call.row_axes < 0:
             scatter(*with_row_numbers(call))
         elif needs_gradient:
             autograd.run_and_record(lambda: below_autograd(*args, **kwargs), call)
-        elif keys == _PLAIN_CPU:
+        elif keys.raw_repr() == _PLAIN_CPU:
             cpu.scatter(call)  # Saves a second pass through the dispatcher.
         else:
             below_autograd(*args, **kwargs)
@@ -102,6 +106,7 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
         call = to_call(*args, **kwargs)
         if type(call.input) is not torch.Tensor:  # A tracer's fake tensor, not a meta tensor.
             _register_for_tracing()
+            torchair.register_if_loaded()
         check(call)
         dry_run.note(call)
 
@@ -123,6 +128,7 @@ def _flatten_without_data(
 
 def _pick_without_data(*args: Any) -> tuple[torch.Tensor, torch.Tensor]:
     call = pick_call(*args)
+    torchair.register_if_loaded()
     check(call)
     shape = call.input.shape
     return call.input.new_empty(shape), call.input.new_empty(shape, dtype=torch.int32)

@@ -32,7 +32,16 @@ def _is_transformed(value: object) -> bool:
 
 
 def register(operator: _torch_compat.Operator) -> None:
-    """Ordinary calls reach neither of these kernels, so they do not become slower."""
+    """Ordinary calls reach none of these kernels, so they do not become slower."""
+
+    def on_quantized(*args: Any, **kwargs: Any) -> None:
+        for name, value in zip(("input", "indices", "updates"), args, strict=False):
+            require_unquantized(value, name)
+
+    _library.impl(operator, on_quantized, "QuantizedCPU")
+    if not _torch_compat.HAS_KERNEL_HANDLES:  # torch's own error then refuses functionalize.
+        _library.impl(operator, lambda *args, **kwargs: refuse_transform(), "FuncTorchBatched")
+        return
     transforms_key = "FuncTorchDynamicLayerFrontMode"
     apply_transform = torch.library.get_kernel(operator, transforms_key)
 
@@ -42,9 +51,4 @@ def register(operator: _torch_compat.Operator) -> None:
             refuse_transform()
         return apply_transform.call_boxed(keys, *args, **kwargs)
 
-    def on_quantized(*args: Any, **kwargs: Any) -> None:
-        for name, value in zip(("input", "indices", "updates"), args, strict=False):
-            require_unquantized(value, name)
-
     _library.impl(operator, under_transform, transforms_key, with_keyset=True)
-    _library.impl(operator, on_quantized, "QuantizedCPU")

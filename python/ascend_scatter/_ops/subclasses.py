@@ -30,13 +30,19 @@ def gradient_formula(call: Call) -> Formula:
     return rules.gradient_formula(call)
 
 
+def load_rules_for(args: tuple[Any, ...]) -> None:
+    if any(map(_is_dtensor, args)):
+        from ascend_scatter._dtensor import rules  # noqa: F401
+
+
 def load_rules_on_demand(operator: _torch_compat.Operator) -> None:
     """Calls on plain tensors never reach the Python dispatch key, so this does not slow them."""
+    if not _torch_compat.HAS_KERNEL_HANDLES:
+        return
     to_subclass = torch.library.get_kernel(operator, "Python")
 
     def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
-        if any(map(_is_dtensor, args)):
-            from ascend_scatter._dtensor import rules  # noqa: F401
+        load_rules_for(args)
         return to_subclass.call_boxed(keys, *args, **kwargs)
 
     _library.impl(operator, kernel, "Python", with_keyset=True)

@@ -38,7 +38,7 @@ DECLINED = (TypeError, ValueError, NotImplementedError)
 class Overload(NamedTuple):
     name: str
     operator: _torch_compat.Operator
-    # Takes the operator's arguments and `bad_indices`. To leave a call to torch, it raises DECLINED.
+    # Takes the operator's arguments and `bad_indices`. It raises DECLINED for a call to leave.
     form: Callable[..., Tensor]
     differentiable: bool
     on_device: bool = True  # Otherwise only its autograd kernel is replaced.

@@ -53,10 +53,9 @@ class Workload:
         """The same call, as a user of torch would make it."""
         input, indices, updates = operands
         args = (input, self.axis, indices, updates)
-        plain = _TORCH_FUNCTIONS.get(self.reduction)
-        if plain and (self.include_self or plain is _TORCH_FUNCTIONS["none"]):
-            return TorchCall(plain[self.rows], args, {})
-        reduce = next(name for name, reduction in REDUCES.items() if reduction == self.reduction)
+        reduce = next((name for name, own in REDUCES.items() if own == self.reduction), None)
+        if self.reduction in _TORCH_FUNCTIONS and (self.include_self or reduce is None):
+            return TorchCall(_TORCH_FUNCTIONS[self.reduction][self.rows], args, {})
         function = "index_reduce" if self.rows else "scatter_reduce"
         return TorchCall(function, (*args, reduce), {"include_self": self.include_self})
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
-from ascend_scatter._forms.arguments import as_axis, require_tensor
+from ascend_scatter._forms.arguments import as_axis, broadcasts_to, require_tensor
 from ascend_scatter._forms.docstrings import Function, describe
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._ops.call import Labels, check, dtype_name
@@ -52,9 +52,7 @@ def broadcast_index(index: Tensor, shape: list[int], dim: int) -> Tensor:
     """A vector lies along `dim`. Any other index has the first axes of `shape`."""
     sizes = [1] * dim + list(index.shape) if index.dim() == 1 else list(index.shape)
     sizes += [1] * (len(shape) - len(sizes))
-    if len(sizes) > len(shape) or any(
-        own != size and own != 1 for own, size in zip(sizes, shape, strict=True)
-    ):
+    if not broadcasts_to(sizes, shape):
         raise ValueError(
             f"index has shape {list(index.shape)}, but must broadcast to {shape} for dim {dim}"
         )
@@ -79,18 +77,18 @@ def groups_of(
         check(groups.call(src, src, "none"))
     if out is not None:
         require_tensor(out, "out")
-        groups = groups._replace(size=out.shape[dim] if dim < out.dim() else 0)
+        groups = groups.with_size(out.shape[dim] if dim < out.dim() else 0)
         require_out(out, src, groups.shape())
         return groups
     if dim_size is None:
         if src.numel() == 0:
             return groups
         once = Sites(index, -1, 0).without_repeats().indices
-        return groups._replace(size=int((once.max() + 1).clamp(min=0)))
+        return groups.with_size(int((once.max() + 1).clamp(min=0)))
     size = dim_size if isinstance(dim_size, torch.SymInt) else as_axis(dim_size, "dim_size")
     if size < 0:
         raise ValueError(f"dim_size is {size}, but must be at least 0")
-    return groups._replace(size=size)
+    return groups.with_size(size)
 
 
 def widened(src: Tensor, dtype: torch.dtype) -> Tensor:

@@ -6,6 +6,7 @@ from ascend_scatter._forms.arguments import require_tensor
 from ascend_scatter._forms.front_end import check_indices
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import reduction_named
+from ascend_scatter._ops.call import Labels
 
 from ._arguments import LABELS, broadcast_index, documented, groups_of, require_out
 from ._reductions import SEGMENT_REDUCERS, pick
@@ -81,7 +82,7 @@ def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
     groups = Groups(broadcast_index(index, shape, dim), dim, src.shape[dim], "auto", LABELS)
     if index.device != src.device:
         raise ValueError(f"index is on device {index.device}, but src is on {src.device}")
-    check_indices(index, groups.size, dim, "auto", LABELS._replace(input="src"))
+    check_indices(index, groups.size, dim, "auto", Labels("src", "dim", "index"))
     if out is None:
         return groups.take(src)
     require_out(out, src, shape)

@@ -10,7 +10,7 @@ from support.stand_in import expect_host_waits, last_cores
 
 def scatter_cores(device="npu:0"):
     """Always the same problem, so that a plan cached under another limit would show."""
-    input, indices = torch.zeros(960, 64), torch.randint(64, (960, 64))
+    input, indices = torch.zeros(1536, 64), torch.randint(64, (1536, 64))
     result = scatter_elements_v2(input.to(device), indices.to(device), 1)
     assert torch.equal(result.cpu(), input.scatter(1, indices, 1))
     return last_cores()

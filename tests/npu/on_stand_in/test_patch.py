@@ -1,14 +1,21 @@
 """torch's own calls on NPU tensors. The stand-in has no scatter, so a result can only be ours."""
 
+import re
+
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map_only
 from torch_geometric.utils import scatter as aggregate
 
-from ascend_scatter import patch, simulate, torch_scatter
+from ascend_scatter import index_reduce, patch, profile, segment_reduce, simulate, torch_scatter
+from ascend_scatter._forms.groups import Groups
+from ascend_scatter._ops.call import Labels
 from ascend_scatter._patch import aten
 from support.aten_calls import CALLS, STYLES, call, operands
 from support.stand_in import expect_host_waits, launch_count
 from support.tensors import assert_same
+from support.versions import needs_newer_torch
 
 
 def on_npu(tensors):
@@ -182,6 +189,7 @@ def test_float64_and_any_call_after_undo_go_to_torch_npu(case):
     assert_same(unsupported.cpu().double(), call(case, "in place", *wide))
 
 
+@needs_newer_torch("in older ones, the kernels of a patch stay, and pass every call on")
 def test_torch_npus_kernels_are_restored():
     def tables():
         return [torch._C._dispatch_dump(one.operator.name()) for one in aten.overloads()]
@@ -190,3 +198,107 @@ def test_torch_npus_kernels_are_restored():
     with patch(bad_indices="skip"):
         assert all(now != then for now, then in zip(tables(), before, strict=True))
     assert tables() == before
+
+
+@pytest.fixture
+def no_python(monkeypatch):
+    monkeypatch.setattr(aten, "serve", lambda *args: pytest.fail("the call reached Python"))
+
+
+@pytest.mark.parametrize("style", ["method", "in place"])
+@pytest.mark.parametrize("case", CALLS)
+def test_a_usual_call_needs_no_python(case, style, no_python):
+    assert_served(lambda *tensors: call(case, style, *tensors), operands())
+
+
+KEYS = {
+    "a matrix of rows": lambda i: (i[:, None] + i[:2]) // 2,
+    "one row": lambda i: (i[1:2], i[1:2], i[1:2]),
+    "broadcast": lambda i: (i[:, None], i[:2]),
+    "the last axes": lambda i: (slice(None), i, i),
+    "apart": lambda i: (i[:, None], slice(None), i[:2]),
+}
+
+
+@pytest.mark.parametrize("values", ["whole", "one", "a number"])
+@pytest.mark.parametrize("case", KEYS)
+def test_a_usual_index_put_needs_no_python(case, values, no_python):
+    x, key = torch.randn(5, 4, 6), KEYS[case](torch.tensor([-1, 0, 2]))
+    key = key if isinstance(key, tuple) else (key,)
+    # A duplicate position gets the same value each time.
+    new = {"whole": (x + 1)[key], "one": torch.ones(1), "a number": 7}[values]
+    target, *moved = (one.npu() if torch.is_tensor(one) else one for one in (x, new, *key))
+    with patch(), expect_host_waits(0):
+        assigned(target, tuple(moved[1:]), moved[0])
+    assert_same(target.cpu(), assigned(x, key, new))
+
+
+def test_a_profile_sees_what_the_patch_serves():
+    def add(x, index, src):
+        return x.scatter_add(1, index, src)
+
+    with profile() as report:
+        assert_served(add, operands())
+    assert [(one.operator, one.served) for one in report.calls] == [("scatter_add", True)] * 2
+
+
+def test_a_profile_leaves_the_call_to_torch_npu():
+    tensors, before = operands(), launch_count()
+    with profile() as report:
+        result = call("amax-True", "method", *on_npu(tensors))
+    assert_same(result.cpu(), call("amax-True", "method", *tensors))
+    assert (launch_count(), [one.builtin_route for one in report.calls]) == (before, ["host"])
+
+
+class ArithmeticOnHost(TorchDispatchMode):
+    """The stand-in has no arithmetic. This does it on the CPU, and leaves the rest to the NPU."""
+
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        name = operator.name()
+        stays = operator.is_view or operator._schema.is_mutable or "device" in (kwargs or {})
+        computes_in_place = re.search(r"::(masked_fill|mul|div|add|neg)_", name)
+        if (stays or re.search("ascend_scatter|empty", name)) and not computes_in_place:
+            return operator(*args, **(kwargs or {}))
+        on_cpu = tree_map_only(torch.Tensor, torch.Tensor.cpu, (args, kwargs or {}))
+        result = tree_map_only(torch.Tensor, torch.Tensor.npu, operator(*on_cpu[0], **on_cpu[1]))
+        return args[0].copy_(result) if operator._schema.is_mutable else result
+
+
+OFFSETS = torch.tensor([0, 4, 4, 6])
+WITH_ARITHMETIC = {
+    "positions": lambda src, index: torch_scatter.scatter_max(src, index, 0, dim_size=4)[0],
+    "softmax": lambda src, index: torch_scatter.scatter_softmax(src, index, 0, 4),
+    "std": lambda src, index: torch_scatter.scatter_std(src, index, 0, dim_size=4),
+    "segment_min_csr": lambda src, index: torch_scatter.segment_min_csr(
+        src, OFFSETS.to(src.device)
+    )[0],
+    "segment_reduce": lambda src, index: segment_reduce(
+        src, "prod", offsets=OFFSETS.to(src.device)
+    ),
+    "index_reduce": lambda src, index: index_reduce(src, 0, index, src, "amax"),
+}
+
+
+@pytest.mark.parametrize("case", WITH_ARITHMETIC)
+def test_forms_and_gradients_that_need_arithmetic(case):
+    def with_gradient(src, index):
+        result = WITH_ARITHMETIC[case](src.requires_grad_(), index)
+        return result.detach(), *torch.autograd.grad(result, src, result.detach())
+
+    tensors, before = (torch.randn(6, 8), torch.tensor([0, 0, 0, 0, 3, 3])), launch_count()
+    arguments = on_npu(tensors)
+    with ArithmeticOnHost():
+        actual = with_gradient(*arguments)
+    assert launch_count() > before
+    torch.testing.assert_close([one.cpu() for one in actual], list(with_gradient(*tensors)))
+
+
+def test_positions_need_no_wait():
+    src, index = torch.randint(4, (600, 8)).float(), torch.randint(7, (600,))
+    arguments = on_npu([src, index])
+    groups = Groups(arguments[1][:, None].expand(600, 8), 0, 9, "auto", Labels())
+    with expect_host_waits(0):
+        values, positions = groups.pick(arguments[0], "max")
+    wanted = torch_scatter.scatter_max(src, index, 0, dim_size=9)
+    assert_same(values.cpu(), wanted[0])
+    assert_same(positions.cpu().long(), wanted[1])

@@ -19,7 +19,7 @@ def mesh():
     dist.destroy_process_group()
 
 
-def test_the_rules_load_though_no_python_kernel_is_on_the_npus_path(mesh):
+def test_the_rules_load_at_the_first_call(mesh):
     tensors = operands()
     x, index, src = (DTensor.from_local(one.npu(), mesh, [Shard(0)]) for one in tensors)
     torch.ops.ascend_scatter.scatter_elements_v2(x, index, src, 1, "add")

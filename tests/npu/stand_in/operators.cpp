@@ -159,12 +159,14 @@ int aclDestroyTensorList(const std::vector<Tensor>* list) {
 
 int aclnnInplaceFillScalarGetWorkspaceSize(const Tensor* to, const double* value,
                                            uint64_t* workspace_bytes, Task** executor) {
-  if (to->type != ACL_FLOAT && to->type != ACL_INT32) return kInvalidParameter;
+  if (to->type != ACL_FLOAT && to->type != ACL_INT32 && to->type != ACL_INT64)
+    return kInvalidParameter;
   *workspace_bytes = 0;
   *executor = new Task([to = *to, value = *value] {
     auto real = static_cast<float>(value);
-    int32_t integer = to.type == ACL_INT32 ? static_cast<int32_t>(value) : 0;
-    void* bits = to.type == ACL_INT32 ? static_cast<void*>(&integer) : &real;
+    // Hosts are little-endian, so an int32 is the start of this.
+    int64_t integer = to.type == ACL_FLOAT ? 0 : static_cast<int64_t>(value);
+    void* bits = to.type == ACL_FLOAT ? static_cast<void*>(&real) : &integer;
     const std::vector<int64_t> ones(to.shape.size(), 1);
     CopyAxis(to, {ones, ones, to.type, static_cast<uint8_t*>(bits)}, 0, 0, 0);
   });

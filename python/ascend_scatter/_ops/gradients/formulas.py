@@ -215,14 +215,17 @@ def _with_corner(tensor: Tensor, corner: Tensor) -> Tensor:
     return result
 
 
+def _is_certainly_empty(tensor: Tensor) -> bool:
+    """A tracer treats a length of 0 as a constant, unless it depends on data. The formulas also
+    work for such a length."""
+    return any(isinstance(size, int) and size == 0 for size in tensor.shape)
+
+
 def gradients(
     call: Call, grad: Tensor, needs_input_grad: bool, updates_shape: torch.Size | None
 ) -> tuple[Tensor | None, Tensor | None]:
     """The gradients of `input`, if it needs one, and of `updates`, if its shape is given."""
-    from torch.fx.experimental.symbolic_shapes import guard_or_false
-
-    # A length that depends on data cannot be tested while tracing. The formulas also work for 0.
-    if guard_or_false(call.indices.numel() == 0) or guard_or_false(grad.numel() == 0):
+    if _is_certainly_empty(call.indices) or _is_certainly_empty(grad):
         return grad, None if updates_shape is None else grad.new_zeros(updates_shape)
     sites, merged_shape = sites_of(call)
     merged = grad.reshape(merged_shape)

@@ -15,7 +15,7 @@ import torch
 from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import CALL_SCHEMA, Call
 
-from . import reinplace
+from . import reinplace, torchair
 
 # A view of `input`. Its offset counts from the first element of `input`, not from the storage's.
 _VIEW_SCHEMA = "SymInt[] size, SymInt[] stride, SymInt offset"
@@ -70,6 +70,7 @@ def _run_in_copy_with_autograd(*args: Any) -> Any:
 def _fake_in_copy(copy_stride: list[int], *args: Any) -> torch.Tensor:
     # Every compiler calls this kernel while it traces, which is before it runs its graph passes.
     reinplace.register_with_loaded_compilers()
+    torchair.register_if_loaded()
     base: torch.Tensor = args[3]
     return base.new_empty_strided(base.shape, copy_stride)
 

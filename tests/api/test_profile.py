@@ -1,0 +1,234 @@
+"""`profile()`: what it notes, and that it agrees with a real patch."""
+
+import inspect
+import threading
+
+import pytest
+import torch
+from torch.nn import functional
+
+import ascend_scatter
+from ascend_scatter import patch, profile, simulate
+from ascend_scatter._tools.routes import ROUTES
+from support.aten_calls import CALLS, STYLES, call, operands
+from support.native_build import ROOT
+from support.tensors import assert_same
+
+
+def only_call(function, *args, **kwargs):
+    with profile() as report:
+        function(*args, **kwargs)
+    (record,) = report.calls
+    return record
+
+
+def ints(*shape, device="cpu"):
+    return torch.zeros(shape, dtype=torch.int64, device=device)
+
+
+@pytest.mark.parametrize("device", ["cpu", "meta"])
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("case", CALLS)
+def test_every_overload_is_noted_once_and_torch_runs_it(case, style, device):
+    if device == "meta" and case.startswith(("max", "min")):
+        case = f"a{case}"  # Not every release of torch knows those aliases on meta tensors.
+    tensors = [one.to(device) for one in operands()]
+    with profile() as report, simulate() as sim:
+        result = call(case, style, *tensors)
+    (record,) = report.calls
+    assert record.operator == CALLS[case][0] + "_" * (style == "in place")
+    assert (record.served, record.reason, record.shapes[0]) == (True, None, (4, 5))
+    assert 3 < record.modelled_us < 10
+    assert not sim.launches
+    if device == "cpu":
+        assert_same(result, call(case, style, *tensors))
+
+
+def assign(x, key, values):
+    x[key] = values
+
+
+ROW, MASK = torch.tensor([0, 1]), torch.tensor([True, False, True, True])
+PROGRAMS = {
+    "rows": lambda x: assign(x, ROW, 1.5),
+    "two coordinates": lambda x: x.index_put((ROW, ROW), x[0, :2].clone(), True),
+    "a mask and values": lambda x: assign(x, MASK, torch.ones(3, 5)),
+    "a mask and a number": lambda x: assign(x, MASK, 2),
+    "float64": lambda x: x.double().index_add_(0, ROW, x[:2].double()),
+    "complex128": lambda x: x.cdouble().index_copy_(0, ROW, x[:2].cdouble()),
+    "overlap": lambda x: x[:, :3].scatter_(1, ints(4, 1), x[:, 2:]),
+    "halves of one tensor": lambda x: x[:, :2].scatter_(1, ints(4, 1), x[:, 2:]),
+    "empty": lambda x: x.scatter_(1, ints(4, 0), 1),
+    "out is input": lambda x: torch.scatter(x, 1, ints(4, 1), 1, out=x),
+    "bincount": lambda x: torch.bincount(ROW, minlength=900),
+    "float64 weights": lambda x: torch.bincount(ROW, ROW.double()),
+    "segments": lambda x: torch.segment_reduce(x, "mean", lengths=torch.tensor([1, 3])),
+    "a subclass": lambda x: x.as_subclass(type("Own", (torch.Tensor,), {})).scatter_(
+        1, ints(4, 1), 1
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_it_predicts_what_a_patch_takes_and_about_how_long(name):
+    record = only_call(PROGRAMS[name], torch.ones(4, 5))
+    with patch(["cpu"]), simulate() as sim:
+        PROGRAMS[name](torch.ones(4, 5))
+    assert record.served == bool(sim.launches) == (record.reason is None)
+    simulated = sum(launch.modelled_us for launch in sim.launches)
+    assert record.modelled_us == (pytest.approx(simulated, rel=0.25) if record.served else None)
+
+
+def meta(*shape, dtype=torch.float32):
+    return torch.empty(shape, dtype=dtype, device="meta")
+
+
+def scatter_add(dtype=torch.float32, dim=1, shape=(64, 1000), index_shape=(64, 500)):
+    meta(*shape, dtype=dtype).scatter_add_(
+        dim, ints(*index_shape, device="meta"), meta(*index_shape, dtype=dtype)
+    )
+
+
+def put(dtype, *indices):
+    x = meta(9, 9, 9, dtype=dtype)
+    x.index_put_([ints(*one, device="meta") for one in indices], x.new_empty(()))
+
+
+INDEX, SRC = ints(4, 3), torch.ones(4, 3)
+ROUTED = [
+    (scatter_add, "vector", True),
+    (lambda: scatter_add(dim=0, index_shape=(9, 1000)), "vector", False),
+    (lambda: scatter_add(torch.int64), "ai_cpu", True),
+    (lambda: scatter_add(torch.int64, index_shape=(64, 1)), "ai_cpu", False),
+    (lambda: scatter_add(torch.bool), "ai_cpu", False),
+    (lambda: scatter_add(dim=2, shape=(4, 4, 4), index_shape=(4, 3, 4)), "ai_cpu", False),
+    (lambda: SRC.scatter(1, INDEX, 2, reduce="add"), "host", False),
+    (lambda: SRC.scatter_reduce(1, INDEX, SRC, "sum"), "vector", True),
+    (lambda: SRC.scatter_reduce(1, INDEX, SRC, "sum", include_self=False), "host", False),
+    (lambda: SRC.half().scatter_reduce(1, INDEX, SRC.half(), "sum"), "host", False),
+    (lambda: SRC.index_reduce(0, INDEX[:, 0], SRC, "mean"), "host", False),
+    (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "vector", False),
+    (lambda: INDEX.index_add(0, INDEX[:, 0], INDEX), "ai_cpu", False),
+    (lambda: SRC.char().index_copy(0, INDEX[:, 0], SRC.char()), "ai_cpu", False),
+    (lambda: put(torch.float32, [200], [200]), "vector", False),
+    (lambda: put(torch.float32, [2, 1], [2]), "ai_cpu", False),
+    (lambda: assign(meta(9, 9, 9), (ROW, slice(None), ROW), 1), "ai_cpu", False),
+    (lambda: put(torch.int64, [100]), "vector", False),
+    (lambda: put(torch.int64, [101]), "ai_cpu", False),
+    (lambda: torch.bincount(ROW), "unknown", False),
+]
+
+
+@pytest.mark.parametrize(("program", "route", "has_time"), ROUTED)
+def test_routes(program, route, has_time):
+    record = only_call(program)
+    assert (record.builtin_route, record.builtin_us is not None) == (route, has_time)
+
+
+def test_the_docs_have_every_route_with_its_source():
+    rows = [
+        f"| `{'`, `'.join(row.functions)}` | {row.when} | `{row.place}` | {row.source} |"
+        for row in ROUTES
+    ]
+    assert "\n".join(rows) in (ROOT / "docs/profile.md").read_text()
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+@pytest.mark.parametrize("device", ["cpu", "meta"])
+def test_one_hot_is_itself_and_not_the_scatter_that_a_cpu_makes_of_it(device, mode):
+    with mode():
+        record = only_call(functional.one_hot, ints(3, device=device), 5)
+    assert (record.operator, record.served, record.builtin_route) == ("one_hot", False, "vector")
+
+
+@pytest.mark.parametrize("device", ["cpu", "meta"])
+def test_a_backward_pass_has_the_line_that_started_it(device):
+    table, rows = torch.ones(9, 4, device=device, requires_grad=True), ints(3, device=device)
+    loss = functional.embedding(rows, table).sum() + table[rows].sum() + table.topk(2).values.sum()
+    with profile() as report:
+        loss.backward()
+        line = inspect.currentframe().f_lineno - 1
+    found = {(call.operator.rstrip("_"), call.served) for call in report.calls}
+    assert found == {("scatter", True), ("index_put", True), ("embedding_dense_backward", False)}
+    assert [call.site for call in report.calls] == [f"{__file__}:{line}"] * 3
+
+
+def test_a_model_too_large_for_memory():
+    record = only_call(scatter_add, torch.bfloat16, 1, (2**20, 2**17), (2**20, 2**12))
+    assert 1e5 < record.modelled_us < record.builtin_us
+
+
+def test_other_threads_and_nested_blocks():
+    with profile() as outer:
+        with profile(chip="Ascend910B4") as inner:
+            thread = threading.Thread(target=scatter_add)
+            thread.start()
+            thread.join()
+        scatter_add()
+    scatter_add()
+    assert (len(outer.calls), len(inner.calls)) == (2, 1)
+    assert inner.calls[0].modelled_us > outer.calls[0].modelled_us
+
+
+@pytest.mark.parametrize("policy", ["auto", "skip"])
+def test_under_a_patch_the_call_is_served_and_noted_once(policy):
+    with patch(["cpu"], policy), profile() as report, simulate() as sim:
+        SRC.clone().requires_grad_().scatter_add(1, INDEX, SRC)
+        SRC.clone().index_put_((ROW,), SRC[0])
+    assert len(sim.launches) == len(report.calls) == 2
+
+
+def test_a_failing_call_raises_torchs_error_and_is_not_noted():
+    with profile() as report, pytest.raises(RuntimeError, match="out of bounds"):
+        SRC.scatter(1, INDEX + 7, 1)
+    assert not report.calls
+
+
+def test_tracing_is_not_noted():
+    compiled = torch.compile(lambda x: x.scatter_add(1, INDEX, SRC), backend="aot_eager")
+    with profile() as report:
+        compiled(SRC)
+    assert len(report.calls) == 1
+
+
+def test_an_unknown_chip():
+    with pytest.raises(ValueError, match="chip is 'Ascend310P'"):
+        profile(chip="Ascend310P")
+
+
+def test_the_table_groups_by_site_with_the_largest_saving_first():
+    with profile() as report:
+        SRC.double().index_add(0, INDEX[:, 0], SRC.double())
+        for width in (500, 600, 600):
+            meta(64, 1000).scatter_(1, ints(64, width, device="meta"), 1)
+        meta(8, 128256).scatter_add_(1, ints(8, 128256, device="meta"), meta(8, 128256))
+        SRC.scatter_reduce(1, INDEX, SRC, "amax")
+    title, _, *lines = str(report).splitlines()
+    assert "modelled and not measured" in title
+    assert [line.split()[1:5] for line in lines[:8:2]] == [
+        ["scatter_reduce", "1", "yes", "host"],
+        ["scatter_add_", "1", "yes", "vector"],
+        ["scatter_", "3", "yes", "vector"],
+        ["index_add", "1", "no", "ai_cpu"],
+    ]
+    assert lines[5] == "    [64, 1000], [64, 600], and 1 more"
+    assert "not served: input has dtype float64" in lines[7]
+    assert lines[8] == "patch() would take 1 call that torch_npu runs on the host."
+    assert lines[9].startswith("On the 4 calls with both times, patch() would save")
+
+
+@pytest.mark.parametrize(
+    ("program", "verdict"),
+    [
+        (lambda: SRC[:1].scatter(1, INDEX[:1, :1], 1), "would lose"),
+        (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "expect no gain"),
+        (lambda: functional.one_hot(ROW), "would serve none"),
+        (lambda: ascend_scatter.scatter(SRC, 1, INDEX, 1), "No indexed write"),
+    ],
+)
+def test_it_says_when_a_patch_would_gain_nothing(program, verdict):
+    with profile() as report:
+        program()
+    text = " ".join(str(report).split())
+    assert verdict in text
+    assert text.endswith("would gain nothing.")
