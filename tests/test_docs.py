@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import ascend_scatter
+from _ascend_scatter_cli import main
 from ascend_scatter._patch import Patch
 from ascend_scatter._profile import ProfiledCall, Report
 from ascend_scatter._simulate import Launch, Simulation
@@ -96,3 +97,10 @@ def test_the_demo():
     output = succeed(sys.executable, "examples/demo.py")
     assert output.count("1215488 elements compared, 0 differ") == 2
     assert len(re.findall(r"launch +\w+ on 4\d cores", output)) == 4
+
+
+def test_the_report_in_the_readme_is_current(capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert main(["profile", "examples/unedited.py"]) == 0
+    command = "$ ascend-scatter profile examples/unedited.py"
+    assert f"{command}\n{capsys.readouterr().out}```" in PAGES["README.md"].read_text()

@@ -117,7 +117,7 @@ def test_one_module_has_all_private_names_of_torch():
 
 def test_examples_import_nothing_private():
     for path in (ROOT / "examples").glob("*.py"):
-        assert imported_by(path) == {ROOT / "python/ascend_scatter/__init__.py"}, path
+        assert imported_by(path) <= {ROOT / "python/ascend_scatter/__init__.py"}, path
 
 
 def test_no_python_code_compares_with_the_name_of_a_reduction():
