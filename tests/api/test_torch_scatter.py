@@ -244,3 +244,9 @@ assert sim.launches
 
 def test_install():
     assert "tensor([2., 0., 3.])" in succeed(sys.executable, "-c", INSTALLED)
+
+
+@pytest.mark.parametrize("name", ["scatter_softmax", "scatter_mean", "scatter_std"])
+def test_an_index_that_is_expanded_to_no_columns(name):
+    result = getattr(ours, name)(torch.ones(4, 0, 1), tensor([0, 1, 1, 2]), 0, dim_size=4)
+    assert result.shape == (4, 0, 1)

@@ -92,11 +92,11 @@ def test_every_missing_part_of_the_toolkit_is_named(tmp_path):
 
 
 def test_everything_too_old_is_named(tmp_path):
-    toolkit = make_toolkit(tmp_path / "cann", "8.3.RC1")
+    toolkit = make_toolkit(tmp_path / "cann", "8.1.RC1")
     fake_package(tmp_path, "torch", "2.6.0+cpu")
     fake_package(tmp_path, "torch_npu", "2.5.1.post1")
     assert complaints(configure(tmp_path, toolkit, packages=tmp_path)) == [
-        f"CANN 8.5 or later: found '8.3.RC1' in {toolkit}",
+        f"CANN 8.5 or later: found '8.1.RC1' in {toolkit}",
         "torch 2.7 or later: found 2.6",
         "a torch_npu for torch 2.6: found 2.5",
     ]

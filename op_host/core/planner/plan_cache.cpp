@@ -125,7 +125,7 @@ Plan PlanCache::PlanNewShape(const Problem& problem, const Platform& platform) {
     if (choices.back().plan.estimated_us > kShortCallUs) break;
     Offer offer = choice.strategy->Ask(problem, platform, choice.refit);
     std::optional<Plan>& plan = offer.plan;
-    if (plan && plan->risk <= choices.back().plan.risk &&
+    if (plan && plan->risk == Risk::kNone &&
         plan->estimated_us <= kMostLoss * choice.plan.estimated_us)
       return std::move(*plan);
   }

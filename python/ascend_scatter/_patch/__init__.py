@@ -45,7 +45,9 @@ class Patch:
             >>> active.undo()
         """
         with _lock:
-            _activate([other for other in _patches if other is not self])
+            if self in _patches:  # First, so that no later patch revives it after a failure.
+                _patches.remove(self)
+            _activate(_patches)
 
     def __enter__(self) -> "Patch":
         if self not in _patches:
