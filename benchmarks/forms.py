@@ -47,11 +47,11 @@ FORMS: dict[str, tuple[Form, Workload]] = {
         _rows(65536, 128, 32000, "bfloat16"),
     ),
     "`x[i, j] += v`, 100,000 elements": (
-        lambda *operands: _by_coordinates(*operands, 0),
+        lambda x, i, v: _by_coordinates(x, i, v, 0),
         _rows(100000, 1, 250000, "float32"),
     ),
     "The same in a view with no single stride": (
-        lambda *operands: _by_coordinates(*operands, 12),
+        lambda x, i, v: _by_coordinates(x, i, v, 12),
         _rows(100000, 1, 250000, "float32"),
     ),
     "`index_reduce`, 65,536 rows of 64, `ranked`": (

@@ -61,9 +61,9 @@ def run_ceiling(options: argparse.Namespace) -> bool:
 
 
 def run_forms(options: argparse.Namespace) -> bool:
-    tables, passed = zip(forms.forms_table(), forms.positions_table(), strict=True)
-    print("\n\n".join(tables))
-    return all(passed)
+    results = forms.forms_table(), forms.positions_table()
+    print("\n\n".join(table for table, _ in results))
+    return all(passed for _, passed in results)
 
 
 def rewrite_documents(options: argparse.Namespace) -> bool:

@@ -73,9 +73,7 @@ def try_strategies(workload: Workload) -> Outcome:
         for offer in offers
         if offer.estimated_us is not None and offer.estimated_us <= limit
     }
-    rivals = [
-        one.strategy for one in offers if one.strategy in times and one.is_safe >= plan.is_safe
-    ]
+    rivals = [one.strategy for one in offers if one.strategy in times and one.risk <= plan.risk]
     chosen, best = plan.strategy, min(rivals, key=times.__getitem__)
     chosen_us = modelled_us(workload.simulate(operands))
     baseline = run_baseline(workload, operands) if has_baseline(workload) else None

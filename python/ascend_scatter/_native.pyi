@@ -63,7 +63,7 @@ class Offer:
     estimated_us: float | None
     one_index_us: float | None
     workspace_bytes: int
-    is_safe: bool
+    risk: int
     text: str
 
 class Simulator:

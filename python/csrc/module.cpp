@@ -78,14 +78,17 @@ struct OfferSummary {
   std::optional<double> estimated_us;
   std::optional<double> one_index_us;
   int64_t workspace_bytes;
-  bool is_safe;      // It meets the ceiling with any indices.
+  int risk;          // A Risk.
   std::string text;  // The plan, or why there is none.
 };
 
 OfferSummary SummaryOf(const Plan& plan) {
-  return {
-      plan.strategy,        plan.estimated_us,        plan.estimated_us + plan.one_index_extra_us,
-      plan.workspace_bytes, plan.risk == Risk::kNone, Describe(plan)};
+  return {plan.strategy,
+          plan.estimated_us,
+          plan.estimated_us + plan.one_index_extra_us,
+          plan.workspace_bytes,
+          static_cast<int>(plan.risk),
+          Describe(plan)};
 }
 
 // Nothing if the call needs no launch.
@@ -103,7 +106,7 @@ std::vector<OfferSummary> Offers(const Simulator& simulator, const Call& call) {
   for (const Strategy& strategy : kStrategies) {
     const Offer offer = strategy.Ask(*problem, simulator.platform);
     offers.push_back(offer.plan ? SummaryOf(*offer.plan)
-                                : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, false,
+                                : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, 0,
                                                std::string(offer.refusal)});
   }
   return offers;
@@ -141,7 +144,7 @@ void BindRecords(py::module_& module) {
       .def_readonly("estimated_us", &OfferSummary::estimated_us)
       .def_readonly("one_index_us", &OfferSummary::one_index_us)
       .def_readonly("workspace_bytes", &OfferSummary::workspace_bytes)
-      .def_readonly("is_safe", &OfferSummary::is_safe)
+      .def_readonly("risk", &OfferSummary::risk)
       .def_readonly("text", &OfferSummary::text);
 }
 

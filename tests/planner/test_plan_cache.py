@@ -31,12 +31,10 @@ def test_size_classes_cost_little_estimated_time():
     losses = []
     for seed in range(1000):
         workload = ceiling.random_workload(seed, 2**20)
-        plan, offers = (
-            workload.plan(),
-            offers_for(workload.call(workload.without_data()), workload.chip),
-        )
-        best = next(one for one in offers if one.estimated_us and one.is_safe >= plan.is_safe)
-        assert plan.is_safe or not any(one.is_safe for one in offers)
+        plan = workload.plan()
+        offers = offers_for(workload.call(workload.without_data()), workload.chip)
+        best = min((one for one in offers if one.estimated_us), key=lambda one: one.risk)
+        assert plan.risk == best.risk
         losses.append(plan.estimated_us / best.estimated_us)
     assert statistics.mean(losses) < 1.01
     assert statistics.quantiles(losses, n=20)[-1] < 1.05

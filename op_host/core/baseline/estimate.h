@@ -36,7 +36,8 @@ inline double EstimateUs(const Shape& shape, const Operands& operands,
   const double tested = rows * scans * core::Real(shape.updates);
   const double hits = rows * core::Real(shape.updates) / core::Real(tiling.pieces);
   const core::Transfer targets = {tiles, tiles,
-                                  rows * core::Real(tiling.piece_length * operands.element_bytes)};
+                                  rows * core::Real(tiling.piece_length * operands.element_bytes),
+                                  shape.length * operands.element_bytes % core::kBlockBytes == 0};
   const core::Transfer updates = {
       2 * chunks, 2 * chunks, tested * core::Real(operands.element_bytes + operands.index_bytes)};
   const double cycles = hits * (operands.adds ? price::kScalarUpdate : price::kScalarStore) +

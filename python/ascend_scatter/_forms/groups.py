@@ -68,7 +68,8 @@ class Groups(NamedTuple):
 
     def counts(self) -> Tensor:
         """The size of each group, as int32. It broadcasts to `shape()`."""
-        once = Groups(self.sites().without_repeats().indices, *tuple(self)[1:])
+        numbers = self.sites().without_repeats().indices
+        once = Groups(numbers, self.dim, self.size, self.bad_indices, self.labels)
         return run(once.call(once.filled(0, torch.int32), 1, "add"))
 
     def take(self, values: Tensor) -> Tensor:

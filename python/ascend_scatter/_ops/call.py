@@ -1,7 +1,7 @@
 """One call of the operator, and its translation for the host core."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -64,7 +64,8 @@ class Call(NamedTuple):
     names: str  # From `Labels.encode`.
 
     def on(self, input: torch.Tensor, indices: torch.Tensor) -> "Call":
-        return Call(input, indices, *tuple(self)[2:])
+        rest: tuple[Any, ...] = tuple(self)[2:]  # torch 2.7 cannot trace NamedTuple's replacement.
+        return Call(input, indices, *rest)
 
 
 def public_call(

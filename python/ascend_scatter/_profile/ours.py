@@ -75,7 +75,8 @@ def _run_without_data(
         indexing.count_bins(bins if bins.dtype == torch.int64 else bins.int(), weights, len(result))
         return
     if overload.name == "index_put":
-        input, indices, values, accumulate = [*args, False][:4]
+        input, indices, values = args[:3]
+        accumulate = any(args[3:4])
         indexing.require_put(input, indices, values, accumulate)
         positions = [one for index in indices for one in _positions_for(index, values)]
         args = (input, positions, values, accumulate)

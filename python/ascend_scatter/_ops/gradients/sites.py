@@ -28,7 +28,10 @@ class Sites(NamedTuple):
         for dim, stride in enumerate(indices.stride()):
             if dim != self.axis and isinstance(stride, int) and stride == 0:
                 indices = indices[(slice(None),) * dim + (slice(1),)]
-        return Sites(indices, *tuple(self)[1:])
+        return self.at(indices)
+
+    def at(self, indices: Tensor) -> "Sites":
+        return Sites(indices, self.axis, self.length, self.wraps, self.all_land)
 
     def target_shape(self) -> list[int]:
         """The shape of the part of the target that the indices can reach."""
@@ -121,7 +124,7 @@ class Part:
         self._axis = sites.axis
         self._target_piece = Piece() if piece.dim == sites.axis else piece
         whole = piece.of(sites.indices)
-        once = Sites(whole, *tuple(sites)[1:]).without_repeats().indices
+        once = sites.at(whole).without_repeats().indices
         if sites.wraps:
             once = torch.where(once < 0, once + sites.length, once)
         inside = once if sites.all_land else once.clamp(0, sites.length - 1)
