@@ -175,6 +175,13 @@ Transfer UpdateRows(const Work& work) {
               &ScatterStrides::updates);
 }
 
+double SetUpCycles(const Work& work) {
+  const bool needs_ramp = work.problem.element_bytes() > kWordBytes &&
+                          work.problem.reduction().combines() && !work.batch.on_scalar_unit;
+  if (!needs_ramp) return 0;
+  return RampCycles(work.batch.rows * work.batch.pitch) / std::max(work.update_batches() / 4, 1.0);
+}
+
 }  // namespace
 
 bool HasUniformUpdates(const Problem& problem) {
@@ -250,7 +257,6 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
                      combines ? hits : runs,
                      runs,
                      order == UpdateOrder::kConsecutive};
-  const double batches = work.update_batches();
   const Transfer updates = UpdateRows(work);
   Transfer results = TargetRows(work, targets);
   const Transfer old = combines && problem.task.include_self ? results : Transfer{};
@@ -272,7 +278,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
                               ? std::max(asking, loading) + (work.pairs_of_batches() - 1) * latency
                               : asking);
   // Two batches are under way at a time.
-  const double in_turn = (loading + combining.vector + batches * latency) / 2;
+  const double in_turn = (loading + combining.vector + work.update_batches() * latency) / 2;
   const double front = std::max({scalar, loading, combining.vector, in_turn});
   const double back = (storing + work.result_batches() * price::kStoreLatency) / 2;
   const double steady = std::max({front, scalar + sending, storing, in_turn + back});
@@ -281,11 +287,8 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const double last = std::min(Real(ResultRows(batch)) / runs, 1.0);
   const double one_batch =
       std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
-  const double set_up = problem.element_bytes() > kWordBytes && combines && !batch.on_scalar_unit
-                            ? RampCycles(batch.rows * batch.pitch) / std::max(batches / 4, 1.0)
-                            : 0;
-  return {set_up + first * one_batch + latency + (last - first) * front + (1 - last) * steady +
-              last * std::max(sending, storing) + price::kStoreLatency,
+  return {SetUpCycles(work) + first * one_batch + latency + (last - first) * front +
+              (1 - last) * steady + last * std::max(sending, storing) + price::kStoreLatency,
           (updates.GmBytes() + old.GmBytes() + results.GmBytes()) * Real(length) /
               Real(CeilDiv(length, batch.pitch)) / work.length};
 }

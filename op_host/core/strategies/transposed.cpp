@@ -112,9 +112,10 @@ Plan Surround(Plan plan, const CopyPlan& copies) {
     for (ScatterLaunch& launch : plan.launches) launch.places.*copy.place = packed;
     before.push_back(Between(copy.in.launch, callers.*copy.place, packed));
     plan.estimated_us += copy.in.estimated_us;
-    if (!copy.out) continue;
-    after.push_back(Between(copy.out->launch, packed, callers.*copy.place));
-    plan.estimated_us += copy.out->estimated_us;
+    if (const std::optional<CopyLaunch>& out = copy.out; out.has_value()) {
+      after.push_back(Between(out->launch, packed, callers.*copy.place));
+      plan.estimated_us += out->estimated_us;
+    }
   }
   plan.launches.insert(plan.launches.begin(), before.begin(), before.end());
   plan.launches.insert(plan.launches.end(), after.begin(), after.end());
