@@ -94,14 +94,17 @@ def scatter_tuples(
     labels = _TENSOR if copy else _REF
     _require_target(target, labels.input, operation)
     if depth := _depth_of_list(target, indices, updates):
-        options = (0, operation.reduction, bad_indices, labels)
+        reduction, alpha = operation
         call = make_call(
             target,
             indices,
             updates,
-            *options,
+            0,
+            reduction,
+            bad_indices,
+            labels,
             row_axes=-depth,
-            alpha=operation.alpha,
+            alpha=alpha,
         )
         return run_on_copy(call) if copy else run(call)
     require_option(bad_indices, "bad_indices")

@@ -1,5 +1,6 @@
 """`profile()`: notes torch's indexed writes, and says what `patch()` would make of each."""
 
+import functools
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -107,6 +108,11 @@ def _watch(
         _nesting.inside_call = False
 
 
+@functools.cache
+def _overload_of(operator: _torch_compat.Operator) -> aten.Overload | None:
+    return next((one for one in aten.overloads() if one.operator is operator), None)
+
+
 def _record(
     operator: _torch_compat.Operator,
     args: tuple[Any, ...],
@@ -116,7 +122,7 @@ def _record(
 ) -> ProfiledCall:
     name = operator.name().removeprefix("aten::").partition(".")[0].lstrip("_").replace("impl_", "")
     call = TorchCall(name.rstrip("_"), args, kwargs)
-    overload = next((one for one in aten.overloads() if one.operator is operator), None)
+    overload = _overload_of(operator)
     route, reason, modelled_us = route_of(call), None, None
     if overload is None:
         reason = "torch_npu has a kernel of its own for it"
