@@ -9,7 +9,6 @@ import sys
 import pytest
 
 import ascend_scatter
-from _ascend_scatter_cli import main
 from ascend_scatter._patch import Patch
 from ascend_scatter._profile import ProfiledCall, Report
 from ascend_scatter._simulate import Launch, Simulation
@@ -99,8 +98,6 @@ def test_the_demo():
     assert len(re.findall(r"launch +\w+ on 4\d cores", output)) == 4
 
 
-def test_the_report_in_the_readme_is_current(capsys, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    assert main(["profile", "examples/unedited.py"]) == 0
-    command = "$ ascend-scatter profile examples/unedited.py"
-    assert f"{command}\n{capsys.readouterr().out}```" in PAGES["README.md"].read_text()
+def test_the_report_in_the_readme_is_current():
+    command = "ascend-scatter profile examples/unedited.py"
+    assert f"$ {command}\n{succeed(*command.split())}```" in PAGES["README.md"].read_text()

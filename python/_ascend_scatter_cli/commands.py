@@ -104,11 +104,14 @@ def _add_profile_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", type=Path, metavar="FILE", help="also write the report here, as JSON")
     add("--chip", type=_name, default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
-    add("script", type=Path, metavar="SCRIPT", help="a Python program, which needs no edit")
-    add("arguments", nargs=argparse.REMAINDER, metavar="ARGS", help="for the program")
-    parser.set_defaults(
-        run=lambda given: profile(given.script, given.arguments, given.chip, given.json)
+    # As two arguments, they would lose a "--" that follows SCRIPT.
+    add(
+        "command",
+        nargs=argparse.PARSER,
+        metavar="SCRIPT",
+        help="a Python program, which needs no edit, and then its own arguments",
     )
+    parser.set_defaults(run=lambda given: profile(given.command, given.chip, given.json))
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,49 +1,53 @@
 """`ascend-scatter profile`: runs an unedited program under `profile()`."""
 
+import atexit
 import json
-import runpy
+import os
 import sys
 import traceback
+import types
 from pathlib import Path
 
 import ascend_scatter
+from ascend_scatter._profile import Report
 from ascend_scatter._profile.table import as_json
 
 
-def _run(script: Path, arguments: list[str]) -> int:
-    """As `python SCRIPT ARGUMENTS` does. Returns the exit status."""
-    old_arguments, old_path = sys.argv, sys.path[:]
-    sys.argv = [str(script), *arguments]
+def _run(script: Path, source: bytes, command: list[str]) -> int:
+    """As `python SCRIPT ARGUMENTS` does. Nothing is restored, since its threads may still run."""
+    sys.argv = command
     sys.path.insert(0, str(script.resolve().parent))
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    main.__file__ = str(script.absolute())
     try:
-        runpy.run_path(str(script), run_name="__main__")
-    except SystemExit as end:
-        if end.code is None or isinstance(end.code, int):
-            return end.code or 0
-        print(end.code, file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:  # Someone has seen enough of a long run.
-        return 130
-    except Exception:
+        exec(compile(source, main.__file__, "exec"), vars(main))
+    except Exception:  # It would be mistaken for an error in the command's own arguments.
         traceback.print_exc()
         return 1
-    finally:
-        sys.argv, sys.path[:] = old_arguments, old_path
     return 0
 
 
-def profile(script: Path, arguments: list[str], chip: str, json_path: Path | None) -> int:
-    """Reports the calls so far even if the program fails."""
+def _publish(report: Report, chip: str, json_path: Path | None, descriptor: int) -> None:
+    """The program may have replaced or closed `sys.stdout`."""
+    if json_path is not None:
+        json_path.write_text(json.dumps(as_json(report.calls, chip), indent=2) + "\n")
+    if sys.__stdout__ and not sys.__stdout__.closed:
+        sys.__stdout__.flush()
+    with open(descriptor, "w") as output:
+        print(report, file=output)
+
+
+def profile(command: list[str], chip: str, json_path: Path | None) -> int:
+    """The report comes when Python exits, after the program's threads and its exit handlers."""
     report = ascend_scatter.profile(chip=chip)
-    script.open().close()
+    script = Path(command[0])
+    source = script.read_bytes()
     if json_path is not None:
         if json_path.exists() and json_path.suffix == ".py":
             raise ValueError(f"--json takes a file to write, and would overwrite {json_path}")
         json_path = json_path.resolve()  # The program may change the directory.
         json_path.open("a").close()  # A path that cannot be written is refused before the long run.
-    with report:
-        status = _run(script, arguments)
-    print(report)
-    if json_path is not None:
-        json_path.write_text(json.dumps(as_json(report.calls, chip), indent=2) + "\n")
-    return status
+    report.__enter__()
+    atexit.register(report.__exit__)
+    atexit.register(_publish, report, chip, json_path, os.dup(sys.stdout.fileno()))
+    return _run(script, source, command)

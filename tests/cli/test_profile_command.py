@@ -1,6 +1,8 @@
 """`ascend-scatter profile`, and `--version`."""
 
 import json
+import signal
+import subprocess
 import sys
 from importlib import metadata
 
@@ -14,6 +16,14 @@ assert __name__ == "__main__"
 print(sys.argv[1:], beside.WORD)
 torch.zeros(3).scatter_reduce(0, torch.tensor([1]), torch.ones(1), "amax")
 """
+LATE_CALLS = """
+import atexit, pickle, sys, threading, torch
+def late():
+    pickle.dumps(late)
+    torch.zeros(3).scatter_reduce(0, torch.tensor([1]), torch.ones(1), sys.argv[1])
+threading.Thread(target=lambda: (threading.main_thread().join(), late())).start()
+atexit.register(late)
+"""
 
 
 @pytest.fixture
@@ -23,14 +33,19 @@ def script(tmp_path):
     return tmp_path / "model.py"
 
 
-def test_an_unedited_program_gets_its_arguments_and_a_report(script, capsys):
-    before, path = (sys.argv[:], sys.path[:]), script.with_name("report.json")
-    assert main(["profile", "--json", str(path), str(script), "--json", "-x"]) == 0
-    assert (sys.argv, sys.path) == before
-    output = capsys.readouterr().out
-    assert output.startswith("['--json', '-x'] found\n")
-    assert "model.py:5  scatter_reduce" in output
-    report = json.loads(path.read_text())
+def profile(directory, *arguments):
+    launcher = "import sys, _ascend_scatter_cli; sys.exit(_ascend_scatter_cli.main())"
+    command = [sys.executable, "-c", launcher, "profile", *arguments]
+    return subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
+
+
+def test_an_unedited_program_gets_its_arguments_and_a_report(script):
+    script.write_text(PROGRAM + "import os; os.chdir('/'); open(__file__).close()")
+    done = profile(script.parent, "--json", "report.json", "model.py", "--", "--json", "-x")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("['--', '--json', '-x'] found\n")
+    assert "model.py:5  scatter_reduce" in done.stdout
+    report = json.loads(script.with_name("report.json").read_text())
     (call,), (site,) = report["calls"], report["sites"]
     assert call["site"] == site["site"] == f"{script}:5"
     assert (call["shapes"], call["builtin_route"], call["builtin_us"]) == (
@@ -44,23 +59,30 @@ def test_an_unedited_program_gets_its_arguments_and_a_report(script, capsys):
 @pytest.mark.parametrize(
     ("ending", "status", "message"),
     [
-        ("sys.exit()", 0, ""),
-        ("sys.exit(3)", 3, ""),
-        ("sys.exit('bad')", 1, "bad"),
-        ("1 / 0", 1, "ZeroDivisionError"),
+        ("sys.stdout.close(); sys.exit(3)", 3, ""),
+        ("import io; sys.stdout = io.StringIO(); int('x')", 1, "ValueError"),
+        ("raise KeyboardInterrupt", -signal.SIGINT, "KeyboardInterrupt"),
     ],
 )
-def test_the_report_comes_however_the_program_ends(script, capsys, ending, status, message):
+def test_the_report_comes_after_a_failure_too(script, ending, status, message):
     script.write_text(PROGRAM + ending)
-    assert main(["profile", str(script)]) == status
-    output, errors = capsys.readouterr()
-    assert "1 call that torch_npu runs on the host" in output
-    assert message in errors
+    done = profile(script.parent, "model.py")
+    assert done.returncode == status
+    assert "1 call that torch_npu runs on the host" in done.stdout
+    assert message in done.stderr
+
+
+def test_it_waits_for_the_programs_threads_and_exit_handlers(script):
+    script.write_text(LATE_CALLS)
+    done = profile(script.parent, "model.py", "amax")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "2 calls that torch_npu runs on the host" in done.stdout
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ([], "required: SCRIPT"),
         (["absent.py"], "No such file"),
         (["--chip", "Ascend310", "model.py"], "chip is 'Ascend310'"),
         (["--json", "absent/report.json", "model.py"], "No such file"),
