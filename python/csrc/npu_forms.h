@@ -61,12 +61,17 @@ inline bool AreNotEmpty(const NpuOperands& operands) {
          (!operands.updates.defined() || operands.updates.numel() != 0);
 }
 
+inline bool IsInt64OrReal(const c10::IValue& number) {
+  return number.isInt() || number.isDouble() || number.isBool();
+}
+
 // The host core takes a few calls on rows that torch refuses.
 inline bool TorchTakesRows(std::string_view function, const NpuOperands& operands,
                            const std::optional<Scalar>& alpha) {
   constexpr double kLargestHalf = 65504;
   return operands.indices.dim() <= 1 && operands.input.dim() == operands.updates.dim() &&
          (function != "index_copy" || operands.indices.scalar_type() == at::kLong) &&
+         (function != "index_reduce" || operands.input.scalar_type() != at::kBool) &&
          (!alpha ||
           std::visit(
               [](auto number) { return std::abs(static_cast<double>(number)) <= kLargestHalf; },
@@ -95,8 +100,9 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
                (reduce == nullptr ? row.reduce.empty()
                                   : !row.reduce.empty() && row.reduce == reduce->toStringView());
       });
-  if (form == kTorchForms.end() || named("out") != nullptr || updates.isComplexDouble() ||
-      (alpha != nullptr && alpha->isComplexDouble()))
+  if (form == kTorchForms.end() || named("out") != nullptr ||
+      !(updates.isTensor() || IsInt64OrReal(updates)) ||
+      (alpha != nullptr && !IsInt64OrReal(*alpha)))
     return {};
 
   const bool by_rows = function.starts_with("index");
@@ -134,7 +140,7 @@ inline std::optional<AxisIndices> IntegerIndices(const at::Tensor& input, Argume
     if (list[axis].isNone() || !list[axis].toTensor().defined()) continue;
     const at::Tensor& index = list[axis].toTensor();
     if ((index.scalar_type() != at::kLong && index.scalar_type() != at::kInt) ||
-        index.device() != input.device())
+        index.device() != input.device() || index.is_alias_of(input))
       return std::nullopt;
     found.axes.push_back(static_cast<int64_t>(axis));
     found.positions.push_back(index);
@@ -156,6 +162,7 @@ inline at::Tensor AsRows(const at::Tensor& values, Extents others, int64_t first
   return values.numel() == 1 ? values.reshape({}).expand(others) : at::Tensor();
 }
 
+// It copies some operands, which would hide an overlap. So it takes none from the target's storage.
 inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
   const at::Tensor& input = arguments[0].toTensor();
   const at::Tensor& values = arguments[2].toTensor();
@@ -163,7 +170,9 @@ inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
   const bool is_number = values.is_cpu() && values.dim() == 0;
   const bool is_float8 =
       input.scalar_type() == at::kFloat8_e4m3fn || input.scalar_type() == at::kFloat8_e5m2;
-  if (!indices || values.scalar_type() != input.scalar_type() || values.is_complex()) return {};
+  if (!indices || values.scalar_type() != input.scalar_type() || values.is_complex() ||
+      values.is_alias_of(input))
+    return {};
   auto& [axes, positions] = *indices;
   const auto depth = std::ssize(axes);
   Extents others;

@@ -6,7 +6,7 @@ from torch import Tensor
 from ascend_scatter._forms.front_end import make_call, run
 from ascend_scatter._index_put import index_put_
 
-from .operands import DTYPES, decline_if, require_dtype, require_plain
+from .operands import DTYPES, decline_if, require_dtype, require_plain, torch_sees_overlap
 
 _PUT_DTYPES = DTYPES | {
     torch.float8_e4m3fn,
@@ -44,6 +44,9 @@ def put_in_place(
     bad_indices: str,
 ) -> Tensor:
     require_put(input, indices, values, accumulate)
+    # index_put_ copies some operands, and so would not notice.
+    overlaps = any(one is not None and torch_sees_overlap(input, one) for one in (values, *indices))
+    decline_if(overlaps, "torch refuses the call")
     return index_put_(input, indices, values, accumulate, bad_indices=bad_indices)
 
 

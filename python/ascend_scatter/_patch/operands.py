@@ -29,3 +29,17 @@ def require_plain(*operands: Any) -> None:
 def require_dtype(tensor: Tensor, dtypes: frozenset[torch.dtype]) -> None:
     if tensor.dtype not in dtypes:
         raise NotImplementedError(f"the data has dtype {dtype_name(tensor.dtype)}")
+
+
+def _dense_bytes(tensor: Tensor) -> range:
+    """Its place in its storage. It is empty unless the tensor has no gaps."""
+    last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
+    start = int(tensor.storage_offset()) * tensor.itemsize
+    return range(start, start + tensor.nbytes) if last + 1 == tensor.numel() else range(0)
+
+
+def torch_sees_overlap(target: Tensor, other: Tensor) -> bool:
+    if target.untyped_storage() is not other.untyped_storage():
+        return False
+    first, second = _dense_bytes(target), _dense_bytes(other)
+    return max(first.start, second.start) < min(first.stop, second.stop)

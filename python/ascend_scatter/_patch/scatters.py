@@ -13,6 +13,8 @@ def _torch_is_stricter(name: str, input: Tensor, index: Tensor, source: Any, alp
     """The forms take a few calls that torch refuses, and a patch must not make those valid."""
     if name == "index_copy":
         return index.dtype != torch.int64
+    if name == "index_reduce" and input.dtype == torch.bool:
+        return True
     return name in ("index_add", "index_reduce") and (
         input.dim() != source.dim()
         or (alpha != 1 and input.is_floating_point() and abs(alpha) > torch.finfo(input.dtype).max)

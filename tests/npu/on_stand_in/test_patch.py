@@ -233,6 +233,33 @@ def test_a_usual_index_put_needs_no_python(case, values, no_python):
     assert_same(target.cpu(), assigned(x, key, new))
 
 
+LEFT_TO_TORCH = {
+    "index_reduce of bool": lambda x, i: x.view(torch.bool).index_reduce_(
+        0, i, torch.ones(3, 24, dtype=torch.bool).npu(), "amax"
+    ),
+    "indices in the target": lambda x, i: x.index_put_((x[0], x[1]), i),
+    "values in the target": lambda x, i: x.view(-1).index_put_(
+        (torch.zeros(3, 3, dtype=torch.int64).npu(),), x.t()
+    ),
+    "a value past int64": lambda x, i: x.view(torch.float32).scatter_(0, i[None], 2**63),
+}
+
+
+@pytest.mark.parametrize("case", LEFT_TO_TORCH)
+def test_the_kernel_in_cpp_takes_no_call_that_python_declines(case, monkeypatch):
+    class DeclinedError(Exception):
+        pass
+
+    def serve(*arguments, original=aten.serve):
+        assert original(*arguments) is None
+        raise DeclinedError
+
+    monkeypatch.setattr(aten, "serve", serve)
+    tensors = on_npu([torch.zeros(3, 3, dtype=torch.int64), torch.tensor([2, 0, 1])])
+    with patch(), pytest.raises(DeclinedError):
+        LEFT_TO_TORCH[case](*tensors)
+
+
 def test_a_profile_sees_what_the_patch_serves():
     def add(x, index, src):
         return x.scatter_add(1, index, src)
