@@ -55,16 +55,16 @@ SURVIVORS = (
         "The next step writes the extra word again.",
     ),
     Survivors(
+        "rows/row_locator.h",
+        "if (parts.count == 0)",
+        ("parts.count == 0 false",),
+        "The extra row is filled, and never read.",
+    ),
+    Survivors(
         "rows/row_sorter.h",
         "sorter_.Sort(chunk",
         ("target_length +1",),
         "The key of that index lies in no window of the last launch.",
-    ),
-    Survivors(
-        "rows/row_writer.h",
-        "if (runs.count == 0)",
-        ("runs.count == 0 false",),
-        "The loops that follow do nothing.",
     ),
     Survivors(
         "rows/row_writer.h",
@@ -134,12 +134,6 @@ SURVIVORS = (
         "const int64_t rows =",
         ("PieceLength +1", "target_length +1", "stripes_per_tile +1"),
         "The window has one more row, for which the tile's segments hold no record.",
-    ),
-    Survivors(
-        "tiles/chunk_loader.h",
-        "Order<HardEvent::S_V>();",
-        ("no S_V",),
-        "The set-up that follows has the same pair.",
     ),
     Survivors(
         "tiles/chunk_records.h", "if (kept != 0)", ("kept != 0 true",), "No payload is placed."
