@@ -119,7 +119,7 @@ def _print_huaweis_time(workload: Workload, operands: Operands, ours_us: float) 
     time = (
         "has no published time"
         if us is None
-        else f"takes {us:.2f} us {basis}, {us / ours_us:.2f}x that"
+        else f"takes {us:.2f} us {basis}, {us / ours_us:.2f}x our time"
     )
     print(f"torch_npu's {call.function} takes the route {route.place}, and {time}")
 

@@ -59,6 +59,8 @@ PROGRAMS = {
     "overlap": lambda x: x[:, :3].scatter_(1, ints(4, 1), x[:, 2:]),
     "halves of one tensor": lambda x: x[:, :2].scatter_(1, ints(4, 1), x[:, 2:]),
     "empty": lambda x: x.scatter_(1, ints(4, 0), 1),
+    "an empty index of a lower rank": lambda x: x.view(2, 1, 2, 5).scatter_(3, ints(0, 1, 1), 1),
+    "an index with no axes": lambda x: x[0].scatter_(0, ints(), 1),
     "out is input": lambda x: torch.scatter(x, 1, ints(4, 1), 1, out=x),
     "bincount": lambda x: torch.bincount(ROW, minlength=900),
     "float64 weights": lambda x: torch.bincount(ROW, ROW.double()),
@@ -151,6 +153,36 @@ def test_a_backward_pass_has_the_line_that_started_it(device):
     found = {(call.operator.rstrip("_"), call.served) for call in report.calls}
     assert found == {("scatter", True), ("index_put", True), ("embedding_dense_backward", False)}
     assert [call.site for call in report.calls] == [f"{__file__}:{line}"] * 3
+
+
+@pytest.mark.parametrize("device", ["cpu", "meta"])
+@pytest.mark.parametrize("suffix", ["", "_"])
+@pytest.mark.parametrize("name", ["index_fill", "masked_scatter", "put"])
+def test_a_related_operator_is_itself_and_is_not_served(name, suffix, device):
+    x, rows = torch.ones(4, device=device), ints(4, device=device)
+    arguments = {"index_fill": (0, rows, 1), "masked_scatter": (x > 0, x + 1), "put": (rows, x + 1)}
+    record = only_call(getattr(x, name + suffix), *arguments[name])
+    assert (record.operator, record.served) == (name + suffix, False)
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "true_elements"),
+    [
+        (lambda mask, rows: (mask,), (100, 300, 64), 100),
+        (lambda mask, rows: (mask,), (300, 64), 300),
+        (lambda mask, rows: (None, mask), (300, 100, 64), 100),
+        (lambda mask, rows: (None, mask), (300, 1, 64), 300),
+        (lambda mask, rows: (mask, rows), (64,), 50),
+        (lambda mask, rows: (mask, None, rows), (50, 300), 50),
+    ],
+)
+def test_a_mask_with_no_data_has_the_count_that_the_shapes_need(key, values, true_elements):
+    def record_on(device):
+        mask, rows = torch.arange(300, device=device) < true_elements, ints(50, device=device)
+        x, new = torch.empty(300, 300, 64, device=device), torch.empty(values, device=device)
+        return only_call(torch.ops.aten.index_put_, x, key(mask, rows), new)
+
+    assert record_on("meta").modelled_us == record_on("cpu").modelled_us > 0
 
 
 def test_a_model_too_large_for_memory():

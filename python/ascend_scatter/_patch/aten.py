@@ -60,9 +60,13 @@ def related_operators() -> list[_torch_compat.Operator]:
         aten.one_hot.default,
         aten.embedding_dense_backward.default,
         aten.histc.default,
+        aten.index_fill.int_Scalar,
+        aten.index_fill.int_Tensor,
         aten.index_fill_.int_Scalar,
         aten.index_fill_.int_Tensor,
+        aten.masked_scatter.default,
         aten.masked_scatter_.default,
+        aten.put.default,
         aten.put_.default,
     ]
 

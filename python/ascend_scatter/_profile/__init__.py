@@ -1,4 +1,4 @@
-"""`profile()`: notes torch's indexed writes, and says what `patch()` would make of each."""
+"""`profile()`: notes torch's indexed writes, and says what `patch()` would do with each."""
 
 import functools
 import sys

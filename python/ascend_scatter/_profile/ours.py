@@ -3,6 +3,7 @@
 The patch's own code runs on meta tensors, so its rules are not repeated here.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -55,13 +56,39 @@ def _check_overlap(call: Call) -> None:
     _native.check_overlap(native_call(call, describe))
 
 
-def _positions_for(index: Tensor | None, values: Tensor) -> list[Tensor | None]:
-    """A mask on the meta device has no data. It is taken to be all true, unless `values` tells."""
-    if index is None or index.dtype != torch.bool:
-        return [index]
-    told = values.shape[0] if values.dim() != 0 and values.shape[0] != 1 else index.numel()
-    count = told if index.is_meta else int(index.count_nonzero())
-    return [torch.empty(count, dtype=torch.int64, device="meta")] * index.dim()
+def _length_that_masks_need(
+    input: Tensor, indices: list[Tensor | None], values: Tensor
+) -> int | None:
+    """The number of true elements in a mask must broadcast with the other indices and `values`."""
+    given = [one for one in indices if one is not None]
+    per_axis = [one for index in indices for one in [index] * _axes_covered(index)]
+    axes = [axis for axis, one in enumerate(per_axis) if one is not None]
+    are_neighbours = axes[-1] - axes[0] < len(axes)
+    axes_after = input.dim() - (axes[-1] + 1 if are_neighbours else len(axes))
+    shapes = [one.shape for one in given if one.dtype != torch.bool]
+    shapes.append(values.shape[: max(values.dim() - axes_after, 0)])
+    return next((shape[-1] for shape in shapes if shape and shape[-1] != 1), None)
+
+
+def _axes_covered(index: Tensor | None) -> int:
+    return max(index.dim(), 1) if index is not None and index.dtype == torch.bool else 1
+
+
+def _without_masks(
+    input: Tensor, indices: list[Tensor | None], values: Tensor
+) -> Iterator[Tensor | None]:
+    """A mask on the meta device has no data. It counts as all true, if the shapes allow that."""
+    masks = [one for one in indices if one is not None and one.dtype == torch.bool]
+    for index in indices:
+        if index is None or index.dtype != torch.bool:
+            yield index
+            continue
+        if index.is_meta:
+            needed = _length_that_masks_need(input, indices, values)
+            count = min(needed or min(one.numel() for one in masks), index.numel())
+        else:
+            count = int(index.count_nonzero())
+        yield from [torch.empty(count, dtype=torch.int64, device="meta")] * index.dim()
 
 
 def _run_without_data(
@@ -78,8 +105,7 @@ def _run_without_data(
         input, indices, values = args[:3]
         accumulate = any(args[3:4])
         indexing.require_put(input, indices, values, accumulate)
-        positions = [one for index in indices for one in _positions_for(index, values)]
-        args = (input, positions, values, accumulate)
+        args = (input, list(_without_masks(input, indices, values)), values, accumulate)
     options = {name: twins(value) for name, value in kwargs.items()}
     if "out" in kwargs and kwargs["out"] is args[0]:
         overload.form(options["out"], *twins(args[1:]), **options, bad_indices="skip")

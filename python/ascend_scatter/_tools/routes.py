@@ -65,12 +65,15 @@ def _is_float32_sum(call: TorchCall) -> bool:
 
 def _middle_axes_differ(call: TorchCall) -> bool:
     """CANN first exchanges the scatter axis with the last one."""
+    if call.args[2].numel() == 0:  # torch then lets the operands have any rank.
+        return False
     operands = [one for one in call.args[:4] if isinstance(one, Tensor) and one.dim() > 2]
     return len({one.transpose(call.args[1], -1).shape[1:-1] for one in operands}) > 1
 
 
 def _baseline_us(call: TorchCall, chip: str) -> float | None:
     input, dim, index = call.args[:3]
+    index = torch.atleast_1d(index)
     if input.dim() == 0 or index.numel() == 0 or dim % input.dim() != input.dim() - 1:
         return None
     is_expanded = any(
@@ -138,7 +141,7 @@ ROUTES = (
     Route(_SCATTERS, "int64", _has_dtype("int64"), "ai_cpu", _SCATTER_CODE, _ai_cpu_us),
     Route(
         _SCATTERS,
-        "Any type but the three floats, int8, uint8 and int32",
+        "Any type except float16, bfloat16, float32, int8, uint8 and int32",
         lambda call: call.dtype not in _VECTOR_DTYPES,
         "ai_cpu",
         _SCATTER_CODE,
@@ -153,7 +156,7 @@ ROUTES = (
     Route(_SCATTERS, "Otherwise", _always, "vector", _SCATTER_CODE, _baseline_us),
     Route(
         ("index_add",),
-        "The three floats, int16 and int32",
+        "float16, bfloat16, float32, int16 and int32",
         _has_dtype(*_FLOATS_AND_INT32, "int16"),
         "vector",
         _ADD_CODE,
@@ -161,7 +164,7 @@ ROUTES = (
     Route(("index_add",), "Otherwise", _always, "ai_cpu", _ADD_CODE),
     Route(
         ("index_copy",),
-        "The three floats, int32 and int64",
+        "float16, bfloat16, float32, int32 and int64",
         _has_dtype(*_FLOATS_AND_INT32, "int64"),
         "vector",
         _COPY_CODE,
@@ -183,7 +186,7 @@ ROUTES = (
     ),
     Route(
         ("index_put",),
-        "The three floats, the other integers and bool",
+        "float16, bfloat16, float32, the other integers and bool",
         _has_dtype(*_VECTOR_DTYPES, "int64", "bool"),
         "vector",
         _PUT_CODE,

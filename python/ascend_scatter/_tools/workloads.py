@@ -56,7 +56,7 @@ class Workload:
         reduce = next((name for name, own in REDUCES.items() if own == self.reduction), None)
         if self.reduction in _TORCH_FUNCTIONS and (self.include_self or reduce is None):
             return TorchCall(_TORCH_FUNCTIONS[self.reduction][self.rows], args, {})
-        function = "index_reduce" if self.rows else "scatter_reduce"
+        function = "index_reduce" if self.rows and reduce != "sum" else "scatter_reduce"
         return TorchCall(function, (*args, reduce), {"include_self": self.include_self})
 
     def without_data(self) -> Operands:
