@@ -3,9 +3,9 @@
 import pytest
 import torch
 
-from ascend_scatter import simulate
+from ascend_scatter import simulate, tf
 from support.kernel import check, guarded, small_chip
-from support.tensors import expand_rows, values
+from support.tensors import assert_same, expand_rows, values
 
 
 @pytest.mark.parametrize("length", [63, 64, 100, 256, 1000])
@@ -59,6 +59,16 @@ def test_a_sum_with_the_bits_of_its_sort_key():
     updates[::8] = first_key + target
     input, index = torch.zeros(4, dtype=torch.int32), torch.full((count,), target)
     check(small_chip(1, 188416, "sorted"), input, index, updates, 0, "add")
+
+
+@pytest.mark.parametrize("index_dtype", [torch.int32, torch.int64], ids=str)
+def test_one_core_flattens_more_chunks_than_it_has_buffers(index_dtype):
+    input, updates = values((70, 90), torch.int32), values((9000,), torch.int32)
+    tuples = torch.randint(70, (9000, 2), dtype=index_dtype)
+    wanted = input.index_put(tuples.unbind(1), updates, accumulate=True)
+    with small_chip(1, 188416) as simulation:
+        assert_same(tf.scatter_nd_add(input, tuples, updates), wanted)
+    assert simulation.launches[0].strategy == "flatten_coordinates"
 
 
 def test_rows_that_are_regrouped():

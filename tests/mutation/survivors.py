@@ -68,6 +68,12 @@ SURVIVORS = (
     ),
     Survivors(
         "rows/row_writer.h",
+        "VectorBarrier();",
+        ("no barrier",),
+        "The fills are of different buffers, and pipe S then waits for them all.",
+    ),
+    Survivors(
+        "rows/row_writer.h",
         "Order<HardEvent::V_MTE3>();",
         ("no V_MTE3",),
         "Grouping the hits also waits for pipe V, before any store is issued.",
@@ -134,6 +140,18 @@ SURVIVORS = (
         "const int64_t rows =",
         ("PieceLength +1", "target_length +1", "stripes_per_tile +1"),
         "The window has one more row, for which the tile's segments hold no record.",
+    ),
+    Survivors(
+        "strategies/segments.h",
+        "Order<HardEvent::V_MTE2>();",
+        ("no V_MTE2",),
+        "Pipe S has waited for the count of the last list's runs, and the load waits for S.",
+    ),
+    Survivors(
+        "strategies/segments.h",
+        "Order<HardEvent::MTE2_V>();",
+        ("no MTE2_V",),
+        "Pipe S waits for the same loads before it issues any vector work.",
     ),
     Survivors(
         "tiles/chunk_records.h", "if (kept != 0)", ("kept != 0 true",), "No payload is placed."
