@@ -26,6 +26,9 @@ class ValueTile : public WordTile<T> {
   SCATTER_INLINE bool has_own_totals() const { return !task_.include_self; }
 
   SCATTER_INLINE void Open(const Bytes& elements, uint32_t slots, const PairArea& scratch) {
+    // The last tile's positions may be stored from any of the arrays, whose places depend on
+    // `slots`.
+    if (steps_.positioned()) Order<HardEvent::MTE3_V>();
     WordTile<T>::Open(elements, slots);
     used_arrays_ = sizeof(T) < kWordBytes ? 1 : 0;
     if constexpr (ValueSteps<T>::kIsInt64) {
@@ -37,10 +40,7 @@ class ValueTile : public WordTile<T> {
     } else {
       results_ = NextValues(this->words());
       if (steps_.counted()) Fill(results_.high, 1, slots);
-      if (steps_.positioned()) {
-        Order<HardEvent::MTE3_V>();  // The last tile's positions are stored from here.
-        Fill(results_.high, task_.update_count, slots);
-      }
+      if (steps_.positioned()) Fill(results_.high, task_.update_count, slots);
     }
     totals_ = results_;
     if (!has_own_totals()) return;

@@ -84,3 +84,10 @@ def test_only_a_maximum_or_minimum_of_words_has_positions(dtype, reduction):
     operands = (torch.ones(4, dtype=dtype), torch.tensor([1]), torch.ones(1, dtype=dtype))
     with pytest.raises(ValueError, match="positions are only for"):
         check_positions(simulate(), *operands, 0, reduction)
+
+
+@pytest.mark.parametrize("length", [2609, 5501])
+def test_a_long_tile_after_a_short_one(length):
+    """The short tile's positions are stored from where the long tile's words go."""
+    input, indices = with_ties((2, length), torch.int8), torch.zeros(2, 1, dtype=torch.int32)
+    check_positions(small_chip(1, 19936, "sorted"), input, indices, input[:, :1].clone(), 1, "max")
