@@ -14,8 +14,14 @@ struct PairArea {
   Words words;
   uint32_t length;
 
+  SCATTER_INLINE PairArea(const Words& buffer, uint32_t array_length)
+      : words(buffer), length(array_length), second_(buffer[array_length]) {}
+
   SCATTER_INLINE const Words& first() const { return words; }
-  SCATTER_INLINE Words second() const { return words[length]; }
+  SCATTER_INLINE const Words& second() const { return second_; }
+
+ private:
+  Words second_;  // Made once, because a view that is made at each use takes room on the stack.
 };
 
 // In words. It is also the number of columns, and each column holds 8 neighbouring words.

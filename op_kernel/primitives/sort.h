@@ -20,8 +20,8 @@ class Sorter {
  public:
   // Construct this before allocating any other buffer, since Sort32 wants 256-byte alignment.
   SCATTER_INLINE explicit Sorter(const SortBuffers& buffers)
-      : input_({Allocate<int32_t>(buffers.input), WordsIn(buffers.input) / kRecordWords}),
-        spare_({Allocate<int32_t>(buffers.spare), input_.length}) {}
+      : input_(Allocate<int32_t>(buffers.input), WordsIn(buffers.input) / kRecordWords),
+        spare_(Allocate<int32_t>(buffers.spare), input_.length) {}
 
   // The caller writes the keys into the first array of this, and the payloads into the second.
   SCATTER_INLINE const PairArea& input() const { return input_; }

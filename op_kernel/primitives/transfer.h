@@ -84,7 +84,7 @@ SCATTER_INLINE void StoreGroup(GM_ADDR destination, const Bytes& source, uint32_
       AscendC::DataCopyExtParams(group.count, bytes, group.ub_gap_blocks, group.gm_gap_bytes, 0));
 }
 
-SCATTER_INLINE void Store(GM_ADDR destination, const Bytes& source, const Bursts& bursts) {
+static SCATTER_NOINLINE void Store(GM_ADDR destination, const Bytes& source, const Bursts& bursts) {
   for (uint32_t done = 0; done < bursts.count;) {
     const BurstGroup group = NextGroup(bursts, done);
     StoreGroup(destination + done * bursts.gm_pitch, source[done * bursts.ub_pitch], bursts.bytes,

@@ -41,6 +41,7 @@ class RunReducer {
       : steps_(steps),
         sorter_(buffers.sort),
         pairs_(Allocate<int32_t>(buffers.pairs)),
+        held_(steps.paired() ? PairArea(pairs_[2 * input().length], input().length) : input()),
         offsets_(Allocate<int32_t>(buffers.offsets)),
         offset_count_(WordsIn(buffers.offsets)),
         masks_(Allocate<uint8_t>(buffers.masks)),
@@ -51,11 +52,9 @@ class RunReducer {
   SCATTER_INLINE const ValueSteps<T>& steps() const { return steps_; }
   SCATTER_INLINE const Words& offsets() const { return offsets_; }
   SCATTER_INLINE const PairArea& input() const { return sorter_.input(); }
-  SCATTER_INLINE Words held_pairs() const { return pairs_[2 * input().length]; }
+  SCATTER_INLINE const Words& held_pairs() const { return held_.words; }
   // With pairs, others may use this after Reduce.
-  SCATTER_INLINE PairArea pair_area() const {
-    return {steps_.paired() ? held_pairs() : pairs_, input().length};
-  }
+  SCATTER_INLINE const PairArea& pair_area() const { return held_; }
   // Others may use this until they start a sort.
   SCATTER_INLINE Scratch scratch() const {
     return {sorter_.Other(input()).first(), sorter_.Other(input()).second(), masks_};
@@ -123,7 +122,7 @@ class RunReducer {
   // Marks no padding. Leaves the keys, in their order, in the second array of the sorted area.
   SCATTER_INLINE void MarkLastOfRuns(const Words& key_planes, bool reduces) const {
     const Words& next_keys = sorted_->first();
-    const Words keys = sorted_->second();
+    const Words& keys = sorted_->second();
     if (reduces) {
       const Words last_plane = keys[Slots() - Width()];
       StartCopy(keys, key_planes[Width()], Slots() - Width());
@@ -151,10 +150,9 @@ class RunReducer {
   SCATTER_INLINE void FetchValues(Records& records, const Words& payloads) const {
     records.values = {payloads, payloads};
     if (!steps_.paired()) return;
-    const uint32_t length = input().length;
-    records.values.high = pairs_[length];
+    records.values.high = pairs_[input().length];
     records.spare_values.high = pairs_;
-    records.pair_scratch = {held_pairs(), held_pairs()[length], masks_[2 * mask_bytes_]};
+    records.pair_scratch = {held_.first(), held_.second(), masks_[2 * mask_bytes_]};
     if (what_.pair_distance == 0) return Fill(records.values.high, 1, Slots());
     records.values.low = pairs_;
     records.spare_values.high = payloads;
@@ -176,6 +174,7 @@ class RunReducer {
   ValueSteps<T> steps_;
   Sorter sorter_;
   Words pairs_;
+  PairArea held_;  // The second half of `pairs_`. It is used only with pairs.
   Words offsets_;
   uint32_t offset_count_;
   Bytes masks_;

@@ -138,11 +138,10 @@ class ChunkRecords : public RunReducer<T> {
     const bool gathers = buffers_.update_offsets.blocks != 0;
     Words words = chunk.updates.ReinterpretCast<int32_t>();
     if (AddsPositions()) {
-      const Words held = this->held_pairs();
-      words = codec_.ToWords(held, chunk.updates, chunk.update_slots);
-      if (sizeof(T) == kWordBytes) StartCopy(held, words, chunk.update_slots);
-      Offset(held[this->input().length], UpdatePositions(), chunk.first_position,
-             chunk.update_slots);
+      const PairArea& held = this->pair_area();
+      words = codec_.ToWords(held.first(), chunk.updates, chunk.update_slots);
+      if (sizeof(T) == kWordBytes) StartCopy(held.first(), words, chunk.update_slots);
+      Offset(held.second(), UpdatePositions(), chunk.first_position, chunk.update_slots);
       return update_offsets_;
     }
     if (InPairs()) {
@@ -156,7 +155,7 @@ class ChunkRecords : public RunReducer<T> {
                   : codec_.ToWords(room, chunk.updates, chunk.update_slots);
     }
     if (!gathers) return words;
-    const Words offsets = this->input().second();
+    const Words& offsets = this->input().second();
     AscendC::Mins(offsets, update_offsets_, Signed((chunk.update_slots - 1) * kWordBytes),
                   Signed(chunk.index_slots));
     VectorBarrier();
