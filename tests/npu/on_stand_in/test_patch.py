@@ -15,7 +15,7 @@ from ascend_scatter._patch import aten
 from support.aten_calls import CALLS, STYLES, call, operands
 from support.stand_in import expect_host_waits, launch_count
 from support.tensors import assert_same
-from support.versions import needs_newer_torch
+from support.versions import IS_OLDEST_TORCH, needs_newer_torch
 
 
 def on_npu(tensors):
@@ -256,7 +256,10 @@ def test_the_kernel_in_cpp_takes_no_call_that_python_declines(case, monkeypatch)
 
     monkeypatch.setattr(aten, "serve", serve)
     tensors = on_npu([torch.zeros(3, 3, dtype=torch.int64), torch.tensor([2, 0, 1])])
-    with patch(), pytest.raises(DeclinedError):
+    expected = pytest.raises(DeclinedError)
+    if IS_OLDEST_TORCH and case == "a value past int64":
+        expected = pytest.raises(RuntimeError, match="int64_t without overflow")
+    with patch(), expected:
         LEFT_TO_TORCH[case](*tensors)
 
 
