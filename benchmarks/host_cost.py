@@ -15,8 +15,7 @@ import ascend_scatter
 from ascend_scatter import tf
 from ascend_scatter._ops.npu import available_npu
 
-ROUNDS, CALLS_PER_ROUND = 15, 40
-FIRST_TOKENS = 300
+ROUNDS, WARM_UP_CALLS, CALLS_PER_ROUND = 15, 10, 40
 
 Calls = Iterator[Callable[[], object]]
 
@@ -55,9 +54,9 @@ def small_calls() -> Iterator[Case]:
     yield Case("patched index_put_", repeated(x.index_put_, (rows,), src), "torch.ops", True)
 
 
-def changing_calls() -> Iterator[Case]:
+def changing_calls(first_tokens: int) -> Iterator[Case]:
     """The token count of a mixture of experts changes at every call."""
-    most = FIRST_TOKENS + ROUNDS * CALLS_PER_ROUND
+    most = first_tokens + ROUNDS * (WARM_UP_CALLS + CALLS_PER_ROUND)
     x, index, src = zeros(most, 16), zeros(most, 2, dtype=torch.int64), zeros(most, 16)
     rows = zeros(most, dtype=torch.int64)
 
@@ -69,24 +68,28 @@ def changing_calls() -> Iterator[Case]:
     def mask(tokens: int, value: int = 1) -> Callable[[], object]:
         return functools.partial(ascend_scatter.scatter_, x[:tokens], 1, index[:tokens], value)
 
-    for name, call, number in ("index_add_", add_rows, "alpha"), ("scatter_", mask, "scalar"):
+    for form, call, number in ("index_add_", add_rows, "alpha"), ("scatter_", mask, "scalar"):
+        name = f"{form} of {first_tokens} tokens"
         same = f"{name}, same shape"
-        yield Case(same, itertools.repeat(call(FIRST_TOKENS, 2)), same)
+        yield Case(same, itertools.repeat(call(first_tokens, 2)), same)
         yield Case(
             f"{name}, new shape",
-            (f(n, 2) for f, n in zip(itertools.repeat(call), itertools.count(FIRST_TOKENS))),
+            (f(n, 2) for f, n in zip(itertools.repeat(call), itertools.count(first_tokens))),
             same,
         )
         yield Case(
             f"{name}, new {number}",
-            map(call, itertools.repeat(FIRST_TOKENS), itertools.count(2)),
+            map(call, itertools.repeat(first_tokens), itertools.count(2)),
             same,
         )
 
 
 def microseconds_per_call(case: Case) -> float:
+    warm_up = list(itertools.islice(case.calls, WARM_UP_CALLS))
     calls = list(itertools.islice(case.calls, CALLS_PER_ROUND))
     with ascend_scatter.patch() if case.patched else contextlib.nullcontext():
+        for call in warm_up:
+            call()
         available_npu().synchronize()
         start = time.perf_counter()
         for call in calls:
@@ -96,7 +99,7 @@ def microseconds_per_call(case: Case) -> float:
 
 def main() -> None:
     """The cases take turns, so that a change in the machine's speed affects them all."""
-    cases = [*small_calls(), *changing_calls()]
+    cases = [*small_calls(), *changing_calls(300), *changing_calls(2000)]
     rounds = [[microseconds_per_call(case) for case in cases] for _ in range(ROUNDS)]
     times = {
         case.name: statistics.median(own)

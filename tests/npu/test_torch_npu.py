@@ -199,4 +199,4 @@ def test_info_names_a_missing_binding_and_another_chip(python_on_stand_in, packa
 def test_host_cost_is_reported(python_on_stand_in, package_with_binding):
     output = python_on_stand_in(package_with_binding, "benchmarks/host_cost.py")
     print(output)
-    assert output.count("us measured on the host") == 14
+    assert output.count("us measured on the host") == 20

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "op_host/core/planner/plan_cache.h"
 #include "op_host/core/planner/planner.h"
 #include "python/csrc/cpu_backend.h"
 #include "python/csrc/simulated_kernels.h"
@@ -20,6 +21,23 @@ std::map<std::string_view, Plan> Offers(const Simulator& simulator, const Call& 
   if (!problem) return plans;
   for (const Strategy& strategy : kStrategies) {
     const Offer offer = strategy.Ask(*problem, simulator.platform);
+    if (offer.plan) plans[strategy.name] = *offer.plan;
+  }
+  return plans;
+}
+
+// Each strategy's plan with the choices that it made for the call's size class, and no search.
+std::map<std::string_view, Plan> Refits(const Simulator& simulator, const Call& call,
+                                        bool aligned) {
+  std::map<std::string_view, Plan> plans;
+  const std::optional<Problem> problem = MakeProblem(call, Check(call));
+  if (!problem) return plans;
+  const Problem size_class =
+      SizeClassOf(*problem, aligned ? Rounding::kAlign : Rounding::kKeepUnaligned);
+  for (const Strategy& strategy : kStrategies) {
+    const Planner refit = strategy.Ask(size_class, simulator.platform).refit;
+    if (!refit) continue;
+    const Offer offer = strategy.Ask(*problem, simulator.platform, refit);
     if (offer.plan) plans[strategy.name] = *offer.plan;
   }
   return plans;
@@ -197,6 +215,7 @@ void Bind(py::module_& module) {
       .def_readonly("workspace_bytes", &Plan::workspace_bytes)
       .def_readonly("estimated_us", &Plan::estimated_us);
   module.def("offers", &Offers);
+  module.def("refits", &Refits);
 }
 
 }  // namespace

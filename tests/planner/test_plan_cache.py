@@ -7,9 +7,10 @@ import pytest
 import torch
 
 import ceiling
-from ascend_scatter import index_add_, scatter_, tf
+from ascend_scatter import index_add_, scatter_, simulate, tf
 from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.workloads import Workload
+from support.kernel import check
 from support.tensors import DTYPES
 
 
@@ -38,6 +39,18 @@ def test_size_classes_cost_little_estimated_time():
         losses.append(plan.estimated_us / best.estimated_us)
     assert statistics.mean(losses) < 1.01
     assert statistics.quantiles(losses, n=20)[-1] < 1.05
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_plan_of_a_size_class_computes_the_reference(seed):
+    workload = ceiling.random_workload(seed, 2**18)
+    input, indices, updates = workload.make_operands()
+    if workload.rows:
+        indices = indices.unsqueeze(1 - workload.axis).expand_as(updates)
+    options = {"include_self": workload.include_self, "bad_indices": "skip"}
+    # Ones keep a product exact.
+    updates = updates.fill_(1) if workload.reduction == "mul" else updates
+    check(simulate(), input, indices, updates, workload.axis, workload.reduction, **options)
 
 
 @pytest.mark.parametrize("dtype", [one for one in DTYPES if one != torch.bool], ids=str)

@@ -313,7 +313,8 @@ def check_offers(plans, chip, call, lanes, length, count):
     simulator = chip.simulate(None)._simulator
     offers = plans.offers(simulator, call)
     assert offers
-    for strategy, plan in offers.items():
+    refits = [one for kind in (True, False) for one in plans.refits(simulator, call, kind).items()]
+    for strategy, plan in [*offers.items(), *refits]:
         assert 0 < plan.estimated_us < math.inf
         assert 0 <= plan.workspace_bytes <= 2**32
         CHECKS.get(strategy, check_tiles)(plan)
@@ -330,6 +331,27 @@ def check_offers(plans, chip, call, lanes, length, count):
 @given(cases.chips(), calls())
 def test_every_offer_covers_the_work_once_and_fits(plans, chip, drawn):
     check_offers(plans, chip, *drawn)
+
+
+def test_a_new_shape_needs_no_search(plans):
+    """The search of `select` is as quick as a refit."""
+    simulator = cases.Chip("Ascend910B2").simulate(None)._simulator
+    refitted = {}
+    for count, index_strides, update_strides in [
+        (1111, [1, 0], [24, 1]),
+        (1111, [1, 0], [1, 1111]),
+        (11, [24, 1], [24, 1]),
+    ]:
+        for input_strides in [24, 1], [1, 3000]:
+            call = _native.Call(
+                _native.TensorInfo("float32", "cpu", [3000, 24], input_strides, 0),
+                _native.TensorInfo("int32", "cpu", [count, 24], index_strides, 0),
+                _native.TensorInfo("float32", "cpu", [count, 24], update_strides, 0),
+                OPERATOR_NAMES,
+            )
+            call.axis, call.reduction, call.bad_indices = 0, "add", SKIP_ASCENDING
+            refitted |= plans.refits(simulator, call, True)
+    assert set(refitted) == set(_native.STRATEGIES) - {"select"}
 
 
 @pytest.mark.parametrize("dtype", ["int8", "bfloat16", "int64"])

@@ -1,5 +1,6 @@
 #include "op_host/core/planner/plan_cache.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -61,31 +62,20 @@ const Value& Remembered(std::unordered_map<std::string, Value>& entries, std::st
   return entries.emplace(std::move(key), make()).first->second;
 }
 
-// To the next number that has at most three significant bits.
+// To the next number that has at most three significant bits, or one less.
 template <typename Size>
-void RoundUpSize(Size& size) {
+void RoundUpSize(Size& size, Rounding rounding) {
   Size step = 1;
   while (size / 8 >= step) step *= 2;
-  if (size <= std::numeric_limits<Size>::max() / 4) size = CheckedCast<Size>(RoundUp(size, step));
+  if (size > std::numeric_limits<Size>::max() / 4) return;
+  const bool stays_unaligned =
+      rounding == Rounding::kKeepUnaligned && size % std::min<int64_t>(step, kBlockBytes) != 0;
+  size = CheckedCast<Size>(RoundUp(size, step) - (stays_unaligned ? 1 : 0));
 }
 
-void RoundUpStrides(ScatterStrides& strides) {
-  for (int64_t* stride : {&strides.input, &strides.indices, &strides.updates}) RoundUpSize(*stride);
-}
-
-// One problem stands for all that are up to a fifth smaller. It is only planned, and never run, so
-// its strides need not describe real tensors.
-Problem SizeClassOf(Problem problem) {
-  ScatterTask& task = problem.task;
-  RoundUpSize(task.update_count);
-  if (task.split_rank == 0) RoundUpSize(task.target_length);
-  RoundUpStrides(task.axis);
-  for (uint32_t axis = 0; axis < task.lane_rank; ++axis) {
-    RoundUpSize(task.dims[axis].extent);
-    RoundUpStrides(task.dims[axis].strides);
-  }
-  problem.tuples.extents = {};
-  return problem;
+void RoundUpStrides(ScatterStrides& strides, Rounding rounding) {
+  for (int64_t* stride : {&strides.input, &strides.indices, &strides.updates})
+    RoundUpSize(*stride, rounding);
 }
 
 // No call that reads this much is short, so it needs no size class.
@@ -103,6 +93,19 @@ void SetNumbers(Tiling& tiling, ScatterNumbers numbers) {
 
 }  // namespace
 
+Problem SizeClassOf(Problem problem, Rounding rounding) {
+  ScatterTask& task = problem.task;
+  RoundUpSize(task.update_count, rounding);
+  if (task.split_rank == 0) RoundUpSize(task.target_length, rounding);
+  RoundUpStrides(task.axis, rounding);
+  for (uint32_t axis = 0; axis < task.lane_rank; ++axis) {
+    RoundUpSize(task.dims[axis].extent, rounding);
+    RoundUpStrides(task.dims[axis].strides, rounding);
+  }
+  problem.tuples.extents = {};
+  return problem;
+}
+
 std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem, const Platform& platform) {
   const ScatterNumbers numbers = std::exchange(problem.task.numbers, {});
   const std::shared_ptr<const Plan>& plan = Remembered(plans_, KeyOf(problem, platform), [&] {
@@ -117,17 +120,19 @@ std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem, const Platform& 
 
 Plan PlanCache::PlanNewShape(const Problem& problem, const Platform& platform) {
   if (!MayBeShort(problem)) return CheapestPlan(problem, platform);
-  const Problem size_class = SizeClassOf(problem);
-  const std::vector<Choice>& choices = Remembered(choices_, KeyOf(size_class, platform),
-                                                  [&] { return Choose(size_class, platform); });
-  // A choice that is too risky for the class may be safe for this smaller problem.
-  for (const Choice& choice : choices) {
-    if (choices.back().plan.estimated_us > kShortCallUs) break;
-    Offer offer = choice.strategy->Ask(problem, platform, choice.refit);
-    std::optional<Plan>& plan = offer.plan;
-    if (plan && plan->risk == Risk::kNone &&
-        plan->estimated_us <= kMostLoss * choice.plan.estimated_us)
-      return std::move(*plan);
+  for (const Rounding rounding : {Rounding::kAlign, Rounding::kKeepUnaligned}) {
+    const Problem size_class = SizeClassOf(problem, rounding);
+    const std::vector<Choice>& choices = Remembered(choices_, KeyOf(size_class, platform),
+                                                    [&] { return Choose(size_class, platform); });
+    if (choices.empty() || choices.back().plan.estimated_us > kShortCallUs) break;
+    // A choice that is too risky for the class may be safe for this smaller problem.
+    for (const Choice& choice : choices) {
+      Offer offer = choice.strategy->Ask(problem, platform, choice.refit);
+      std::optional<Plan>& plan = offer.plan;
+      if (plan && plan->risk == Risk::kNone &&
+          plan->estimated_us <= kMostLoss * choice.plan.estimated_us)
+        return std::move(*plan);
+    }
   }
   return CheapestPlan(problem, platform);
 }

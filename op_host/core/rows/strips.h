@@ -65,6 +65,14 @@ inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, bool on_sc
   return batch;
 }
 
+// With the same unit and as many strips as `batch` has for `task`.
+inline std::optional<RowBatchLayout> FitSimilarBatch(const Problem& problem,
+                                                     const ScatterTask& task,
+                                                     const RowBatchLayout& batch, int64_t room) {
+  return FitBatch(problem, batch.on_scalar_unit, StripsPerRow({task, problem.dtype, false}, batch),
+                  room);
+}
+
 // From the longest strips that fit `room` bytes, to so many that each core has one.
 inline std::vector<RowBatchLayout> BatchChoices(const Problem& problem, const Platform& platform,
                                                 bool on_scalar_unit, int64_t room) {

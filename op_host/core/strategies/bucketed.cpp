@@ -115,18 +115,20 @@ std::optional<TileShape> FitChunk(const Problem& problem, const Platform& platfo
   return std::nullopt;
 }
 
-// Adds the last launch to `plan`, and keeps that if it is the cheapest so far.
+// Adds the last launch to `plan`, and keeps that if it is the cheapest so far. Returns whether it
+// is.
 template <typename Last>
-void TryLastLaunch(Offer& offer, Problem problem, const Platform& platform, const Plan& plan,
+bool TryLastLaunch(Offer& offer, Problem problem, const Platform& platform, const Plan& plan,
                    const TileRecords& records) {
   const BucketTiles& tiles = records.tiles;
   const int64_t tile_count = int64_t{tiles.chunks.groups} * tiles.buckets.count *
                              TilesPerBucket(tiles, problem.target_length());
   const bool reduced = Last::Reduces(problem);
   if (reduced) problem.task.scaled = false;  // The first launch has done that.
+  bool kept = false;
   for (int buffers = 1; buffers <= (tile_count > platform.vector_cores ? 2 : 1); ++buffers) {
     auto shape = FitChunk<Last>(problem, platform, records, buffers);
-    if (!shape) return;
+    if (!shape) break;
     shape->tile_count = tile_count;
     const double us = plan.estimated_us + LastLaunchUs<Last>(*shape, records, platform);
     if (offer.plan && offer.plan->estimated_us <= us) continue;
@@ -139,16 +141,18 @@ void TryLastLaunch(Offer& offer, Problem problem, const Platform& platform, cons
           OneIndexUs(problem, platform, tiles.buckets.lanes, ScalarCyclesPerHit(problem));
     }
     offer.plan = std::move(whole);
+    kept = true;
   }
+  return kept;
 }
 
-// With about `tiles` tiles per group, in at least `least` buckets.
+// With about `tiles` tiles per group, in at least `least` buckets. Returns whether a plan is kept.
 template <typename Last>
-void TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
+bool TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
                 const Buckets& stripes, int64_t least, int64_t tiles) {
   const int64_t groups = problem.group_count(stripes.lanes);
   const auto buckets = DealStripes(stripes, problem.target_length(), platform, least, groups);
-  if (!buckets) return;
+  if (!buckets) return false;
   const int64_t stripe_count = StripeCount(*buckets, problem.target_length());
   const int64_t bucket_stripes = CeilDiv(stripe_count, buckets->count);
   const int64_t tile_stripes =
@@ -156,9 +160,9 @@ void TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
   // A tile is never empty, so the smallest bucket must reach its last one.
   if ((CeilDiv(bucket_stripes, tile_stripes) - 1) * tile_stripes >= stripe_count / buckets->count ||
       tile_stripes > UINT16_MAX)
-    return;
+    return false;
   const auto sort = PlanChunkSort(problem, platform, *buckets, Last::Reduces(problem));
-  if (!sort) return;
+  if (!sort) return false;
   const SortedChunks& chunks = sort->tiling.chunks;
   Plan plan = {{LaunchOf(sort->tiling, sort->dtype, CoresFor(ChunkCount(chunks), platform))},
                ChunkCount(chunks) * chunks.bytes,
@@ -168,13 +172,25 @@ void TryBuckets(Offer& offer, const Problem& problem, const Platform& platform,
        BusiestBucket(chunks, *buckets, problem.target_length(), sort->records_per_group),
        Real(chunks.per_group)}};
   if (tile_stripes != bucket_stripes) records = AddRegrouping(plan, problem, platform, *records);
-  if (records) TryLastLaunch<Last>(offer, problem, platform, plan, *records);
+  return records && TryLastLaunch<Last>(offer, problem, platform, plan, *records);
+}
+
+// `choice` is a place in the list of StripeChoices.
+template <typename Last>
+Planner RefitFor(size_t choice, int64_t least, int64_t tiles) {
+  return [=](const Problem& problem, const Platform& platform) {
+    const std::vector<Buckets> choices = StripeChoices(problem, platform);
+    Offer offer;
+    TryBuckets<Last>(offer, problem, platform, choices[std::min(choice, choices.size() - 1)], least,
+                     tiles);
+    return offer;
+  };
 }
 
 // Tries more and more tiles, until they are small. With little UB, only smaller ones may fit.
 template <typename Last>
 void TryCounts(Offer& offer, const Problem& problem, const Platform& platform,
-               const Buckets& stripes) {
+               const Buckets& stripes, size_t choice) {
   constexpr int64_t kSmallTileSlots = 2048;
   constexpr int64_t kLeastTilesToRegroup = 100;
   const int64_t groups = problem.group_count(stripes.lanes);
@@ -183,11 +199,12 @@ void TryCounts(Offer& offer, const Problem& problem, const Platform& platform,
   const int64_t small_tile = std::min(kSmallTileSlots, most_tile_slots / 16);
   for (int64_t tiles = CeilDiv(group_slots, most_tile_slots);;
        tiles = FillRounds(tiles, groups, platform) + CeilDiv(tiles, 8)) {
-    TryBuckets<Last>(offer, problem, platform, stripes, tiles, tiles);
-    if (tiles >= kLeastTilesToRegroup) {
-      const auto buckets = static_cast<int64_t>(std::sqrt(Real(tiles)));
-      TryBuckets<Last>(offer, problem, platform, stripes, buckets, tiles);
-    }
+    const auto try_buckets = [&](int64_t least) {
+      if (TryBuckets<Last>(offer, problem, platform, stripes, least, tiles))
+        offer.refit = RefitFor<Last>(choice, least, tiles);
+    };
+    try_buckets(tiles);
+    if (tiles >= kLeastTilesToRegroup) try_buckets(static_cast<int64_t>(std::sqrt(Real(tiles))));
     if (group_slots <= tiles * (offer.plan ? small_tile : small_tile / 8)) return;
   }
 }
@@ -209,8 +226,9 @@ Offer PlanBuckets(const Problem& problem, const Platform& platform) {
     return Offer::Decline(
         "it would sort every element and move the whole target, which is far too slow");
   Offer offer = Offer::Decline("the axis is too long to sort by, or it needs too much workspace");
-  for (const Buckets& stripes : StripeChoices(problem, platform))
-    TryCounts<Last>(offer, problem, platform, stripes);
+  const std::vector<Buckets> choices = StripeChoices(problem, platform);
+  for (size_t choice = 0; choice < choices.size(); ++choice)
+    TryCounts<Last>(offer, problem, platform, choices[choice], choice);
   return offer;
 }
 

@@ -220,12 +220,16 @@ RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& 
           lists * writing.gm_bytes};
 }
 
+int64_t Capacity(const RowMergeTiling& merge) {
+  return TotalBytes(merge.buffers.hits.ramp) / kWordBytes;
+}
+
 // `merge` has its longest batch and the buffers of its list.
 std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
                             const Sorting& sorting, RowMergeTiling merge, bool regroups) {
   const SortedChunks& chunks = sorting.tiling.rows.chunks;
   const Buckets& buckets = sorting.tiling.rows.buckets;
-  const double capacity = Real(TotalBytes(merge.buffers.hits.ramp) / kWordBytes);
+  const double capacity = Real(Capacity(merge));
   const double updates = Real(problem.update_count()) / chunks.per_group;
   const double all_records =
       RecordsLeft(chunks, updates, Real(problem.target_length())) * chunks.per_group;
@@ -265,27 +269,32 @@ std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
   return plan;
 }
 
+std::optional<Sorting> SortIntoBuckets(const Problem& problem, const Platform& platform,
+                                       const RowBatchLayout& batch, int64_t least_buckets) {
+  const int64_t strips = StripsPerRow(problem, batch);
+  const auto buckets = DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform,
+                                   least_buckets, RowSets(problem) * strips);
+  return buckets ? PlanSorting(problem, platform, *buckets, strips) : std::nullopt;
+}
+
 // More buckets make more segments, but fewer hits in each list. Returns whether a plan is kept.
 bool PlanBuckets(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
-                 const RowMergeTiling& merge, int64_t capacity) {
+                 const RowMergeTiling& merge) {
   const int64_t strips = RowSets(problem) * StripsPerRow(problem, merge.batch);
-  const int64_t most = 2 * problem.update_count() / capacity + 1;
+  const int64_t most = 2 * problem.update_count() / Capacity(merge) + 1;
   bool kept = false;
   for (int64_t least = 1;;) {
-    const auto buckets =
-        DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform, least, strips);
-    const auto sorting =
-        buckets ? PlanSorting(problem, platform, *buckets, StripsPerRow(problem, merge.batch))
-                : std::nullopt;
+    const auto sorting = SortIntoBuckets(problem, platform, merge.batch, least);
     if (!sorting) return kept;
     for (const bool regroups : {false, true}) {
       if (auto plan = PlanAll(problem, platform, *sorting, merge, regroups))
         kept |= KeepBetter(best, std::move(*plan), problem, platform);
     }
-    if (buckets->count < least ||
-        (buckets->count >= most && buckets->count * strips >= platform.vector_cores - strips - 1))
+    const int64_t buckets = sorting->tiling.rows.buckets.count;
+    if (buckets < least ||
+        (buckets >= most && buckets * strips >= platform.vector_cores - strips - 1))
       return kept;
-    least = buckets->count + CeilDiv(buckets->count, 4) + 1;
+    least = buckets + CeilDiv(buckets, 4) + 1;
   }
 }
 
@@ -297,9 +306,20 @@ void PlanStrips(std::optional<Plan>& best, const Problem& problem, const Platfor
   for (const RowBatchLayout& batch : BatchChoices(problem, platform, on_scalar_unit,
                                                   platform.ub_bytes - TotalBytes(merge.buffers))) {
     merge.batch = batch;
-    misses = PlanBuckets(best, problem, platform, merge, capacity) ? 0 : misses + 1;
+    misses = PlanBuckets(best, problem, platform, merge) ? 0 : misses + 1;
     if (misses >= 2 && best && best->risk == Risk::kNone) return;
   }
+}
+
+Offer Refit(const RowMergeTiling& similar, const Problem& problem, const Platform& platform) {
+  const RowMergeBuffers buffers = MergeBuffers(Capacity(similar));
+  const auto batch = FitSimilarBatch(problem, similar.task, similar.batch,
+                                     platform.ub_bytes - TotalBytes(buffers));
+  if (!batch) return {};
+  const auto sorting = SortIntoBuckets(problem, platform, *batch, similar.tiles.buckets.count);
+  if (!sorting) return {};
+  return {PlanAll(problem, platform, *sorting, {problem.task, {}, 0, *batch, buffers},
+                  similar.tiles.regrouped_offset != 0)};
 }
 
 }  // namespace
@@ -317,6 +337,10 @@ Offer PlanMergedRows(const Problem& problem, const Platform& platform) {
     for (const bool on_scalar_unit : UnitChoices(problem))
       PlanStrips(offer.plan, problem, platform, hits / kMultiple * kMultiple, on_scalar_unit);
   }
+  if (!offer.plan) return offer;
+  offer.refit = [similar = offer.plan->launches.back().tiling.row_merge](const auto&... arguments) {
+    return Refit(similar, arguments...);
+  };
   return offer;
 }
 

@@ -171,9 +171,8 @@ Offer Refit(const RowsTiling& similar, const Problem& problem, const Platform& p
   const auto indices = PlanIndexLayout(problem, kOneLane, length);
   if (!indices) return {};
   RowsTiling tiling = TilingFor(problem, *indices, length);
-  const auto batch = FitBatch(problem, similar.batch.on_scalar_unit,
-                              StripsPerRow({similar.task, problem.dtype, false}, similar.batch),
-                              platform.ub_bytes - TotalBytes(tiling.buffers));
+  const auto batch = FitSimilarBatch(problem, similar.task, similar.batch,
+                                     platform.ub_bytes - TotalBytes(tiling.buffers));
   if (!batch) return {};
   tiling.batch = *batch;
   return {PlanOwners(problem, platform, tiling, *indices, similar.owners)};

@@ -65,8 +65,10 @@ bool AddTotals(Plan& plan, Problem problem, const Platform& platform, SegmentChu
 }
 
 std::optional<Plan> PlanChunks(const Problem& problem, const Platform& platform,
-                               const RowBatchLayout& batch, int64_t length) {
-  const int64_t per_group = CeilDiv(problem.update_count(), length);
+                               const RowBatchLayout& batch, int64_t most_chunks) {
+  const int64_t count = problem.update_count();
+  const int64_t length = std::min(RoundUp(CeilDiv(count, most_chunks), kBlockWords), count);
+  const int64_t per_group = CeilDiv(count, length);
   if (RowSets(problem) > INT32_MAX / per_group) return std::nullopt;
   const SegmentChunks chunks = {ToUint32(RowSets(problem)), ToUint32(per_group), ToUint32(length),
                                 batch};
@@ -98,11 +100,19 @@ void PlanStrips(std::optional<Plan>& best, const Problem& problem, const Platfor
   const int64_t strips = RowSets(problem) * StripsPerRow(problem, batch);
   const int64_t most = FillRounds(CeilDiv(count, longest), strips, platform);
   for (int64_t chunks = CeilDiv(count, longest);; chunks = std::min(2 * chunks, most)) {
-    const int64_t length = std::min(RoundUp(CeilDiv(count, chunks), kBlockWords), count);
-    if (auto plan = PlanChunks(problem, platform, batch, length))
+    if (auto plan = PlanChunks(problem, platform, batch, chunks))
       KeepBetter(best, std::move(*plan), problem, platform);
     if (chunks == most) return;
   }
+}
+
+// As many chunks of fewer updates are no longer.
+Offer Refit(const SegmentRowsTiling& similar, const Problem& problem, const Platform& platform) {
+  const SegmentChunks& chunks = similar.chunks;
+  const auto batch = FitSimilarBatch(problem, similar.task, chunks.batch,
+                                     platform.ub_bytes - TotalBytes(ListBuffers(chunks.length)));
+  if (!batch) return {};
+  return {PlanChunks(problem, platform, *batch, chunks.per_group)};
 }
 
 }  // namespace
@@ -123,6 +133,9 @@ Offer PlanSegments(const Problem& problem, const Platform& platform) {
   const int64_t room = platform.ub_bytes - TotalBytes(ListBuffers(longest));
   for (const RowBatchLayout& batch : BatchChoices(problem, platform, false, room))
     PlanStrips(offer.plan, problem, platform, batch, longest);
+  if (!offer.plan) return offer;
+  const SegmentRowsTiling& similar = offer.plan->launches.back().tiling.segment_rows;
+  offer.refit = [similar](const auto&... arguments) { return Refit(similar, arguments...); };
   return offer;
 }
 

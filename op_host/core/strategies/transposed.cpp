@@ -95,6 +95,15 @@ struct OperandCopy {
 
 using CopyPlan = std::vector<OperandCopy>;
 
+// What a refit keeps of the plan for a size class. A search starts with none of it.
+struct Choices {
+  CopyPlan copies;
+  const Strategy* strategy = nullptr;
+  Planner refit = nullptr;
+};
+
+Offer PlanWith(const Choices& similar, const Problem& problem, const Platform& platform);
+
 ScatterLaunch Between(ScatterLaunch launch, const ScatterPlace& source,
                       const ScatterPlace& result) {
   launch.places.updates = source;
@@ -123,13 +132,19 @@ Plan Surround(Plan plan, const CopyPlan& copies) {
 }
 
 // Returns false if a copy does not fit UB.
-bool AddCopy(CopyPlan& copies, ScatterPlace ScatterPlaces::* place,
+bool AddCopy(CopyPlan& copies, const CopyPlan& similar, ScatterPlace ScatterPlaces::* place,
              const std::vector<OperandAxis>& axes, DType dtype, const Platform& platform) {
   int64_t bytes = InfoOf(dtype).bytes;
   for (const OperandAxis& axis : axes) bytes *= axis.extent;
   const bool written = place != &ScatterPlaces::updates;
-  const auto in = PlanCopy(axes, dtype, Direction::kToCopy, platform);
-  const auto out = written ? PlanCopy(axes, dtype, Direction::kFromCopy, platform) : std::nullopt;
+  std::optional<CopyLaunch> in;
+  std::optional<CopyLaunch> out;
+  if (copies.size() < similar.size()) {
+    in = similar[copies.size()].in;
+    out = similar[copies.size()].out;
+  }
+  in = PlanCopy(axes, dtype, Direction::kToCopy, platform, in);
+  out = written ? PlanCopy(axes, dtype, Direction::kFromCopy, platform, out) : std::nullopt;
   if (!in || (written && !out)) return false;
   copies.push_back({place, bytes, *in, out});
   return true;
@@ -138,23 +153,30 @@ bool AddCopy(CopyPlan& copies, ScatterPlace ScatterPlaces::* place,
 constexpr std::string_view kTooLarge = "its copies would need too much workspace";
 
 // `packed` has contiguous rows, so this strategy declines it.
-Offer BestAround(const Problem& problem, const Problem& packed, const CopyPlan& copies,
-                 const Platform& platform) {
+Offer BestAround(const Choices& similar, const Problem& problem, const Problem& packed,
+                 const CopyPlan& copies, const Platform& platform) {
+  const auto same_operand = [](const auto& a, const auto& b) { return a.place == b.place; };
+  const bool refits = std::equal(copies.begin(), copies.end(), similar.copies.begin(),
+                                 similar.copies.end(), same_operand);
   Offer best = Offer::Decline(kTooLarge);
   for (const Strategy& strategy : kStrategies) {
-    Offer offer = strategy.Ask(packed, platform);
+    if (refits && &strategy != similar.strategy) continue;
+    Offer offer = strategy.Ask(packed, platform, refits ? similar.refit : nullptr);
     if (!offer.plan) continue;
     Plan plan = Surround(std::move(*offer.plan), copies);
     plan.risk = RiskOf(plan, problem, platform);
-    if (plan.workspace_bytes <= kMostWorkspaceBytes && (!best.plan || IsBetter(plan, *best.plan)))
-      best.plan = std::move(plan);
+    if (plan.workspace_bytes > kMostWorkspaceBytes || (best.plan && !IsBetter(plan, *best.plan)))
+      continue;
+    best.plan = std::move(plan);
+    if (refits) break;
+    best.refit = [choices = Choices{copies, &strategy, offer.refit}](const auto&... arguments) {
+      return PlanWith(choices, arguments...);
+    };
   }
   return best;
 }
 
-}  // namespace
-
-Offer PlanTransposed(const Problem& problem, const Platform& platform) {
+Offer PlanWith(const Choices& similar, const Problem& problem, const Platform& platform) {
   Problem packed = problem;
   ScatterTask& task = packed.task;
   if (std::none_of(task.dims, task.dims + task.lane_rank, SharesIndices))
@@ -165,23 +187,32 @@ Offer PlanTransposed(const Problem& problem, const Platform& platform) {
            kMostWorkspaceBytes;
   };
   CopyPlan copies;
+  const auto add_copy = [&](ScatterPlace ScatterPlaces::* place,
+                            const std::vector<OperandAxis>& axes, DType dtype) {
+    return AddCopy(copies, similar.copies, place, axes, dtype, platform);
+  };
   if (!TargetHasRows(problem)) {
     if (!fits(task.target_length)) return Offer::Decline(kTooLarge);
     const std::vector<OperandAxis> axes = RepackTarget(task);
-    if (!AddCopy(copies, &ScatterPlaces::input, axes, problem.dtype, platform) ||
-        (task.finds_positions &&
-         !AddCopy(copies, &ScatterPlaces::positions, axes, DType::kInt32, platform)))
+    if (!add_copy(&ScatterPlaces::input, axes, problem.dtype) ||
+        (task.finds_positions && !add_copy(&ScatterPlaces::positions, axes, DType::kInt32)))
       return Offer::Decline(kDoesNotFitUb);
   }
   if (!UpdatesHaveRows(task)) {
     if (!fits(task.update_count)) return Offer::Decline(kTooLarge);
     const std::vector<OperandAxis> axes =
         Repack(task, &ScatterStrides::updates, {{task.update_count, task.axis.updates}});
-    if (!AddCopy(copies, &ScatterPlaces::updates, axes, problem.dtype, platform))
+    if (!add_copy(&ScatterPlaces::updates, axes, problem.dtype))
       return Offer::Decline(kDoesNotFitUb);
   }
   if (copies.empty()) return Offer::Decline("its rows are contiguous");
-  return BestAround(problem, WithMergedLanes(packed), copies, platform);
+  return BestAround(similar, problem, WithMergedLanes(packed), copies, platform);
+}
+
+}  // namespace
+
+Offer PlanTransposed(const Problem& problem, const Platform& platform) {
+  return PlanWith({}, problem, platform);
 }
 
 }  // namespace ascend_scatter

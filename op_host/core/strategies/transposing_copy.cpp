@@ -105,7 +105,8 @@ uint32_t PieceOf(int64_t extent, int64_t most, int64_t block) {
 }  // namespace
 
 std::optional<CopyLaunch> PlanCopy(const std::vector<OperandAxis>& axes, DType dtype,
-                                   Direction direction, const Platform& platform) {
+                                   Direction direction, const Platform& platform,
+                                   const std::optional<CopyLaunch>& similar) {
   TransposeTiling tiling{};
   for (TransposeAxis axis : AxesToCopy(axes)) {
     if (direction == Direction::kFromCopy) std::swap(axis.source_stride, axis.result_stride);
@@ -114,6 +115,12 @@ std::optional<CopyLaunch> PlanCopy(const std::vector<OperandAxis>& axes, DType d
   const int64_t block = kBlockBytes / InfoOf(dtype).bytes;
   TransposeAxis& lanes = tiling.axes[0];
   TransposeAxis& positions = tiling.axes[1];
+  if (similar) {
+    lanes.piece = PieceOf(lanes.extent, similar->launch.tiling.transpose.axes[0].piece, block);
+    positions.piece =
+        PieceOf(positions.extent, similar->launch.tiling.transpose.axes[1].piece, block);
+    return PlanPieces(tiling, IntegerOfSameWidth(dtype), platform);
+  }
   std::optional<CopyLaunch> best;
   // Smaller pieces spread a small operand over more cores.
   for (int64_t elements = kMostUnits; elements >= kLeastPieceElements;

@@ -23,8 +23,10 @@ struct CopyLaunch {
 };
 
 // The copy has no gaps, and its axes are in the order of `axes`, innermost first. Nothing if no
-// piece fits UB.
+// piece fits UB. With a `similar` launch there is no search: the pieces are at most as large as
+// its.
 std::optional<CopyLaunch> PlanCopy(const std::vector<OperandAxis>& axes, DType dtype,
-                                   Direction direction, const Platform& platform);
+                                   Direction direction, const Platform& platform,
+                                   const std::optional<CopyLaunch>& similar);
 
 }  // namespace ascend_scatter
