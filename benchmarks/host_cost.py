@@ -55,8 +55,12 @@ def small_calls() -> Iterator[Case]:
 
 
 def changing_calls(first_tokens: int) -> Iterator[Case]:
-    """The token count of a mixture of experts changes at every call."""
-    most = first_tokens + ROUNDS * (WARM_UP_CALLS + CALLS_PER_ROUND)
+    """The token count of a mixture of experts changes at every call. A larger count may need more
+    launches, so the other cases repeat the count from the middle of each round."""
+    per_round = WARM_UP_CALLS + CALLS_PER_ROUND
+    most = first_tokens + ROUNDS * per_round
+    changing = range(first_tokens, most)
+    steady = [count for count in changing[per_round // 2 :: per_round] for _ in range(per_round)]
     x, index, src = zeros(most, 16), zeros(most, 2, dtype=torch.int64), zeros(most, 16)
     rows = zeros(most, dtype=torch.int64)
 
@@ -71,23 +75,16 @@ def changing_calls(first_tokens: int) -> Iterator[Case]:
     for form, call, number in ("index_add_", add_rows, "alpha"), ("scatter_", mask, "scalar"):
         name = f"{form} of {first_tokens} tokens"
         same = f"{name}, same shape"
-        yield Case(same, itertools.repeat(call(first_tokens, 2)), same)
-        yield Case(
-            f"{name}, new shape",
-            (f(n, 2) for f, n in zip(itertools.repeat(call), itertools.count(first_tokens))),
-            same,
-        )
-        yield Case(
-            f"{name}, new {number}",
-            map(call, itertools.repeat(first_tokens), itertools.count(2)),
-            same,
-        )
+        yield Case(same, map(call, steady, itertools.repeat(2)), same)
+        yield Case(f"{name}, new shape", map(call, changing, itertools.repeat(2)), same)
+        yield Case(f"{name}, new {number}", map(call, steady, itertools.count(2)), same)
 
 
 def microseconds_per_call(case: Case) -> float:
     warm_up = list(itertools.islice(case.calls, WARM_UP_CALLS))
     calls = list(itertools.islice(case.calls, CALLS_PER_ROUND))
     with ascend_scatter.patch() if case.patched else contextlib.nullcontext():
+        available_npu().synchronize()
         for call in warm_up:
             call()
         available_npu().synchronize()
