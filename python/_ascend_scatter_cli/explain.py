@@ -2,7 +2,7 @@
 
 import json
 import math
-import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,8 +15,10 @@ from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.routes import route_of
 from ascend_scatter._tools.workloads import STATED_US, WORKLOADS, Operands, Workload
 
-# With more updates, the simulator would run for several minutes or longer.
+# With more, the simulator would run for several minutes or longer. An index costs it more than an
+# update, because the updates of a row move together.
 _MOST_UPDATES = 2**30
+_MOST_INDICES = 2**28
 
 
 def _total_us(launches: list[_native.LaunchRecord]) -> float:
@@ -89,23 +91,38 @@ def _bytes_needed(workload: Workload, operands: Operands) -> int:
     return updates.numel() + indices.nbytes + max(drawing, input.nbytes + updates.nbytes)
 
 
+def _available_bytes() -> int:
+    kibibytes = re.findall(r"MemAvailable:\s+(\d+)", Path("/proc/meminfo").read_text())
+    return int(kibibytes[0]) * 1024
+
+
+def _require_writable(path: Path) -> None:
+    """Leaves no new file, because the call may still be refused."""
+    is_new = not path.exists()
+    path.open("a").close()
+    if is_new:
+        path.resolve().unlink()
+
+
 def _refuse_if_too_large(workload: Workload, operands: Operands) -> None:
     """Decides from shapes alone, since making the operands can itself take minutes."""
     count, length = workload.updates[workload.axis], workload.input[workload.axis]
     if workload.distribution == "distinct" and count > length:
         raise ValueError(f"{count} indices cannot be distinct on an axis of {length}")
-    updates = math.prod(workload.updates)
-    if updates > _MOST_UPDATES:
-        raise ValueError(
-            f"this call has {updates} updates, but explain simulates at most {_MOST_UPDATES}; "
-            "give a smaller --indices"
-        )
-    needed = _bytes_needed(workload, operands)
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    for number, noun, most in (
+        (math.prod(workload.updates), "updates", _MOST_UPDATES),
+        (math.prod(workload.indices), "indices", _MOST_INDICES),
+    ):
+        if number > most:
+            raise ValueError(
+                f"this call has {number} {noun}, but explain simulates at most {most}; "
+                "give a smaller --indices"
+            )
+    needed, memory = _bytes_needed(workload, operands), _available_bytes()
     if needed > memory:
         raise ValueError(
             f"the operands do not fit this machine's memory: they need {needed / 1e9:.1f} GB, "
-            f"and it has {memory / 1e9:.1f} GB"
+            f"and {memory / 1e9:.1f} GB are available"
         )
 
 
@@ -138,7 +155,7 @@ def explain(workload: Workload, strategy: str | None, trace: Path | None) -> Non
     if chosen.estimated_us is None:
         raise ValueError(f"strategy {chosen.strategy!r} cannot serve this call: {chosen.text}")
     if trace is not None:
-        trace.open("a").close()  # A path that cannot be written is refused before the long run.
+        _require_writable(trace)  # Before the long run.
     print(f"Plan for {workload.chip}: {chosen.text}")
     print(f"The planner's estimate, for even indices: {chosen.estimated_us:.2f} us modelled")
     _print_huaweis_time(workload, shapes_only, chosen.estimated_us)

@@ -64,6 +64,7 @@ def test_the_trace_adds_up_to_the_busy_times(capsys, tmp_path):
         ("explain --input 4 --indices 4 --chip \udcff", "is not a name"),
         ("explain --input 4 --indices 4 --strategy \udcff", "is not a name"),
         ("explain --input 4 --indices 2000000000", "2000000000 updates, but .* at most"),
+        ("explain --input 100 --indices 1000000000", "1000000000 indices, but .* at most"),
         ("explain --input 4x100000 --indices 100000 --rows --axis 0", "updates, but .* at most"),
         ("explain --input 4 --indices 4000000000", r"shorter than 2\^31"),
         ("explain --input 4 --indices 4 --trace /no/such/folder/trace", "No such file"),
@@ -76,6 +77,16 @@ def test_bad_arguments_exit_with_the_cause(capsys, monkeypatch, command, message
     with pytest.raises(SystemExit, match="2"):
         main(command.split())
     assert re.search(message, capsys.readouterr().err)
+
+
+def test_a_refused_call_leaves_no_trace_and_keeps_an_old_one(tmp_path):
+    new, old = tmp_path / "new.json", tmp_path / "old.json"
+    old.write_text("kept")
+    for path in (new, old):
+        with pytest.raises(SystemExit, match="2"):
+            main(["explain", "--input", "4", "--indices", "2000000000", "--trace", str(path)])
+    assert list(tmp_path.iterdir()) == [old]
+    assert old.read_text() == "kept"
 
 
 def test_an_empty_call(capsys):
