@@ -4,7 +4,7 @@ import torch
 
 from ._forms.front_end import make_call, require_dense, run
 from ._ops import operators
-from ._ops.call import Number
+from ._ops.call import Number, require_public_policy
 
 
 def scatter_elements_v2(
@@ -40,6 +40,7 @@ def scatter_elements_v2(
         >>> ascend_scatter.scatter_elements_v2(torch.zeros(3), indices, updates, 0, "max")
         tensor([4., 0., 5.])
     """
+    require_public_policy(bad_indices)
     call = make_call(
         input, indices, updates, axis, reduction, bad_indices, include_self=include_self
     )

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from ._forms.advanced_indices import first_bad_index, indexed_view, integer_indices, put_call
+from ._forms.advanced_indices import first_bad_index, indexed_view, translate_put
 from ._forms.arguments import require_tensor
+from ._forms.autocast import promote
 from ._forms.front_end import is_costly_to_copy, run
 from ._ops.call import Number, check
 from ._ops.tracing.functionalize import copy_for_tracing
@@ -77,13 +78,16 @@ def _put(
     copy: bool,
 ) -> Tensor:
     require_tensor(input, "input")
-    by_axis = integer_indices(input, indices)
-    call = put_call(input, by_axis, values, accumulate, bad_indices)
+    if copy:
+        input, values = promote(
+            input, values, lambda x, v: translate_put(x, indices, v, accumulate, bad_indices)[0]
+        )
+    call, by_axis = translate_put(input, indices, values, accumulate, bad_indices)
     if copy:
         if is_costly_to_copy(input):
             check(call)
         input = copy_for_tracing(input)
-        call = call.on(indexed_view(input, by_axis), call.indices)
+        call = call.on(indexed_view(input, [one.axis for one in by_axis]), call.indices)
     try:
         run(call)
     except IndexError as error:

@@ -2,8 +2,9 @@
 
 from torch import Tensor
 
-from ._forms.front_end import make_call, run, run_on_copy
-from ._forms.torch_arguments import SRC_LABELS, reduce_call, row_call, row_reduce_call, scatter_call
+from ._forms.autocast import promoted
+from ._forms.front_end import run, run_on_copy
+from ._forms.torch_arguments import add_call, reduce_call, row_call, row_reduce_call, scatter_call
 from ._ops.call import Number
 
 
@@ -91,7 +92,7 @@ def scatter_add_(
         >>> ascend_scatter.scatter_add_(x, 0, torch.tensor([2, 0, 2]), torch.ones(3))
         tensor([1., 0., 2.])
     """
-    return run(make_call(input, index, src, dim, "add", bad_indices, SRC_LABELS))
+    return run(add_call(input, dim, index, src, bad_indices))
 
 
 def scatter_add(
@@ -114,7 +115,7 @@ def scatter_add(
         >>> ascend_scatter.scatter_add(x, 0, torch.tensor([2, 0, 2]), torch.ones(3))
         tensor([1., 0., 2.])
     """
-    return run_on_copy(make_call(input, index, src, dim, "add", bad_indices, SRC_LABELS))
+    return run_on_copy(promoted(add_call(input, dim, index, src, bad_indices)))
 
 
 def scatter_reduce_(
@@ -288,7 +289,7 @@ def index_copy(
         tensor([[0., 0.],
                 [1., 1.]])
     """
-    return run_on_copy(row_call(input, dim, index, source, "none", bad_indices))
+    return run_on_copy(promoted(row_call(input, dim, index, source, "none", bad_indices)))
 
 
 def index_reduce_(

@@ -93,6 +93,26 @@ def test_wrap_takes_each_coordinate_on_its_own_axis():
     assert torch.autograd.grad(result, updates, torch.arange(6.0).view(2, 3))[0].tolist() == [3, 2]
 
 
+@pytest.mark.parametrize("policy", ["_skip_ascending", "_wrap_or_skip", "_wrap_or_raise"])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_private_policy_is_refused(form, policy):
+    for device, requires_grad in [("cpu", False), ("cpu", True), ("meta", False)]:
+        x, u = torch.zeros(4, 2, device=device), torch.ones(3, 2, device=device)
+        with pytest.raises(ValueError, match=f"is '{policy}', but .*: auto, raise, skip, wrap$"):
+            FORMS[form](x, INDEX.to(device), u.requires_grad_(requires_grad), bad_indices=policy)
+
+
+def test_a_private_policy_is_refused_with_a_number_and_by_patch():
+    for call in [
+        lambda **options: ours.scatter_elements_v2(torch.zeros(4), INDEX, 1, **options),
+        lambda **options: tf.scatter_add(torch.zeros(4), [3, 0], 1, **options),
+        lambda **options: tf.scatter_nd_add(torch.zeros(4), [[3]], [1], **options),
+        lambda **options: ours.patch(["cpu"], **options).undo(),
+    ]:
+        with pytest.raises(ValueError, match="bad_indices is '_skip_ascending'"):
+            call(bad_indices="_skip_ascending")
+
+
 def quantized(values):
     return torch.quantize_per_tensor(values.float(), 1.0, 0, torch.qint8)
 

@@ -146,6 +146,27 @@ def test_tuples_with_no_coordinates(mesh):
     assert exchanges == 0 or IS_OLDEST_TORCH
 
 
+MASK = torch.tensor([[True, False, True], [False, False, False], [False, True, True]])
+
+
+@pytest.mark.parametrize("target", [R, Shard(0), Shard(2)], ids=str)
+@pytest.mark.parametrize("placement", [R, Shard(0)], ids=str)
+@pytest.mark.parametrize(
+    ("function", "index", "values_shape"),
+    [
+        (lambda x, i, u: ours.index_put_(x, [i], u, True), torch.tensor([2, -1, 0]), (3, 3, 5)),
+        (lambda x, i, u: ours.index_put(x, [i, None, i], u), torch.tensor([2, 0]), (2, 3)),
+        (lambda x, i, u: ours.index_put(x, [i], u), MASK, (4, 5)),
+        (lambda x, i, u: ours.index_put_(x, [None, i], u, True), MASK[0], (5,)),
+        (lambda x, i, u: ours.index_put(x, [i], u), MASK[1], (5,)),
+    ],
+    ids=["positions", "two axes", "a mask", "a mask of one axis", "an empty mask"],
+)
+def test_index_put(mesh, function, index, values_shape, placement, target):
+    tensors = torch.randn(3, 3, 5), index, torch.randn(values_shape)
+    check(mesh, function, tensors, [target, placement, R])
+
+
 def test_wrapped_indices_into_a_long_axis(mesh):
     def peak(x, i, u):
         return ours.scatter_reduce(x, 1, i, u, "amax", bad_indices="wrap")

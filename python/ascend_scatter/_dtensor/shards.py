@@ -29,6 +29,14 @@ def join(
     return DTensor.from_local(part.contiguous(), mesh, placements, shape=shape, stride=strides)
 
 
+def true_positions(mask: Tensor) -> list[DTensor]:
+    """DTensor has no rule for `nonzero`. Every rank needs all of a call's row indices anyway."""
+    mesh = cast(DTensor, mask).device_mesh
+    everywhere = [Replicate()] * mesh.ndim
+    vectors = local_part(mask, everywhere).nonzero().unbind(1)
+    return [DTensor.from_local(one, mesh, everywhere) for one in vectors]
+
+
 def _sharded_axis(placement: Placement) -> int | None:
     return placement.dim if isinstance(placement, Shard) else None
 

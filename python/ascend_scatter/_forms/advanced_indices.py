@@ -7,10 +7,19 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ascend_scatter._ops.call import WRAPPING, Call, Labels, Number, dtype_name
+from ascend_scatter._ops.call import (
+    WRAPPING,
+    Call,
+    Labels,
+    Number,
+    check,
+    dtype_name,
+    require_public_policy,
+)
+from ascend_scatter._ops.subclasses import true_positions
 
-from .arguments import broadcasts_to, require_option, require_tensor
-from .front_end import check_indices, make_call
+from .arguments import broadcasts_to, require_tensor
+from .front_end import check_indices, is_costly_size, is_costly_to_copy, make_call
 
 _LABELS = Labels("input", "dim", "indices", "values")
 _MASK_DTYPES = (torch.bool, torch.uint8)
@@ -22,8 +31,16 @@ class AxisIndex(NamedTuple):
     positions: Tensor
 
 
-def integer_indices(input: Tensor, indices: Sequence[Tensor | None]) -> list[AxisIndex]:
-    """One for each indexed axis. A mask covers as many axes as it has, and waits for its device."""
+def _is_mask(index: Tensor) -> bool:
+    return index.dtype in _MASK_DTYPES
+
+
+def _axes_covered(index: Tensor) -> int:
+    return index.dim() if _is_mask(index) else 1
+
+
+def _given_indices(input: Tensor, indices: Sequence[Tensor | None]) -> list[AxisIndex]:
+    """One for each tensor. A mask is still whole here, and has the first axis that it covers."""
     if not isinstance(indices, (list, tuple)):
         raise TypeError(
             f"indices must be a tuple of tensors and None, not {type(indices).__name__}"
@@ -34,14 +51,13 @@ def integer_indices(input: Tensor, indices: Sequence[Tensor | None]) -> list[Axi
         name = f"indices[{place}]"
         if index is not None:
             _require_index(index, name, input)
-        covered = index.dim() if index is not None and index.dtype in _MASK_DTYPES else 1
+        covered = 1 if index is None else _axes_covered(index)
         if axis + covered > input.dim():
             raise IndexError(f"{name} is past the last axis of input, of shape {list(input.shape)}")
         if index is not None:
-            vectors = _unmasked(index, name, input.shape[axis : axis + covered])
-            found += [
-                AxisIndex(axis + n, name, one.to(input.device)) for n, one in enumerate(vectors)
-            ]
+            if _is_mask(index):
+                _require_mask(index, name, input.shape[axis : axis + covered])
+            found.append(AxisIndex(axis, name, index))
         axis += covered
     if not found:
         raise ValueError(f"indices is {indices!r}, but must hold at least one tensor")
@@ -58,15 +74,21 @@ def _require_index(index: Tensor, name: str, input: Tensor) -> None:
         raise ValueError(f"{name} is on device {index.device}, but input is on {input.device}")
 
 
-def _unmasked(index: Tensor, name: str, extents: torch.Size) -> Sequence[Tensor]:
-    if index.dtype not in _MASK_DTYPES:
-        return [index]
+def _require_mask(index: Tensor, name: str, extents: torch.Size) -> None:
     if index.shape != extents or index.dim() == 0:
         raise ValueError(
             f"{name} is a mask of shape {list(index.shape)}, but must have the extents of one or "
             f"more axes of input, here {list(extents)}"
         )
-    return index.nonzero().unbind(1)
+
+
+def _without_masks(given: list[AxisIndex]) -> list[AxisIndex]:
+    """One for each indexed axis. A mask waits for its device."""
+    found: list[AxisIndex] = []
+    for axis, name, index in given:
+        vectors = true_positions(index) if _is_mask(index) else [index]
+        found += [AxisIndex(axis + n, name, one) for n, one in enumerate(vectors)]
+    return found
 
 
 def _common_shape(indices: list[AxisIndex]) -> list[int]:
@@ -78,12 +100,18 @@ def _common_shape(indices: list[AxisIndex]) -> list[int]:
         raise ValueError(f"indices has shapes {listed}, which do not broadcast together") from None
 
 
+def _require_countable(common: list[int]) -> None:
+    if math.prod(common) >= 2**31:
+        raise ValueError(
+            f"indices broadcasts to shape {common}, but must have fewer than 2^31 positions"
+        )
+
+
 def _as_updates(
     values: Tensor, input: Tensor, before: list[int], common: list[int], after: list[int]
 ) -> Tensor | Number:
     """Gives `values` one axis in place of the `common` ones. What it repeats along the other axes
     is never copied."""
-    require_tensor(values, "values")
     shape = before + common + after
     if not broadcasts_to(values.shape, shape):
         raise ValueError(
@@ -105,37 +133,70 @@ def _as_updates(
     return merged.expand(before + count + after)
 
 
-def put_call(
+def _check_before_copies(
+    input: Tensor, axes: list[int], values: Tensor | Number, reduction: str, policy: str
+) -> None:
+    """The host core's check of the same call with no positions."""
+    target, depth = input.movedim(axes, list(range(len(axes)))), len(axes)
+    tuples = torch.empty(0, depth, dtype=torch.int32, device=input.device)
+    if isinstance(values, Tensor):
+        device = input.device if values.dim() == 0 and values.is_cpu else values.device
+        values = torch.empty(0, *target.shape[depth:], dtype=values.dtype, device=device)
+    check(make_call(target, tuples, values, 0, reduction, policy, _LABELS, row_axes=-depth))
+
+
+def _may_copy_much(values: Tensor | Number, common: list[int], depth: int, row: int) -> bool:
+    """Each position gets `depth` coordinates. If the positions have several axes, merging those
+    may also copy up to a whole row of `values` for each."""
+    copies_values = isinstance(values, Tensor) and len(common) > 1
+    return is_costly_size(math.prod(common) * max(depth, row if copies_values else 0))
+
+
+def translate_put(
     input: Tensor,
-    indices: list[AxisIndex],
+    indices: Sequence[Tensor | None],
     values: Tensor | Number,
     accumulate: bool,
     bad_indices: str,
-) -> Call:
-    """The call's target is `indexed_view(input, indices)`."""
-    require_option(bad_indices, "bad_indices")
+) -> tuple[Call, list[AxisIndex]]:
+    """The call, whose target is an `indexed_view` of `input`, and the index of each axis."""
+    require_public_policy(bad_indices)
     if not isinstance(accumulate, bool):
         raise ValueError(f"accumulate must be True or False, not {accumulate!r}")
-    axes, common = [one.axis for one in indices], _common_shape(indices)
+    if isinstance(values, Tensor):
+        require_tensor(values, "values")
+    reduction, policy = "add" if accumulate else "none", WRAPPING[bad_indices]
+    given = _given_indices(input, indices)
+    axes = [one.axis + n for one in given for n in range(_axes_covered(one.positions))]
+    if any(_is_mask(one.positions) and is_costly_to_copy(one.positions) for one in given):
+        _check_before_copies(input, axes, values, reduction, policy)
+    by_axis = _without_masks(given)
+    common = _common_shape(by_axis)
     others = [size for axis, size in enumerate(input.shape) if axis not in axes]
     # torch's rule: if the indexed axes are not neighbours, the shape of the indices comes first.
     first = axes[0] if axes[-1] - axes[0] < len(axes) else 0
+    if not torch.compiler.is_compiling() and _may_copy_much(
+        values, common, len(axes), math.prod(others)
+    ):
+        _require_countable(common)
+        _check_before_copies(input, axes, values, reduction, policy)
     if isinstance(values, Tensor):
         values = _as_updates(values, input, others[:first], common, others[first:])
+    positions = [one.positions.to(input.device) for one in by_axis]
     if len(axes) == 1:
-        rows, axis, row_axes = indices[0].positions.reshape(-1), first, 1
+        rows, axis, row_axes = positions[0].reshape(-1), first, 1
     else:
-        tuples = torch.stack([one.positions.expand(common) for one in indices], -1)
+        tuples = torch.stack([one.expand(common) for one in positions], -1)
         rows, axis, row_axes = tuples.reshape(math.prod(common), len(axes)), 0, -len(axes)
         values = values.movedim(first, 0) if isinstance(values, Tensor) else values
-    reduction, policy = "add" if accumulate else "none", WRAPPING.get(bad_indices, bad_indices)
-    target = indexed_view(input, indices)
-    return make_call(target, rows, values, axis, reduction, policy, _LABELS, row_axes=row_axes)
+    target = indexed_view(input, axes)
+    call = make_call(target, rows, values, axis, reduction, policy, _LABELS, row_axes=row_axes)
+    return call, by_axis
 
 
-def indexed_view(input: Tensor, indices: list[AxisIndex]) -> Tensor:
+def indexed_view(input: Tensor, axes: list[int]) -> Tensor:
     """Tuples of coordinates address the first axes."""
-    axes, leading = [one.axis for one in indices], list(range(len(indices)))
+    leading = list(range(len(axes)))
     return input if len(axes) == 1 or axes == leading else input.movedim(axes, leading)
 
 

@@ -42,8 +42,9 @@ def to_tensor(
         require_tensor(values, f"an entry of {name}")
         return values.to(device)
     if isinstance(values, np.ndarray):
-        convert = _from_traced_array if torch.compiler.is_compiling() else _from_array
-        return convert(values, name, dtype).to(device)
+        if torch.compiler.is_compiling():
+            return _from_traced_array(values, name, dtype).to(device)
+        return _from_array(_without_repeats(values), name, dtype).to(device).expand(values.shape)
     if hasattr(values, "tolist"):  # A NumPy scalar, or another library's array.
         values = values.tolist()
     leaves = leaves_of(values)
@@ -84,6 +85,13 @@ def _are_alike_arrays(items: Any) -> bool:
         type(item) is np.ndarray and (item.dtype, item.shape) == (items[0].dtype, items[0].shape)
         for item in items
     )
+
+
+def _without_repeats(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    """Cuts each broadcast axis to length 1, since a conversion would allocate its full length."""
+    if 0 not in array.strides or np.ma.is_masked(array):
+        return array
+    return array[tuple(slice(None if stride else 1) for stride in array.strides)]
 
 
 def _is_real(array: np.ndarray[Any, Any]) -> bool:

@@ -30,7 +30,10 @@ def make_call(
     row_axes: int = 0,
     alpha: Number = 1,
 ) -> Call:
-    """Raises if an argument has the wrong Python type. `Call` explains the arguments."""
+    """Raises if an argument has the wrong Python type. `Call` explains the arguments.
+
+    `bad_indices` may be private here, so a form first gives a user's to `require_public_policy`.
+    """
     if (  # The usual call needs no conversion. `require_dense` finds a tensor that is not dense.
         type(input) is type(indices) is type(updates) is torch.Tensor
         and type(axis) is type(alpha) is int

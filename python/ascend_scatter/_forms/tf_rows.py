@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape
+from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape, require_public_policy
 from ascend_scatter._ops.operators import flatten_coordinates
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
-from .arguments import require_option, require_tensor
+from .arguments import require_tensor
 from .conversion import leaves_of
 from .front_end import is_costly_size, is_costly_to_copy, make_call, run, run_on_copy
 from .tf_arguments import (
@@ -46,6 +46,7 @@ def scatter_rows(
 ) -> Tensor:
     """Each entry of `indices` names one row of `ref`."""
     _require_target(ref, "ref", operation)
+    require_public_policy(bad_indices)
     reduction, alpha = operation
     rows = as_indices(indices, ref.device)
     if not isinstance(updates, (bool, int, float)):
@@ -65,7 +66,6 @@ def _one_per_index(
     if updates.dim() == 0:
         return updates.expand(rows.numel(), *ref.shape[1:])
     if is_costly_to_copy(updates):
-        require_option(bad_indices, "bad_indices")
         require_one_row_per_index(updates, rows.shape, ref.shape[1:])
         merged = describe_shape(updates, (rows.numel(), *ref.shape[1:]))
         _check_rows(describe_shape(ref), describe_shape(rows), merged, reduction, bad_indices, _REF)
@@ -93,6 +93,7 @@ def scatter_tuples(
     """Each tuple on the last axis of `indices` names one row of `target`, or of a copy of it."""
     labels = _TENSOR if copy else _REF
     _require_target(target, labels.input, operation)
+    require_public_policy(bad_indices)
     if depth := _depth_of_list(target, indices, updates):
         reduction, alpha = operation
         call = make_call(
@@ -107,10 +108,11 @@ def scatter_tuples(
             alpha=alpha,
         )
         return run_on_copy(call) if copy else run(call)
-    require_option(bad_indices, "bad_indices")
     updates = as_updates(updates, target.dtype, target.device)
     tuples = as_tuples(as_indices(indices, target.device), target.shape, labels.input, updates)
-    copied = (target, tuples, updates) if copy else (tuples, updates)
+    # A tuple with no coordinates has no elements, but it becomes a row number all the same.
+    sized = tuples if tuples.shape[-1] else tuples.new_empty(()).expand(tuples.shape[:-1])
+    copied = (target, sized, updates) if copy else (sized, updates)
     if any(is_costly_to_copy(operand) for operand in copied):
         _check_tuples(
             target, target.shape, tuples, updates, operation.reduction, bad_indices, labels
@@ -122,7 +124,7 @@ def scatter_tuples(
 
 def add_tuples_to_zeros(indices: Any, updates: Any, shape: Any, bad_indices: str) -> Tensor:
     """Every check comes before a large output is allocated, including that of each coordinate."""
-    require_option(bad_indices, "bad_indices")
+    require_public_policy(bad_indices)
     sizes = as_shape(shape)
     devices = [one.device for one in leaves_of(indices) if isinstance(one, Tensor)]
     updates = as_updates(updates, None, devices[0] if devices else None)

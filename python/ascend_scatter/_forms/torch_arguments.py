@@ -4,14 +4,14 @@ from typing import TypeVar
 
 from torch import Tensor
 
-from ascend_scatter._ops.call import Call, Labels, Number
+from ascend_scatter._ops.call import Call, Labels, Number, require_public_policy
 
 from .arguments import as_number, require_tensor
 from .front_end import make_call
 
 _Reduction = TypeVar("_Reduction")
 
-SRC_LABELS = Labels("input", "dim", "index", "src")
+_SRC_LABELS = Labels("input", "dim", "index", "src")
 _VALUE_LABELS = Labels("input", "dim", "index", "value")
 _SOURCE_LABELS = Labels("input", "dim", "index", "source")
 # torch's names for the reductions, in `scatter` and in `scatter_reduce`.
@@ -57,6 +57,7 @@ def scatter_call(
     reduce: str | None,
     bad_indices: str,
 ) -> Call:
+    require_public_policy(bad_indices)
     updates = value if src is None else src
     if updates is None or (src is not None and value is not None):
         raise TypeError("scatter takes exactly one of src and value")
@@ -64,9 +65,14 @@ def scatter_call(
         updates = _as_updates(value, input, index)
     reduction, labels = (
         reduction_named(reduce, _SCATTER_REDUCES),
-        SRC_LABELS if value is None else _VALUE_LABELS,
+        _SRC_LABELS if value is None else _VALUE_LABELS,
     )
     return make_call(input, index, updates, dim, reduction, bad_indices, labels)
+
+
+def add_call(input: Tensor, dim: int, index: Tensor, src: Tensor, bad_indices: str) -> Call:
+    require_public_policy(bad_indices)
+    return make_call(input, index, src, dim, "add", bad_indices, _SRC_LABELS)
 
 
 def reduce_call(
@@ -78,9 +84,10 @@ def reduce_call(
     include_self: bool,
     bad_indices: str,
 ) -> Call:
+    require_public_policy(bad_indices)
     reduction = reduction_named(reduce, REDUCES)
     return make_call(
-        input, index, src, dim, reduction, bad_indices, SRC_LABELS, include_self=include_self
+        input, index, src, dim, reduction, bad_indices, _SRC_LABELS, include_self=include_self
     )
 
 
@@ -94,6 +101,7 @@ def row_call(
     alpha: Number = 1,
     include_self: bool = True,
 ) -> Call:
+    require_public_policy(bad_indices)
     if isinstance(index, Tensor) and index.dim() > 1:
         require_tensor(index, "index")
         raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")

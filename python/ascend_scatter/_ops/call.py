@@ -39,6 +39,8 @@ WRAPPING = {"auto": "wrap", "wrap": "wrap", "raise": "_wrap_or_raise", "skip": "
 # Like "skip", with the promise that the indices of each lane ascend.
 SKIP_ASCENDING = "_skip_ascending"
 
+_PUBLIC_POLICIES = ("auto", "raise", "skip", "wrap")
+
 CALL_SCHEMA = (
     "Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, "
     "str reduction, bool include_self, Scalar? alpha, str bad_indices, str names"
@@ -68,6 +70,17 @@ class Call(NamedTuple):
         return Call(input, indices, *rest)
 
 
+def require_public_policy(bad_indices: object) -> None:
+    """For every `bad_indices` that comes from a user. The host core also takes the private values,
+    because this package and saved programs pass them to the private operators."""
+    if not isinstance(bad_indices, str):
+        raise ValueError(f"bad_indices must be a string, not {bad_indices!r}")
+    if bad_indices not in _PUBLIC_POLICIES:
+        raise ValueError(
+            f"bad_indices is {bad_indices!r}, but must be one of: {', '.join(_PUBLIC_POLICIES)}"
+        )
+
+
 def public_call(
     input: torch.Tensor,
     indices: torch.Tensor,
@@ -79,6 +92,7 @@ def public_call(
     bad_indices: str = "auto",
 ) -> Call:
     """Takes the arguments of `torch.ops.ascend_scatter.scatter_elements_v2`."""
+    require_public_policy(bad_indices)
     options = (axis, 0, reduction, include_self, None, bad_indices, OPERATOR_NAMES)
     return Call(input, indices, updates, None, *options)
 

@@ -76,6 +76,7 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
             subclasses.load_rules_for(args)
         needs_gradient = autograd.needs_gradient(call)
         if needs_gradient and call.row_axes < 0:
+            check(call)  # Before the row numbers are allocated.
             scatter(*with_row_numbers(call))
         elif needs_gradient:
             autograd.run_and_record(lambda: below_autograd(*args, **kwargs), call)

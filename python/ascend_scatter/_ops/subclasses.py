@@ -5,6 +5,7 @@ package waits until it sees a DTensor, which means that the program has already 
 """
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -28,6 +29,15 @@ def gradient_formula(call: Call) -> Formula:
     from ascend_scatter._dtensor import rules
 
     return rules.gradient_formula(call)
+
+
+def true_positions(mask: torch.Tensor) -> Sequence[torch.Tensor]:
+    """For each axis of `mask`, the coordinates of its true elements."""
+    if type(mask) is torch.Tensor or not _is_dtensor(mask):
+        return mask.nonzero().unbind(1)
+    from ascend_scatter._dtensor import shards
+
+    return shards.true_positions(mask)
 
 
 def load_rules_for(args: tuple[Any, ...]) -> None:

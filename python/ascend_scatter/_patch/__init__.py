@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 
 import torch
 
-from ascend_scatter import _native
-from ascend_scatter._forms.arguments import require_option
 from ascend_scatter._ops import operators
+from ascend_scatter._ops.call import require_public_policy
 
 from . import chip, interception
 
@@ -80,7 +79,7 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
         1
     """
     keys = _dispatch_keys(devices)
-    _check_bad_indices(bad_indices)
+    require_public_policy(bad_indices)  # Now, because a refused call silently goes to torch.
     if operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
         chip.warn_that_npu_is_left(operators.NPU_OBSTACLE)
         keys = [key for key in keys if key != _DISPATCH_KEYS["npu"]]
@@ -102,16 +101,6 @@ def _dispatch_keys(devices: Iterable[str]) -> list[str]:
                 f"devices holds {name!r}, but each must be one of: {', '.join(_DISPATCH_KEYS)}"
             )
     return [_DISPATCH_KEYS[name] for name in names]
-
-
-@_never_traced
-def _check_bad_indices(bad_indices: str) -> None:
-    """Checked now, because a patched call that raises ValueError silently goes to torch."""
-    require_option(bad_indices, "bad_indices")
-    empty = _native.TensorInfo("int32", "cpu", [0], (), 0)
-    call = _native.Call(empty, empty, None, "")
-    call.bad_indices = bad_indices
-    _native.check(call)
 
 
 @_never_traced

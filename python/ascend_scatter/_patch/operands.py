@@ -31,6 +31,14 @@ def require_dtype(tensor: Tensor, dtypes: frozenset[torch.dtype]) -> None:
         raise NotImplementedError(f"the data has dtype {dtype_name(tensor.dtype)}")
 
 
+def require_same_dtype(input: Tensor, updates: Any) -> None:
+    """torch's autocast has already seen the call. The forms' own would promote more calls."""
+    decline_if(
+        isinstance(updates, Tensor) and updates.dtype != input.dtype,
+        "the operands have different dtypes",
+    )
+
+
 def _dense_bytes(tensor: Tensor) -> range:
     """Its place in its storage. It is empty unless the tensor has no gaps."""
     last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))

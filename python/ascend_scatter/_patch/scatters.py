@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .operands import DTYPES, decline_if, require_dtype, require_plain
+from .operands import DTYPES, decline_if, require_dtype, require_plain, require_same_dtype
 
 
 def _torch_is_stricter(name: str, input: Tensor, index: Tensor, source: Any, alpha: Any) -> bool:
@@ -43,6 +43,7 @@ def serve(
     name = form.__name__.removesuffix("_")
     require_plain(input, index, updates)
     require_dtype(input, DTYPES)
+    require_same_dtype(input, updates)
     decline_if(
         _torch_is_stricter(name, input, index, updates, options.get("alpha", 1)),
         "torch refuses the call",

@@ -7,7 +7,7 @@ import torch
 from torch.autograd import forward_ad
 
 from ascend_scatter import _torch_compat
-from ascend_scatter._ops.call import Call, Labels
+from ascend_scatter._ops.call import Call, Labels, check
 from ascend_scatter._ops.refusals import refuse_transform
 from ascend_scatter._ops.subclasses import gradient_formula
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
@@ -91,11 +91,18 @@ def needs_gradient(call: Call) -> bool:
     return torch.is_grad_enabled() and any(operand.requires_grad for operand in operands)
 
 
+def _copies_operands(call: Call) -> bool:
+    saved = (call.indices,) if call.updates is None else (call.indices, call.updates)
+    return reads_operands(call.reduction) or any(one.is_inference() for one in saved)
+
+
 def run_and_record(run: Callable[[], None], call: Call) -> None:
     """`run` does the write that `call` describes."""
     if _torch_compat.transforms_are_active():
         refuse_transform()
     _require_writable(call.input, Labels.decode(call.names).input)
+    if _copies_operands(call):
+        check(call)
     # Autograd cannot save an inference tensor, and would say so only after the write.
     if call.indices.is_inference():
         call = call._replace(indices=call.indices.clone())
