@@ -104,6 +104,10 @@ def simulate(
     return Simulation(_native.Simulator(str(chip), bool(checks), forced, str(prices)))
 
 
+def is_block_open() -> bool:
+    return len(_open.blocks) > 0
+
+
 def current_simulator() -> _native.Simulator:
     return _open.blocks[-1]._simulator if _open.blocks else _DEFAULT_SIMULATOR
 

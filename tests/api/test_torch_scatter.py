@@ -1,15 +1,17 @@
-"""The torch_scatter module, against torch's reductions of each group in turn."""
+"""The torch_scatter module, against torch's reductions of each group in turn. On both routes."""
 
 import itertools
 import math
-import sys
 
 import pytest
 import torch
 from torch import tensor
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from ascend_scatter import torch_scatter as ours
-from support.native_build import succeed
+from support.routes import route  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("route")
 
 # For one group: its result, and the result if it is empty.
 REDUCERS = {
@@ -203,13 +205,21 @@ def test_no_values(name):
             ValueError,
             "reduce is 'mul'",
         ),
-        (lambda out: ours.segment_csr(SRC, INDPTR + 1, out), ValueError, r"indptr\[3\] is 4"),
+        (
+            lambda out: ours.segment_csr(SRC, INDPTR + 1, out),
+            (IndexError, ValueError),
+            r"indptr\[3\] is 4",
+        ),
         (lambda out: ours.segment_csr(SRC, INDPTR[:3], out), ValueError, "out has shape"),
         (lambda out: ours.gather_csr(SRC, INDPTR[:3], out), ValueError, "one more entry"),
         (lambda out: ours.scatter_softmax(INDEX, INDEX), ValueError, "must be floating-point"),
         (lambda out: ours.scatter(SRC, SRC, out=out), TypeError, "index is 'float32'"),
         (lambda out: ours.scatter(SRC.half(), INDEX, out=out), TypeError, "out has dtype float32"),
-        (lambda out: ours.scatter_softmax(SRC.double(), INDEX), TypeError, "float64"),
+        (lambda out: ours.scatter(SRC.to(torch.uint16), INDEX), TypeError, "uint16"),
+        (lambda out: ours.scatter_max(SRC.cfloat(), INDEX), TypeError, "complex64"),
+        (lambda out: ours.scatter_mean(SRC.bool(), INDEX), TypeError, "src has dtype bool"),
+        (lambda out: ours.gather_coo(SRC, SRC, out), TypeError, "index is 'float32'"),
+        (lambda out: ours.scatter(SRC, INDEX.to("meta"), out=out), ValueError, "on device meta"),
     ],
 )
 def test_bad_arguments(call, error, message):
@@ -219,31 +229,31 @@ def test_bad_arguments(call, error, message):
     assert not out.any()
 
 
-INSTALLED = """
-import importlib.util, sys, warnings, torch, ascend_scatter
-assert "torch_scatter" not in sys.modules
-with warnings.catch_warnings():
-    warnings.simplefilter("error")
-    ascend_scatter.torch_scatter.install()
-    ascend_scatter.torch_scatter.install()
-import torch_scatter.scatter
-from torch_scatter import scatter, segment_csr
-from torch_scatter.composite.softmax import scatter_softmax
-from torch_scatter.segment_coo import gather_coo
-from torch_scatter.utils import broadcast
-assert callable(scatter) and importlib.util.find_spec("torch_scatter")
-assert torch_scatter.composite.scatter_softmax is scatter_softmax
-
-import torch_geometric
-assert torch_geometric.typing.WITH_TORCH_SCATTER
-with ascend_scatter.simulate() as sim:
-    print(torch_geometric.utils.segment(torch.arange(4.0), torch.tensor([0, 3, 3, 4]), "max"))
-assert sim.launches
-"""
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: ours.scatter(SRC, INDEX, dim_size=2**31), "dim_size"),
+        (lambda: ours.scatter_max(SRC, INDEX, dim_size=2**62), "dim_size"),
+        (lambda: ours.scatter_softmax(SRC, INDEX, -1, 2**31, "skip"), "dim_size"),
+        (lambda: ours.segment_mean_coo(SRC, INDEX + 2**31 - 3), "the largest entry of index"),
+        (lambda: ours.scatter_std(SRC, INDEX + (2**63 - 3)), "the largest entry of index"),
+        (lambda: ours.scatter_mean(SRC.half(), INDEX, out=SRC.half()[:1].expand(2**31)), "out"),
+        (lambda: ours.segment_csr(SRC, INDPTR[:1].expand(2**31 + 1)), "indptr"),
+        (lambda: ours.gather_csr(SRC, INDPTR * 2**30), "the largest entry of indptr"),
+        (lambda: ours.gather_csr(SRC, INDPTR, SRC[:1].expand(2**31)), "out"),
+        (lambda: ours.gather_coo(SRC, INDEX[:1].expand(2**31)), "index"),
+    ],
+)
+def test_an_oversized_result_is_refused_before_it_is_allocated(call, cause):
+    with OnlySmallTensors(), pytest.raises(ValueError, match=rf"^{cause} gives .* than 2\^31"):
+        call()
 
 
-def test_install():
-    assert "tensor([2., 0., 3.])" in succeed(sys.executable, "-c", INSTALLED)
+class OnlySmallTensors(TorchDispatchMode):
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        result = operator(*args, **(kwargs or {}))
+        assert not isinstance(result, torch.Tensor) or result.untyped_storage().nbytes() < 100
+        return result
 
 
 @pytest.mark.parametrize("name", ["scatter_softmax", "scatter_mean", "scatter_std"])

@@ -6,11 +6,13 @@ import torch
 from torch import Tensor
 
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import SKIP_ASCENDING, Call, Labels, Number
+from ascend_scatter._ops.call import SKIP_ASCENDING, WRAPPING, Call, Labels, Number
 from ascend_scatter._ops.gradients.sites import Sites
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .front_end import make_call, run
+
+_WRAPPING_POLICIES = tuple(WRAPPING.values())
 
 
 class Groups(NamedTuple):
@@ -26,11 +28,19 @@ class Groups(NamedTuple):
             self.size if dim == self.dim else size for dim, size in enumerate(self.numbers.shape)
         ]
 
-    def with_size(self, size: int) -> "Groups":
-        return Groups(self.numbers, self.dim, size, self.bad_indices, self.labels)
+    def regrouped(self, numbers: Tensor, size: int) -> "Groups":
+        """Other groups along the same axis. An element with a bad number is in none of them."""
+        return Groups(numbers, self.dim, size, "skip", self.labels)
 
     def sites(self) -> Sites:
-        return Sites(self.numbers, self.dim, self.size)
+        return Sites(self.numbers, self.dim, self.size, self.bad_indices in _WRAPPING_POLICIES)
+
+    def members(self) -> Tensor | None:
+        """True for each element that is in a group. None if a bad number is an error."""
+        if self.bad_indices not in ("skip", SKIP_ASCENDING):
+            return None
+        numbers = self.sites().without_repeats().indices
+        return (numbers >= 0) & (numbers < self.size)
 
     def filled(self, value: Number, dtype: torch.dtype) -> Tensor:
         return copy_for_tracing(self.numbers.new_full((), value, dtype=dtype).expand(self.shape()))
@@ -49,21 +59,19 @@ class Groups(NamedTuple):
         """Every group starts from the value `first`."""
         return run(self.call(self.filled(first, elements.dtype), elements, reduction))
 
+    def fold_into(self, target: Tensor, elements: Tensor, reduction: str) -> Tensor:
+        """Every group starts from its value in `target`, which gets the result."""
+        return run(self.call(target, elements, reduction))
+
     def pick(self, elements: Tensor, reduction: str) -> tuple[Tensor, Tensor]:
         """The maximum or minimum, and the int32 position of the first element that has it.
 
-        An empty group gets 0, and the length of the axis. Neither result has a gradient.
+        An empty group gets 0, and the length of the axis. Neither result has a gradient. This is
+        not for int64, because a record has no room for a position beside one.
         """
-        elements, count = elements.detach(), elements.shape[self.dim]
-        if elements.dtype == torch.int64:  # A record has no room for a position beside an int64.
-            best = self.reduce(elements, reduction)
-            positions = torch.arange(count, dtype=torch.int32, device=elements.device)
-            positions = positions.view(count, *[1] * (elements.dim() - self.dim - 1))
-            wins = elements == self.take(best)
-            return best, self.fold(torch.where(wins, positions, count), "min", count)
         zeros = elements.new_zeros(()).expand(self.shape())
         options = (self.dim, reduction, self.bad_indices, self.labels.encode())
-        best, first = operators.pick(zeros, self.numbers, elements, *options)
+        best, first = operators.pick(zeros, self.numbers, elements.detach(), *options)
         return best, first
 
     def counts(self) -> Tensor:
@@ -84,7 +92,8 @@ class _Take(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor, groups: Groups) -> Tensor:
         ctx.save_for_backward(groups.numbers)
-        policy = SKIP_ASCENDING if groups.bad_indices == SKIP_ASCENDING else "skip"
+        skipping = WRAPPING["skip"] if groups.sites().wraps else "skip"
+        policy = SKIP_ASCENDING if groups.bad_indices == SKIP_ASCENDING else skipping
         ctx.options = (groups.dim, groups.size, policy, groups.labels)
         if groups.size == 0:
             return values.new_zeros(groups.numbers.shape)

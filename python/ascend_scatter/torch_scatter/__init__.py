@@ -1,8 +1,9 @@
-"""The functions of torch_scatter 2.1.2, on this package's kernel. See docs/torch-scatter.md."""
+"""The functions of torch_scatter 2.1.2, on the kernel or on torch. See docs/torch-scatter.md."""
 
 import sys
 import warnings
 
+from . import _metadata, composite
 from . import utils as utils
 from .composite import scatter_log_softmax, scatter_logsumexp, scatter_softmax, scatter_std
 from .scatter import (
@@ -33,7 +34,8 @@ from .segment_csr import (
     segment_sum_csr,
 )
 
-__version__ = "2.1.2"
+__version__ = _metadata.VERSION
+cuda_version = -1  # What a build of torch_scatter without CUDA has.
 __all__ = [
     "gather_coo",
     "gather_csr",
@@ -63,11 +65,9 @@ __all__ = [
     "segment_sum_csr",
 ]
 
-# Each submodule of torch_scatter, and the one here that has its functions.
-_SUBMODULES = {
-    name: name for name in ("composite", "scatter", "segment_coo", "segment_csr", "utils")
-}
-_SUBMODULES |= {f"composite.{name}": "composite" for name in ("logsumexp", "softmax", "std")}
+# `testing` is not here: the import system finds it when a test asks for it.
+_SUBMODULES = ("composite", "scatter", "segment_coo", "segment_csr", "utils")
+_PARTS_OF_COMPOSITE = ("logsumexp", "softmax", "std")
 
 
 def install() -> None:
@@ -89,5 +89,9 @@ def install() -> None:
             message = f"{name} was imported before install(), so what it has found stays in use"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
     sys.modules["torch_scatter"] = ours
-    for theirs, name in _SUBMODULES.items():
-        sys.modules[f"torch_scatter.{theirs}"] = sys.modules[f"{__name__}.{name}"]
+    for name in _SUBMODULES:
+        sys.modules[f"torch_scatter.{name}"] = sys.modules[f"{__name__}.{name}"]
+    for name in _PARTS_OF_COMPOSITE:
+        sys.modules[f"torch_scatter.composite.{name}"] = composite
+        setattr(composite, name, composite)
+    sys.meta_path.insert(0, _metadata.MetadataFinder())

@@ -3,13 +3,28 @@
 from torch import Tensor
 
 from ascend_scatter._forms.arguments import require_tensor
-from ascend_scatter._forms.front_end import check_indices
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import reduction_named
 from ascend_scatter._ops.call import Labels
+from ascend_scatter._ops.gradients.sites import Sites
 
-from ._arguments import LABELS, broadcast_index, documented, groups_of, require_out
-from ._reductions import SEGMENT_REDUCERS, pick
+from ._arguments import (
+    AnyGroups,
+    broadcast_index,
+    documented,
+    groups_of,
+    require_any_group,
+    require_index,
+    require_out,
+    require_size,
+)
+from ._index_checks import checked_by_kernel
+from ._reductions import SEGMENT_REDUCERS, pick, spread
+from ._route import takes_kernel
+from ._scripting import scriptable
+from ._torch_groups import torch_groups_of_index
+
+_GATHER_LABELS = Labels("src", "dim", "index")
 
 
 def _axis(src: Tensor, index: Tensor) -> int:
@@ -22,68 +37,106 @@ def _axis(src: Tensor, index: Tensor) -> int:
     return index.dim() - 1
 
 
+def _segments(
+    src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None, bad_indices: str
+) -> AnyGroups:
+    return groups_of(src, index, _axis(src, index), out, dim_size, bad_indices)
+
+
 @documented("Reduces each segment.", "tensor([3., 0., 5.])", ', reduce="max"')
+@scriptable
 def segment_coo(
     src: Tensor,
     index: Tensor,
     out: Tensor | None = None,
     dim_size: int | None = None,
     reduce: str = "sum",
+    bad_indices: str = "auto",
 ) -> Tensor:
     reducer = reduction_named(reduce, SEGMENT_REDUCERS)
-    return reducer(groups_of(src, index, _axis(src, index), out, dim_size), src, out)
+    return reducer(_segments(src, index, out, dim_size, bad_indices), src, out)
 
 
 @documented("The sum of each segment.", "tensor([4., 0., 5.])")
 def segment_sum_coo(
-    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+    src: Tensor,
+    index: Tensor,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    bad_indices: str = "auto",
 ) -> Tensor:
-    return segment_coo(src, index, out, dim_size, "sum")
+    return segment_coo(src, index, out, dim_size, "sum", bad_indices)
 
 
 @documented("Another name for the sum of each segment.", "tensor([4., 0., 5.])")
 def segment_add_coo(
-    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+    src: Tensor,
+    index: Tensor,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    bad_indices: str = "auto",
 ) -> Tensor:
-    return segment_coo(src, index, out, dim_size, "add")
+    return segment_coo(src, index, out, dim_size, "add", bad_indices)
 
 
 @documented("The mean of each segment. An empty one gives 0.", "tensor([2., 0., 5.])")
 def segment_mean_coo(
-    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+    src: Tensor,
+    index: Tensor,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    bad_indices: str = "auto",
 ) -> Tensor:
-    return segment_coo(src, index, out, dim_size, "mean")
+    return segment_coo(src, index, out, dim_size, "mean", bad_indices)
 
 
 @documented(
     "The minimum of each segment, and its first position.",
     "(tensor([1., 0., 5.]), tensor([0, 3, 2]))",
 )
+@scriptable
 def segment_min_coo(
-    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+    src: Tensor,
+    index: Tensor,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    bad_indices: str = "auto",
 ) -> tuple[Tensor, Tensor]:
-    return pick(groups_of(src, index, _axis(src, index), out, dim_size), src, out, "min")
+    return pick(_segments(src, index, out, dim_size, bad_indices), src, out, "min")
 
 
 @documented(
     "The maximum of each segment, and its first position.",
     "(tensor([3., 0., 5.]), tensor([1, 3, 2]))",
 )
+@scriptable
 def segment_max_coo(
-    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+    src: Tensor,
+    index: Tensor,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    bad_indices: str = "auto",
 ) -> tuple[Tensor, Tensor]:
-    return pick(groups_of(src, index, _axis(src, index), out, dim_size), src, out, "max")
+    return pick(_segments(src, index, out, dim_size, bad_indices), src, out, "max")
 
 
 @documented("For each index, the slice of `src` that it names.", "tensor([1., 1., 5.])")
-def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
+@scriptable
+def gather_coo(
+    src: Tensor, index: Tensor, out: Tensor | None = None, bad_indices: str = "auto"
+) -> Tensor:
     dim = _axis(src, index)
-    shape = [*src.shape[:dim], index.shape[-1], *src.shape[dim + 1 :]]
-    groups = Groups(broadcast_index(index, shape, dim), dim, src.shape[dim], "auto", LABELS)
-    if index.device != src.device:
-        raise ValueError(f"index is on device {index.device}, but src is on {src.device}")
-    check_indices(index, groups.size, dim, "auto", Labels("src", "dim", "index"))
-    if out is None:
-        return groups.take(src)
-    require_out(out, src, shape)
-    return out.copy_(groups.take(src))
+    require_index(index, src, bad_indices)
+    size, shape = src.shape[dim], [*src.shape[:dim], index.shape[-1], *src.shape[dim + 1 :]]
+    numbers = broadcast_index(index, shape, dim)
+    require_size(shape[dim], "index")
+    require_any_group(size, numbers, bad_indices)
+    if out is not None:
+        require_out(out, src, shape)
+    if not takes_kernel(src, out):
+        groups = torch_groups_of_index(numbers, dim, size, bad_indices, _GATHER_LABELS)
+        return spread(groups, src, out)
+    if bad_indices != "skip":  # A gather is no launch of the kernel, so it checks nothing.
+        once = Sites(numbers, dim, size).without_repeats().indices
+        numbers = checked_by_kernel(once, size, dim, bad_indices, _GATHER_LABELS).expand(shape)
+    return spread(Groups(numbers, dim, size, bad_indices, _GATHER_LABELS), src, out)

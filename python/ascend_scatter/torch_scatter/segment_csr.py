@@ -1,25 +1,42 @@
 """Segments that are given by their offsets. The old values of `out` take no part in a reduction."""
 
-import torch
 from torch import Tensor
 
-from ascend_scatter._forms.arguments import require_tensor
-from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.segments import groups_of_offsets, require_bounds
 from ascend_scatter._forms.torch_arguments import reduction_named
 
-from ._arguments import LABELS, documented, require_out
-from ._reductions import SEGMENT_REDUCERS, pick
+from ._arguments import (
+    LABELS,
+    AnyGroups,
+    documented,
+    require_out,
+    require_reducible,
+    require_size,
+    size_of_out,
+)
+from ._reductions import SEGMENT_REDUCERS, pick, spread
+from ._route import takes_kernel
+from ._scripting import scriptable
+from ._torch_groups import torch_groups_of_offsets
 
 _LABELS = LABELS._replace(indices="indptr")
 
 
-def _segments(src: Tensor, indptr: Tensor, out: Tensor | None) -> Groups:
+def _groups(src: Tensor, indptr: Tensor, out: Tensor | None, shape: list[int]) -> AnyGroups:
+    """`shape` is that of the elements."""
+    if takes_kernel(src, out):
+        return groups_of_offsets(indptr, shape, _LABELS)
+    return torch_groups_of_offsets(indptr, shape, _LABELS)
+
+
+def _segments(src: Tensor, indptr: Tensor, out: Tensor | None) -> AnyGroups:
     require_bounds(indptr, src, _LABELS)
-    groups = groups_of_offsets(indptr, list(src.shape), _LABELS)
+    require_reducible(src)
+    dim, size = indptr.dim() - 1, max(indptr.shape[-1] - 1, 0)
+    require_size(size, "indptr")
     if out is not None:
-        require_out(out, src, groups.shape())
-    return groups
+        require_out(out, src, [*src.shape[:dim], size, *src.shape[dim + 1 :]])
+    return _groups(src, indptr, out, list(src.shape))
 
 
 def _pick(src: Tensor, indptr: Tensor, out: Tensor | None, reduction: str) -> tuple[Tensor, Tensor]:
@@ -28,6 +45,7 @@ def _pick(src: Tensor, indptr: Tensor, out: Tensor | None, reduction: str) -> tu
 
 
 @documented("Reduces each segment.", "tensor([3., 0., 5.])", ', reduce="max"')
+@scriptable
 def segment_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: str = "sum"
 ) -> Tensor:
@@ -55,6 +73,7 @@ def segment_mean_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> 
     "The minimum of each segment, and its first position.",
     "(tensor([1., 0., 5.]), tensor([0, 3, 2]))",
 )
+@scriptable
 def segment_min_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -65,6 +84,7 @@ def segment_min_csr(
     "The maximum of each segment, and its first position.",
     "(tensor([3., 0., 5.]), tensor([1, 3, 2]))",
 )
+@scriptable
 def segment_max_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -75,6 +95,7 @@ def segment_max_csr(
     "Repeats each slice of `src` over its segment. Without `out`, this waits for the device.",
     "tensor([1., 1., 5.])",
 )
+@scriptable
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
     require_bounds(indptr, src, _LABELS)
     dim, shape = indptr.dim() - 1, list(src.shape)
@@ -85,10 +106,7 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor
         )
     if out is None:
         shape[dim] = int(indptr.max().clamp(min=0)) if indptr.numel() else 0
-        return groups_of_offsets(indptr, shape, _LABELS).take(src)
-    require_tensor(out, "out")
-    shape[dim] = out.shape[dim] if dim < out.dim() else 0
-    require_out(out, src, shape)
-    groups = groups_of_offsets(indptr, shape, _LABELS)
-    covered = (groups.numbers >= 0) & (groups.numbers < groups.size)
-    return out.copy_(torch.where(covered, groups.take(src), out))
+        require_size(shape[dim], "the largest entry of indptr")
+    else:
+        shape[dim] = size_of_out(out, src, dim)
+    return spread(_groups(src, indptr, out, shape), src, out)

@@ -3,8 +3,10 @@
 from torch import Tensor
 
 from ._arguments import axis_of, broadcast_index
+from ._scripting import scriptable_as
 
 
+@scriptable_as("(Tensor(a) src, Tensor other, int dim) -> Tensor(a)")
 def broadcast(src: Tensor, other: Tensor, dim: int) -> Tensor:
     """Expands an index to the shape of the values, without a copy.
 
