@@ -7,6 +7,7 @@ eager call work without any of them.
 
 import functools
 import sys
+import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -159,6 +160,50 @@ def functionalization_mode() -> type:
     return FunctionalTensorMode
 
 
+@_needed_for("patch() with a value for bad_indices")
+def fake_mode() -> type:
+    """The dispatch mode that computes the shapes of results while a compiler traces."""
+    from torch._subclasses.fake_tensor import FakeTensorMode
+
+    return FakeTensorMode
+
+
+@_needed_for("patch() with skipped indices")
+def is_functionalizing() -> bool:
+    """Whether `functionalization_mode` is active."""
+    return torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.FUNCTIONAL) is not None
+
+
+@_needed_for("torch.compile under patch()")
+def is_functionalized(value: object) -> bool:
+    """Whether this is a tensor that `functionalization_mode` is tracing."""
+    from torch._subclasses.functional_tensor import FunctionalTensor
+
+    return type(value) is FunctionalTensor
+
+
+@_needed_for("torch.compile under patch()")
+def guard_on_global(module: str, name: str) -> None:
+    """If Dynamo is compiling a function, that code will be used only while this global variable
+    has its present value."""
+    from torch._dynamo.guards import GuardBuilder, install_guard
+    from torch._dynamo.source import AttrSource
+    from torch._dynamo.symbolic_convert import tls
+
+    translator = getattr(tls, "current_tx", None)
+    # A back end leaves the context while it traces graphs of its own, such as its patterns.
+    if translator is not None and tracing_context() is not None:
+        source = AttrSource(translator.import_source(module), name)
+        install_guard(source.make_guard(GuardBuilder.EQUALS_MATCH))
+
+
+def is_retracing_deferred_write() -> bool:
+    """Whether the caller runs because a tracer has met a `deferred_write` in the graph that it was
+    given. torch has no hook for that operator, so this looks at the stack."""
+    rules = ("auto_functionalized_func", "auto_functionalized_v2_func")
+    return any(frame.f_code.co_name in rules for frame, _ in traceback.walk_stack(None))
+
+
 @_needed_for(_TRACING)
 def is_wrapper_subclass(value: object) -> bool:
     """Whether this is a tensor that holds other tensors, as a DTensor does."""
@@ -194,12 +239,12 @@ def evaluate_formula(formula: Any, symbols: dict[Any, torch.SymInt]) -> Any:
     return sympy_interp(PythonReferenceAnalysis, symbols, formula)
 
 
-@_needed_for("NumPy arrays in compiled code")
+@_needed_for("NumPy arrays or patch() in compiled code")
 def assert_in_graph(condition: Tensor, message: str) -> None:
     torch._assert_async(condition, message)
 
 
-@_needed_for("torch.compile, or patch() with skipped or wrapped indices")
+@_needed_for("Inductor, npugraph_ex, or torch.compile under patch()")
 def tracing_context() -> Any:
     """None unless a compiler is tracing."""
     return torch._guards.TracingContext.try_get()

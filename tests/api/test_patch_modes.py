@@ -5,7 +5,7 @@ import contextlib
 import pytest
 import torch
 from torch import tensor
-from torch._dynamo.testing import CompileCounter
+from torch._dynamo.testing import CompileCounter, CompileCounterWithBackend
 from torch._subclasses import FakeTensorMode
 from torch.autograd import forward_ad
 from torch.testing._internal.two_tensor import TwoTensor
@@ -16,7 +16,6 @@ from support.aten_calls import DIFFERENTIABLE, call, operands
 
 # "skip" and "wrap" take over autograd as well, which is a second path.
 both_paths = pytest.mark.parametrize("bad_indices", ["auto", "skip"])
-compiles = pytest.mark.filterwarnings("ignore:.*does not bind compiled code")
 
 
 @pytest.fixture(autouse=True)
@@ -182,25 +181,23 @@ def model(x, index, src):
     return y.index_add(1, index[0], src).scatter_reduce(1, index, src, "amax")
 
 
-@compiles
-@both_paths
 @pytest.mark.parametrize("backend", ["eager", "aot_eager", "inductor"])
-def test_a_compiled_function_follows_the_patch_without_recompiling(backend, bad_indices):
+def test_a_compiled_function_follows_the_default_patch_without_recompiling(backend):
     x, index, src = operands()
-    compiled = torch.compile(model, backend=backend, fullgraph=True, dynamic=True)
+    counter = CompileCounterWithBackend(backend)
+    compiled = torch.compile(model, backend=counter, fullgraph=True, dynamic=True)
     wanted = with_gradients(lambda x, u: model(x, index, u), x, src)
     launches = []
-    for context in (patch(["cpu"], bad_indices), contextlib.nullcontext()):
+    for context in (patch(["cpu"]), contextlib.nullcontext()):
         with context, simulate() as sim:
             result = with_gradients(lambda x, u: compiled(x, index, u), x, src)
         torch.testing.assert_close(result, wanted)
         launches.append(len(sim.launches))
-    assert launches[1] == 0
+    assert (counter.frame_count, launches[1]) == (1, 0)
     if backend != "inductor":  # Which writes code of its own for most of them.
         assert launches[0] >= 4
 
 
-@compiles
 @both_paths
 def test_compiled_autograd(bad_indices):
     x, index, src = operands()
@@ -223,14 +220,15 @@ def test_tracing_after_a_patch_that_skipped_keeps_gradients():
         compiled = torch.compile(model, backend="aot_eager")
         return with_gradients(lambda x, u: compiled(x, index, u), x, src)
 
-    with patch(["cpu"], "skip"), pytest.warns(RuntimeWarning, match="does not bind compiled code"):
+    with patch(["cpu"], "skip"):
         wanted = run()
     torch.testing.assert_close(run(), wanted)
 
 
-def test_a_patch_inside_a_compiled_function():
+@both_paths
+def test_a_patch_inside_a_compiled_function(bad_indices):
     def patched_model(*tensors):
-        with patch(["cpu"]):
+        with patch(["cpu"], bad_indices):
             return model(*tensors)
 
     tensors = operands()
@@ -248,7 +246,6 @@ def test_dynamo_does_not_trace_the_kernel_between_graphs():
     assert (counter.frame_count, len(sim.launches)) == (0, 4)
 
 
-@compiles
 @both_paths
 def test_an_exported_program_holds_only_torchs_operators(bad_indices):
     module = type("Model", (torch.nn.Module,), {"forward": staticmethod(model)})()

@@ -41,6 +41,7 @@ import torch
 from torch import tensor
 
 import ascend_scatter  # noqa: F401
+from support.inductor import inductor_passes, without_caches  # noqa: F401
 from support.versions import needs_newer_torch
 
 pytestmark = needs_newer_torch("torch cannot load what a later release of torch has saved")
@@ -103,6 +104,26 @@ def test_groups(stage):
     wanted = [[8, 0, 9], [3, 6, 5], [1, 0, 2], [1, 6, 2], [5, 0, 24]]
     assert [one.tolist() for one in results] == wanted
     torch.testing.assert_close(means, tensor([2.5, torch.nan, 6]), equal_nan=True)
+
+
+@pytest.mark.parametrize("name", ["in_place_decomposed", "out_of_place_decomposed"])
+@pytest.mark.parametrize("options", [{}, {"pattern_matcher": False}], ids=str)
+def test_a_decomposed_program_of_version_1_is_not_compiled(name, options):
+    torch.compiler.reset()
+    x, i, u = operands()
+    with pytest.raises(RuntimeError, match="Export it again"):
+        torch.compile(load(1, name), options=options)(x, i, u)
+    assert x.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("version", "name"), [(1, "in_place"), (2, "in_place"), (2, "in_place_decomposed")]
+)
+def test_every_other_program_compiles(version, name):
+    torch.compiler.reset()
+    program = load(version, name)
+    assert "auto_functionalized" not in program.code  # The docs tell the two kinds apart by this.
+    assert_in_place_is_right(torch.compile(program, backend=inductor_passes))
 
 
 def stored(version):

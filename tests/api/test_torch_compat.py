@@ -15,6 +15,7 @@ import ascend_scatter
 from ascend_scatter import _torch_compat, tf
 from ascend_scatter._ops import operators
 from ascend_scatter._ops.tracing import reinplace
+from ascend_scatter._patch import tracing
 from support.hidden_names import hidden
 from support.inductor import inductor_passes, without_caches  # noqa: F401
 from support.native_build import succeed
@@ -54,6 +55,15 @@ def patched_gradient():
 def compile_(function=lambda x: write(x[1]) + 1, backend="aot_eager", dynamic=False):
     torch.compiler.reset()
     torch.compile(function, backend=backend, dynamic=dynamic, fullgraph=True)(torch.zeros(3, 2))
+
+
+def register_for_patch():
+    tracing._register.__wrapped__()
+
+
+def compile_patched():
+    with ascend_scatter.patch(devices=["cpu"], bad_indices="raise"):
+        compile_(lambda x: x.index_add(0, INDEX, x[:1]))
 
 
 def compile_dynamic():
@@ -104,7 +114,15 @@ NAMES = {
     "torch._C._dispatch_keyset_full_after": ("patch()", patch),
     "torch.ops.aten._index_put_impl_": ("patch()", patch),
     "torch.ops.aten._segment_reduce_backward": ("patch()", patch),
-    "torch._guards.TracingContext": ("patch()", patched_gradient),
+    "torch._C._get_dispatch_mode": ("patch()", patched_gradient),
+    "torch._C._TorchDispatchModeKey": ("patch()", patched_gradient),
+    "torch._subclasses.fake_tensor.FakeTensorMode": ("patch()", register_for_patch),
+    "torch._subclasses.functional_tensor.FunctionalTensor": ("patch()", compile_patched),
+    "torch._dynamo.guards.GuardBuilder": ("patch()", compile_patched),
+    "torch._dynamo.guards.install_guard": ("patch()", compile_patched),
+    "torch._dynamo.source.AttrSource": ("patch()", compile_patched),
+    "torch._dynamo.symbolic_convert.tls": ("patch()", compile_patched),
+    "torch._guards.TracingContext": ("patch()", compile_patched),
     "torch._subclasses.functional_tensor.FunctionalTensorMode": (
         "torch.compile",
         register_for_tracing,

@@ -21,7 +21,7 @@ def inductor_passes(module, inputs):
 
 @pytest.fixture(autouse=True)
 def without_caches():
-    """Their keys do not cover this package's code, so they would replay an earlier build."""
+    """A hit would skip the tracing and the passes that these tests are about."""
     with (
         torch._inductor.config.patch(fx_graph_cache=False),
         torch._functorch.config.patch(enable_autograd_cache=False),

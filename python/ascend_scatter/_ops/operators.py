@@ -26,7 +26,8 @@ from .call import (
     with_row_numbers,
 )
 from .gradients import autograd
-from .tracing import functionalize, torchair
+from .tracing import cache_key, functionalize
+from .tracing.preparation import prepare_compilers, refuse_torchs_form_of_a_write
 
 # torch.library.custom_op would cost several times more per call than a plain Library does.
 _library = torch.library.Library("ascend_scatter", "DEF")
@@ -107,7 +108,8 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
         call = to_call(*args, **kwargs)
         if type(call.input) is not torch.Tensor:  # A tracer's fake tensor, not a meta tensor.
             _register_for_tracing()
-            torchair.register_if_loaded()
+            prepare_compilers()
+            refuse_torchs_form_of_a_write()
         check(call)
         dry_run.note(call)
 
@@ -129,7 +131,7 @@ def _flatten_without_data(
 
 def _pick_without_data(*args: Any) -> tuple[torch.Tensor, torch.Tensor]:
     call = pick_call(*args)
-    torchair.register_if_loaded()
+    prepare_compilers()
     check(call)
     shape = call.input.shape
     return call.input.new_empty(shape), call.input.new_empty(shape, dtype=torch.int32)
@@ -164,6 +166,7 @@ for _operator in _OPERATORS:
     refusals.register(_operator)
     subclasses.load_rules_on_demand(_operator)
 subclasses.load_rules_on_demand(functionalize.opaque_copy)
+cache_key.add_to_tag()  # A graph that does not come from Dynamo is looked up before it is traced.
 
 NPU_OBSTACLE = npu.load_binding()
 """Why NPU tensors are refused, or None if they are supported."""

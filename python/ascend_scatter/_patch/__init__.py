@@ -8,7 +8,7 @@ import torch
 from ascend_scatter._ops import operators
 from ascend_scatter._ops.call import require_public_policy
 
-from . import chip, interception
+from . import chip, interception, tracing
 
 _DISPATCH_KEYS = {"cpu": "CPU", "npu": interception.NPU_KEY}
 
@@ -106,5 +106,9 @@ def _dispatch_keys(devices: Iterable[str]) -> list[str]:
 @_never_traced
 def _activate(patches: list[Patch]) -> None:
     global _patches
-    interception.set_policies({key: one._bad_indices for one in patches for key in one._keys})
+    policies = {key: one._bad_indices for one in patches for key in one._keys}
+    tracing.set_policies(
+        {name: policies[key] for name, key in _DISPATCH_KEYS.items() if key in policies}
+    )
+    interception.set_policies(policies)
     _patches = patches

@@ -1,7 +1,6 @@
 """Runs a call of one of torch's scatter operators with our form of it, or leaves it to torch."""
 
 import functools
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -102,22 +101,20 @@ def serve(
         return None
 
 
+def needs_gradient(args: tuple[Any, ...]) -> bool:
+    return torch.is_grad_enabled() and any(
+        isinstance(arg, Tensor) and arg.requires_grad for arg in args
+    )
+
+
 def serve_with_gradient(
     overload: Overload, bad_indices: str, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Tensor | None:
     """Like `serve`, but replaces torch's autograd kernel. Takes only calls that need gradients."""
-    if _torch_compat.tracing_context() is not None:
-        warnings.warn(
-            f'patch(bad_indices="{bad_indices}") does not bind compiled code, which may wrap or '
-            f"refuse a bad index in {overload.name}; call ascend_scatter.{overload.name} there",
-            RuntimeWarning,
-            stacklevel=1,
-        )
-    tensors = [arg for arg in args if isinstance(arg, Tensor)]
     if (
-        not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors))
+        not needs_gradient(args)
         or _torch_compat.transforms_are_active()
-        or any(tensor.is_inference() for tensor in tensors)
+        or any(isinstance(arg, Tensor) and arg.is_inference() for arg in args)
     ):
         return None
     return serve(overload, bad_indices, args, kwargs)

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from ascend_scatter import _torch_compat
 from ascend_scatter._forms.front_end import make_call, run
 from ascend_scatter._index_put import index_put_
 
@@ -27,8 +28,12 @@ def require_put(
 ) -> None:
     require_plain(input, values, *indices)
     require_dtype(input, _PUT_DTYPES)
-    has_bytes = any(index is not None and index.dtype == torch.uint8 for index in indices)
-    decline_if(has_bytes, "torch warns that a uint8 mask is deprecated")
+    dtypes = [index.dtype for index in indices if index is not None]
+    decline_if(torch.uint8 in dtypes, "torch warns that a uint8 mask is deprecated")
+    decline_if(
+        torch.bool in dtypes and _torch_compat.is_functionalized(input),
+        "a graph cannot wait for a mask",
+    )
     decline_if(
         fills_mask(indices, values, accumulate), "torch runs it as masked_fill, with no wait"
     )

@@ -21,7 +21,7 @@ from ascend_scatter import _torch_compat
 from ascend_scatter._ops import operators
 from ascend_scatter._torch_compat import Operator
 
-from . import aten, chip
+from . import aten, chip, tracing
 
 NPU_KEY = "PrivateUse1"
 _HAS_BINDING = operators.NPU_OBSTACLE is None
@@ -179,7 +179,11 @@ def _in_place_of_autograd(overload: aten.Overload, key: str) -> Kernel:
         def run() -> Any:
             policy = _policy_for(overload, key)
             result = aten.serve_with_gradient(overload, policy, args, kwargs) if policy else None
-            return original(*args, **kwargs) if result is None else result
+            if result is not None:
+                return result
+            if policy == "skip":
+                tracing.protect_torchs_gradient(overload, args)
+            return original(*args, **kwargs)
 
         return _watched(overload.operator, args, kwargs, run)
 

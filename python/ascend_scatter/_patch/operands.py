@@ -5,12 +5,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ascend_scatter import _native
+from ascend_scatter import _native, _torch_compat
 from ascend_scatter._ops.call import dtype_name
 
 # torch refuses the other raw types in most operators, and a patch must not make such a call valid.
 DTYPES = frozenset(getattr(torch, name) for name in (*_native.DTYPES, "float64", "complex64"))
-_PLAIN = frozenset((Tensor, torch.nn.Parameter, bool, int, float, type(None)))
+_PLAIN = frozenset(
+    (Tensor, torch.nn.Parameter, bool, int, float, torch.SymInt, torch.SymFloat, type(None))
+)
 
 
 def decline_if(condition: object, reason: str) -> None:
@@ -18,12 +20,18 @@ def decline_if(condition: object, reason: str) -> None:
         raise NotImplementedError(reason)
 
 
+def is_plain(operand: object) -> bool:
+    """Also true for what stands for a plain operand while a compiler traces."""
+    return type(operand) in _PLAIN or _torch_compat.is_functionalized(operand)
+
+
 def require_plain(*operands: Any) -> None:
     for one in operands:
-        if type(one) not in _PLAIN:
+        if not is_plain(one):
             raise NotImplementedError(f"an operand is a {type(one).__name__}")
         # It needs no kernel, and torch leaves out some of its checks for it.
-        decline_if(isinstance(one, Tensor) and one.numel() == 0, "an operand is empty")
+        count = one.numel() if isinstance(one, Tensor) else 1
+        decline_if(isinstance(count, int) and count == 0, "an operand is empty")
 
 
 def require_dtype(tensor: Tensor, dtypes: frozenset[torch.dtype]) -> None:

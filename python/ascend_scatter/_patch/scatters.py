@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .operands import DTYPES, decline_if, require_dtype, require_plain, require_same_dtype
+from .operands import DTYPES, decline_if, is_plain, require_dtype, require_plain, require_same_dtype
 
 
 def _torch_is_stricter(name: str, input: Tensor, index: Tensor, source: Any, alpha: Any) -> bool:
@@ -25,7 +25,7 @@ def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> boo
     """torch has its own rules for an `out` that needs a cast or a new shape, or is an alias."""
     others = (index, updates) if out is input else (input, index, updates)
     return (
-        type(out) in (Tensor, torch.nn.Parameter)
+        is_plain(out)
         and (out.dtype, out.device) == (input.dtype, input.device)
         and (out.shape == input.shape or out.numel() == 0)
         and not any(

@@ -13,9 +13,9 @@ from typing import Any
 import torch
 
 from ascend_scatter import _torch_compat
-from ascend_scatter._ops.call import CALL_SCHEMA, Call
+from ascend_scatter._ops.call import CALL_SCHEMA, Call, check
 
-from . import reinplace, torchair
+from .preparation import prepare_compilers, refuse_torchs_form_of_a_write
 
 # A view of `input`. Its offset counts from the first element of `input`, not from the storage's.
 _VIEW_SCHEMA = "SymInt[] size, SymInt[] stride, SymInt offset"
@@ -45,6 +45,11 @@ def copy_for_tracing(input: torch.Tensor) -> torch.Tensor:
     return copy
 
 
+def _fake_copy(input: torch.Tensor) -> torch.Tensor:
+    prepare_compilers()
+    return _contiguous_copy(input)
+
+
 def _run_in_view(
     size: list[int], stride: list[int], offset: int, base: torch.Tensor, *rest: object
 ) -> None:
@@ -68,18 +73,18 @@ def _run_in_copy_with_autograd(*args: Any) -> Any:
 
 
 def _fake_in_copy(copy_stride: list[int], *args: Any) -> torch.Tensor:
-    # Every compiler calls this kernel while it traces, which is before it runs its graph passes.
-    reinplace.register_with_loaded_compilers()
-    torchair.register_if_loaded()
+    prepare_compilers()
     base: torch.Tensor = args[3]
     return base.new_empty_strided(base.shape, copy_stride)
 
 
 _library.impl(opaque_copy, _contiguous_copy, "CompositeExplicitAutograd")
-torch.library.register_fake(opaque_copy, _contiguous_copy, lib=_library)
+torch.library.register_fake(opaque_copy, _fake_copy, lib=_library)
 torch.library.register_autograd(opaque_copy, lambda ctx, grad: grad, lib=_library)
 _library.impl(_scatter_in_view, _run_in_view, "CompositeExplicitAutograd")
-torch.library.register_fake(_scatter_in_view, lambda *args: None, lib=_library)
+torch.library.register_fake(
+    _scatter_in_view, lambda *args: refuse_torchs_form_of_a_write(), lib=_library
+)
 _library.impl(_scatter_in_copy, _run_in_copy, "CompositeExplicitAutograd")
 _library.impl(_scatter_in_copy, _run_in_copy_with_autograd, "Autograd")
 torch.library.register_fake(_scatter_in_copy, _fake_in_copy, lib=_library)
@@ -117,6 +122,7 @@ def _assign(base: torch.Tensor, result: torch.Tensor) -> None:
 
 
 def _trace_write(call: Call) -> None:
+    check(call)  # A patch must learn now whether it has to leave the call to torch.
     # An earlier write may have changed the traced strides. `alias` makes the tracer update them.
     base, view = _torch_compat.base_of_traced_view(call.input), torch.ops.aten.alias(call.input)
     whole = view if base is None else torch.ops.aten.alias(base)

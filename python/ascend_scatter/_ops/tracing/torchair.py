@@ -35,9 +35,6 @@ def _register() -> None:
         ours._scatter_in_copy: _scatter_in_copy,
         ours._pick: _refusing("the positions of a maximum or minimum"),
         ours._flatten_coordinates: _refusing("tuples of coordinates"),
-        ours._scatter_in_view: _refusing("a program that release 0.1.0 decomposed"),
-        ours._scatter: _refusing("a program that release 0.1.0 decomposed"),
-        ours.scatter_elements_v2: _refusing("a program that release 0.1.0 decomposed"),
     }
     for operator, converter in converters.items():
         register(operator.default)(converter)

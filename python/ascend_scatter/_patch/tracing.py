@@ -1,0 +1,98 @@
+"""Makes compiled code follow a patch's `bad_indices`.
+
+A compiler generates its own code for torch's operators, and that may wrap a negative index. So
+under any policy but "auto", a tracer records our operators in place of torch's. Such a graph is
+valid only under that policy, so Dynamo gets a guard on it, and the caches on disk get a key.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ascend_scatter import _torch_compat
+from ascend_scatter._ops.tracing import cache_key
+
+from . import aten, chip
+
+_WITHOUT_POLICY = ("bincount", "segment_reduce")
+
+_library = torch.library.Library("aten", "IMPL")
+_policies: dict[str, str] = {}  # For each type of device.
+description = ""
+"""The policies as a string. Dynamo's guards read it."""
+
+
+def set_policies(by_device_type: dict[str, str]) -> None:
+    global _policies, description
+    policies = {device: policy for device, policy in by_device_type.items() if policy != "auto"}
+    if policies:
+        _register()
+    _policies = policies
+    description = "-".join(f"{device}.{policy}" for device, policy in sorted(policies.items()))
+    cache_key.set_patch(description)
+
+
+@functools.cache
+def _register() -> None:
+    """The rules stay, so that what is compiled between two patches is guarded too. An eager call
+    never meets them."""
+    fake, functional = _torch_compat.fake_mode(), _torch_compat.functionalization_mode()
+    for overload in aten.overloads():
+        if overload.name not in _WITHOUT_POLICY:
+            register = functools.partial(
+                torch.library.register_torch_dispatch, overload.operator, lib=_library
+            )
+            register(fake, _guard_and_pass_on)
+            register(functional, _recording_ours(overload))
+    torch.compiler.reset()  # What has been compiled so far has no guard.
+
+
+def _guard() -> None:
+    cache_key.add_to_tag()
+    _torch_compat.guard_on_global(__name__, "description")
+
+
+def _guard_and_pass_on(mode: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    """Dynamo runs this even if the cache on disk then spares the rest of the tracing."""
+    _guard()
+    return mode.__torch_dispatch__(func, types, args, kwargs)
+
+
+def _policy_for(input: Tensor) -> str | None:
+    policy = _policies.get(input.device.type)
+    return policy if policy and (input.is_cpu or chip.is_served()) else None
+
+
+def _recording_ours(overload: aten.Overload) -> Callable[..., Any]:
+    def rule(mode: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        _guard()
+        # A subclass such as DTensor runs first. It calls the operator again on its own tensors.
+        policy = _policy_for(args[0])
+        if policy and not any(map(_torch_compat.is_wrapper_subclass, args)):
+            with mode:
+                if (result := aten.serve(overload, policy, args, kwargs)) is not None:
+                    return result
+                _refuse_negative_indices(overload, args)
+        return mode.__torch_dispatch__(func, types, args, kwargs)
+
+    return rule
+
+
+def protect_torchs_gradient(overload: aten.Overload, args: tuple[Any, ...]) -> None:
+    """For a call whose gradient is left to torch's formula, which cannot skip an index."""
+    if _torch_compat.is_functionalizing() and aten.needs_gradient(args):
+        _refuse_negative_indices(overload, args)
+
+
+def _refuse_negative_indices(overload: aten.Overload, args: tuple[Any, ...]) -> None:
+    """For a traced call that is left to torch. Its kernel refuses what generated code may wrap."""
+    if overload.name != "index_put":  # There a negative index always wraps.
+        index = torch.func.debug_unwrap(args[2])  # vmap has no rule for an assertion.
+        _torch_compat.assert_in_graph(
+            (index >= 0).all(),
+            f"an index is negative in a call of {overload.name} that ascend_scatter.patch() "
+            "leaves to torch, so bad_indices does not apply to it",
+        )
