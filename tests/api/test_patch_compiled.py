@@ -63,7 +63,8 @@ def test_gradients(bad_indices):
     cases = ["src", "amax-False", "alpha", "index_mean-False", "index_copy"]
 
     def model(x, index, src):
-        return sum(call(case, "in place", x, index, src).square() for case in cases).sum()
+        results = [call(case, "in place", x, index, src) for case in cases]
+        return torch.stack(results).square().sum()
 
     def gradients(function):
         leaves = [(x + 0.5).requires_grad_(), src.clone().requires_grad_()]

@@ -280,6 +280,25 @@ def test_under_a_patch_torchs_own_rule_reaches_the_kernel(mesh):
     torch.testing.assert_close(result.full_tensor(), tensors[0].scatter_add(1, *tensors[1:]))
 
 
+@needs_newer_torch("an older one has no rule for scatter_add")
+def test_compiled_under_a_patch_that_skips(mesh):
+    def model(x, i, u):
+        return x.scatter_add(1, i, u)
+
+    torch.compiler.reset()
+    compiled = torch.compile(model, backend="aot_eager", fullgraph=True)
+    x, index, u = elements()
+    with ours.patch(["cpu"], "skip"):
+        results = with_gradients(compiled, *spread(mesh, (x, index, u), [Shard(0)] * 3))
+        wanted = with_gradients(model, x.clone(), index, u.clone())
+        torch.testing.assert_close([one.full_tensor() for one in results], list(wanted))
+        index[:, 0] = -1
+        padded = spread(mesh, (x, index, u), [Shard(0)] * 3)
+        torch.testing.assert_close(compiled(*padded).full_tensor(), model(x, index, u))
+        with pytest.raises(RuntimeError, match="an index is negative"):
+            with_gradients(compiled, *padded)
+
+
 def test_refusals_are_the_same_on_every_rank_and_write_nothing(mesh):
     tensors = elements()
     x, i, u = spread(mesh, tensors, [Shard(0)] * 3)

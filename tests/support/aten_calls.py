@@ -15,7 +15,7 @@ CALLS = {
         f"{reduce}-{include_self}": (
             "scatter_reduce",
             lambda i, u, options={"reduce": reduce, "include_self": include_self}: (
-                {"index": i, "src": u} | options
+                {"index": i, "src": u, **options}
             ),
         )
         for reduce in REDUCES
@@ -27,7 +27,7 @@ CALLS = {
         f"index_{reduce}-{include_self}": (
             "index_reduce",
             lambda i, u, options={"reduce": reduce, "include_self": include_self}: (
-                {"index": i[0], "source": u} | options
+                {"index": i[0], "source": u, **options}
             ),
         )
         for reduce, include_self in [

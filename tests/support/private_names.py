@@ -6,7 +6,8 @@ import re
 # Our operators and attributes, and documented names of Python.
 NOT_FOREIGN = re.compile(
     r"_(scatter|scatter_in_view|scatter_in_copy|copy|flatten_coordinates|force_strategy"
-    r"|pick|intercept|wrap_or_raise|wrap_or_skip|skip_ascending|chip|thread"
+    r"|refuse_negative|pick|intercept|wrap_or_raise|wrap_or_skip|skip_ascending|chip|thread"
+    r"|checked_index|torch_scatter_"
     r"|simulator|records|keys|bad_indices|replace|fields|current_frames)"
 )
 

@@ -123,6 +123,11 @@ def _flatten_coordinates(input: DTensor, indices: DTensor, bad_indices: str, nam
     return DTensor.from_local(rows, input.device_mesh, everywhere)
 
 
+def _refuse_negative(indices: DTensor, message: str) -> DTensor:
+    zero = _operators._refuse_negative(indices.to_local(), message)
+    return DTensor.from_local(zero, indices.device_mesh, [Replicate()] * indices.device_mesh.ndim)
+
+
 def _register(operator: Any, rule: Callable[..., Any]) -> None:
     def dispatch(cls: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
         return rule(*args, **(kwargs or {}))
@@ -133,4 +138,5 @@ def _register(operator: Any, rule: Callable[..., Any]) -> None:
 _register(_operators.scatter_elements_v2, lambda *args, **kw: _scatter(public_call(*args, **kw)))
 _register(_operators._scatter, lambda *args: _scatter(Call(*args)))
 _register(_operators._copy, _copy)
+_register(_operators._refuse_negative, _refuse_negative)
 _register(_operators._flatten_coordinates, _flatten_coordinates)

@@ -123,6 +123,7 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
 def _flatten_without_data(
     input: torch.Tensor, indices: torch.Tensor, bad_indices: str, names: str
 ) -> torch.Tensor:
+    prepare_compilers()
     _native.check_coordinates(
         native_coordinates(input, indices, bad_indices, names, describe_shape)
     )

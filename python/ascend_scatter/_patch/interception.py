@@ -181,9 +181,8 @@ def _in_place_of_autograd(overload: aten.Overload, key: str) -> Kernel:
             result = aten.serve_with_gradient(overload, policy, args, kwargs) if policy else None
             if result is not None:
                 return result
-            if policy == "skip":
-                tracing.protect_torchs_gradient(overload, args)
-            return original(*args, **kwargs)
+            passed = tracing.for_torchs_gradient(overload, args) if policy == "skip" else args
+            return original(*passed, **kwargs)
 
         return _watched(overload.operator, args, kwargs, run)
 

@@ -13,7 +13,9 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _torch_compat
+from ascend_scatter._ops import subclasses
 from ascend_scatter._ops.tracing import cache_key
+from ascend_scatter._ops.tracing.negative_indices import non_negative
 
 from . import aten, chip
 
@@ -75,24 +77,26 @@ def _recording_ours(overload: aten.Overload) -> Callable[..., Any]:
             with mode:
                 if (result := aten.serve(overload, policy, args, kwargs)) is not None:
                     return result
-                _refuse_negative_indices(overload, args)
+                args = _refusing_negative_indices(overload, args)
         return mode.__torch_dispatch__(func, types, args, kwargs)
 
     return rule
 
 
-def protect_torchs_gradient(overload: aten.Overload, args: tuple[Any, ...]) -> None:
-    """For a call whose gradient is left to torch's formula, which cannot skip an index."""
-    if _torch_compat.is_functionalizing() and aten.needs_gradient(args):
-        _refuse_negative_indices(overload, args)
+def for_torchs_gradient(overload: aten.Overload, args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The arguments of a call whose gradient is left to torch, which cannot skip an index."""
+    is_traced = _torch_compat.is_functionalizing() and aten.needs_gradient(args)
+    return _refusing_negative_indices(overload, args) if is_traced else args
 
 
-def _refuse_negative_indices(overload: aten.Overload, args: tuple[Any, ...]) -> None:
+def _refusing_negative_indices(overload: aten.Overload, args: tuple[Any, ...]) -> tuple[Any, ...]:
     """For a traced call that is left to torch. Its kernel refuses what generated code may wrap."""
-    if overload.name != "index_put":  # There a negative index always wraps.
-        index = torch.func.debug_unwrap(args[2])  # vmap has no rule for an assertion.
-        _torch_compat.assert_in_graph(
-            (index >= 0).all(),
-            f"an index is negative in a call of {overload.name} that ascend_scatter.patch() "
-            "leaves to torch, so bad_indices does not apply to it",
-        )
+    if overload.name == "index_put":  # There a negative index always wraps.
+        return args
+    subclasses.load_rules_for(args)
+    input, dim, index, *rest = args
+    message = (
+        f"an index is negative in a call of {overload.name} that ascend_scatter.patch() leaves "
+        "to torch, so bad_indices does not apply to it"
+    )
+    return input, dim, non_negative(index, message), *rest

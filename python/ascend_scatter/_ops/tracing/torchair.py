@@ -34,6 +34,7 @@ def _register() -> None:
         ours._copy: _copy,
         ours._scatter_in_copy: _scatter_in_copy,
         ours._pick: _refusing("the positions of a maximum or minimum"),
+        ours._refuse_negative: _refusing("a call that patch() leaves to torch"),
         ours._flatten_coordinates: _refusing("tuples of coordinates"),
     }
     for operator, converter in converters.items():
