@@ -260,3 +260,5 @@ class OnlySmallTensors(TorchDispatchMode):
 def test_an_index_that_is_expanded_to_no_columns(name):
     result = getattr(ours, name)(torch.ones(4, 0, 1), tensor([0, 1, 1, 2]), 0, dim_size=4)
     assert result.shape == (4, 0, 1)
+    skipping = getattr(ours, name)(result, tensor([0, 1, 1, -1]), 0, dim_size=4, bad_indices="skip")
+    assert skipping.shape == (4, 0, 1)

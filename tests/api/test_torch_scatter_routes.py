@@ -11,6 +11,7 @@ from torch import tensor
 from torch.autograd import forward_ad, gradcheck, gradgradcheck
 
 from ascend_scatter import torch_scatter as ours
+from ascend_scatter.torch_scatter import _index_checks
 from support.native_build import succeed
 from support.routes import ROUTES, on_kernel, on_torch, route  # noqa: F401
 
@@ -160,6 +161,31 @@ def test_other_calls_that_the_kernel_cannot_take():
         assert ours.scatter_sum(torch.ones([2] * 9), tensor([0, 0])).unique().tolist() == [2]
 
 
+def test_on_an_npu_the_kernel_checks_the_index_for_torch(monkeypatch):
+    monkeypatch.setattr(_index_checks, "is_on_npu", lambda tensor: True)
+
+    def gradient(index):
+        def total(src):
+            return ours.scatter_max(src, index, dim_size=2, bad_indices="wrap")[0].sum()
+
+        return torch.func.grad(total)(tensor([1.0, 2, 4]))
+
+    with on_kernel() as simulation:
+        assert torch.vmap(gradient)(tensor([[0, -1, -2]])).tolist() == [[0, 1, 1]]
+        assert len(simulation.launches) == 1
+        with pytest.raises(IndexError, match=r"index\[2\] is -3"):
+            gradient(tensor([0, -1, -3]))
+
+
+@pytest.mark.usefixtures("route")
+@pytest.mark.parametrize("name", DISTINCT)
+def test_autocast_changes_nothing(name):
+    src = torch.randn(6).half().requires_grad_()
+    with torch.autocast("cpu", torch.bfloat16):
+        actual = values_of(name, src)
+    torch.testing.assert_close(actual, values_of(name, src), rtol=0, atol=0)
+
+
 @pytest.mark.parametrize("name", ["scatter_sum", "gather_coo"])
 def test_the_meta_device(name):
     result = values_of(name, torch.ones(2, 6, device="meta"), INDEX.to("meta"))
@@ -214,7 +240,7 @@ def test_compiled_code_follows_the_route():
 
 @pytest.mark.usefixtures("route")
 def test_export():
-    count, bounds = torch.export.Dim("count"), torch.export.Dim("bounds", min=3)
+    count, bounds = (torch.export.Dim(name, min=3, max=2**40) for name in ("count", "bounds"))
     shapes = ({0: count}, {0: count}, {0: bounds})
     program = torch.export.export(
         Pooling(), (torch.randn(6, 2), INDEX, INDPTR), dynamic_shapes=shapes

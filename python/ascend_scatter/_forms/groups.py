@@ -94,7 +94,8 @@ class _Take(torch.autograd.Function):
         ctx.save_for_backward(groups.numbers)
         skipping = WRAPPING["skip"] if groups.sites().wraps else "skip"
         policy = SKIP_ASCENDING if groups.bad_indices == SKIP_ASCENDING else skipping
-        ctx.options = (groups.dim, groups.size, policy, groups.labels)
+        # torch 2.7 cannot trace the saving of a symbolic size that was computed outside.
+        ctx.options = (groups.dim, values.shape[groups.dim], policy, groups.labels)
         if groups.size == 0:
             return values.new_zeros(groups.numbers.shape)
         return groups.sites().gather(values)

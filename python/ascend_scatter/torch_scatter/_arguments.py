@@ -13,7 +13,7 @@ from ascend_scatter._ops.call import Labels, dtype_name, require_public_policy
 from ascend_scatter._ops.gradients.sites import Sites
 
 from ._index_checks import require_result_axis
-from ._route import KERNEL_DTYPES, takes_kernel
+from ._route import KERNEL_DTYPES, is_jit_tracing, takes_kernel
 from ._torch_groups import TorchGroups, torch_groups_of_index
 
 # The two routes. Each formula is written once, with the methods that both have.
@@ -62,7 +62,7 @@ def broadcast_index(index: Tensor, shape: list[int], dim: int) -> Tensor:
     sizes = [1] * dim + list(index.shape) if index.dim() == 1 else list(index.shape)
     sizes += [1] * (len(shape) - len(sizes))
     # torch.jit.trace makes a tensor of each size, and cannot record this test of them.
-    if not torch.jit.is_tracing() and not broadcasts_to(sizes, shape):
+    if not is_jit_tracing() and not broadcasts_to(sizes, shape):
         raise ValueError(
             f"index has shape {list(index.shape)}, but must broadcast to {shape} for dim {dim}"
         )
@@ -123,9 +123,8 @@ def require_any_group(size: int, index: Tensor, bad_indices: str) -> None:
     """With no groups every index is bad, but a compiler drops the step that would say so."""
     if not torch.compiler.is_compiling() or bad_indices == "skip":
         return
-    from torch.fx.experimental.symbolic_shapes import statically_known_true  # Slow to import.
-
-    if statically_known_true(size == 0) and index.numel() > 0:
+    # `is True` leaves a symbolic size untested. One that depends on data could not be tested.
+    if (size == 0) is True and index.numel() > 0:
         raise IndexError("index is out of range, because there are no groups")
 
 
@@ -139,7 +138,7 @@ def size_of_out(out: Tensor, src: Tensor, dim: int) -> int:
 
 
 def _as_size(dim_size: int) -> int:
-    is_traced = isinstance(dim_size, torch.SymInt) or torch.jit.is_tracing()
+    is_traced = isinstance(dim_size, torch.SymInt) or is_jit_tracing()
     size = dim_size if is_traced else as_axis(dim_size, "dim_size")
     if size < 0:
         raise ValueError(f"dim_size is {size}, but must be at least 0")
@@ -148,8 +147,8 @@ def _as_size(dim_size: int) -> int:
 
 
 def _size_for(index: Tensor) -> int:
-    largest = Sites(index, -1, 0).without_repeats().indices.max().clamp(min=-1)
-    size = int(largest) + 1
+    largest = Sites(index, -1, 0).without_repeats().indices.max().long()
+    size = int(largest.clamp(-1, torch.iinfo(torch.int64).max - 1) + 1)
     require_size(size, "the largest entry of index")
     return size
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from ascend_scatter._ops import operators
 from ascend_scatter._ops.call import Labels
 
-from ._route import AXIS_LIMIT, is_on_npu
+from ._route import AXIS_LIMIT, is_jit_tracing, is_on_npu
 
 # An operator can read the index in compiled code and under vmap too, where Python code cannot.
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
@@ -47,7 +47,7 @@ def checked_for_torch(
     index: Tensor, size: int, axis: int, bad_indices: str, labels: Labels
 ) -> Tensor:
     """The index as int64, with negative entries wrapped. A skipped entry becomes `size`."""
-    if torch.jit.is_tracing() and index.is_cpu:
+    if is_jit_tracing() and index.is_cpu:
         # This tracer would record `size` as a constant. torch's CPU operators check an index too.
         return _converted(index, size, bad_indices)
     checked: Tensor = _checked_index(index, size, axis, bad_indices, labels.encode())

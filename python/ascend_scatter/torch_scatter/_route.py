@@ -16,6 +16,10 @@ def is_on_npu(tensor: Tensor) -> bool:
     return tensor.device.type == "npu"
 
 
+def is_jit_tracing() -> bool:
+    return torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call, no-any-return]
+
+
 def takes_kernel(src: Tensor, out: Tensor | None) -> bool:
     return (
         (is_block_open() if src.is_cpu else is_on_npu(src))
@@ -36,9 +40,7 @@ def needs_derivative(src: Tensor, out: Tensor | None) -> bool:
         or torch.compiler.is_exporting()
     )
     return (
-        (requires_grad and torch.is_grad_enabled())
-        or torch.jit.is_tracing()
-        or _is_transformed(src, out)
+        (requires_grad and torch.is_grad_enabled()) or is_jit_tracing() or _is_transformed(src, out)
     )
 
 

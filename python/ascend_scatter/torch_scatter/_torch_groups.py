@@ -13,7 +13,7 @@ from ascend_scatter._ops.call import Labels, Number
 from ascend_scatter._ops.gradients.sites import Sites
 
 from ._index_checks import checked_for_torch
-from ._route import needs_derivative
+from ._route import is_jit_tracing, needs_derivative
 
 _EXTREMES = {"max": "amax", "min": "amin"}
 
@@ -77,7 +77,9 @@ class TorchGroups(NamedTuple):
     def _with_spare(self, values: Tensor) -> Tensor:
         if not self.has_spare:
             return values
-        return torch.cat([values, values.new_zeros(_with_length(values, self.dim, 1))], self.dim)
+        # `cat` refuses some types under autocast, and `pad` an empty tensor in torch 2.7.
+        zeros = values.new_zeros(_with_length(values, self.dim, self.size + 1))
+        return zeros.slice_scatter(values, self.dim, 0, self.size)
 
     def _without_spare(self, values: Tensor) -> Tensor:
         if not self.has_spare:
@@ -108,7 +110,7 @@ def torch_groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -
 
 
 def _checked_offsets(offsets: Tensor, count: int, name: str) -> Tensor:
-    if torch.compiler.is_compiling() or torch.jit.is_tracing() or offsets.is_meta:
+    if torch.compiler.is_compiling() or is_jit_tracing() or offsets.is_meta:
         return offsets
     given = torch.func.debug_unwrap(offsets)
     if given.dim() != offsets.dim():  # A batch of vmap.

@@ -104,6 +104,12 @@ def test_torch_scatter(reduce):
     assert_served(lambda *both: torch_scatter.segment_csr(*both, None, reduce), (src, offsets), 2)
 
 
+def test_a_scripted_call_of_torch_scatter():
+    scripted = torch.jit.script(torch_scatter.scatter_sum)
+    tensors = torch.randint(9, (6, 8)).float(), torch.tensor([0, 0, 0, 0, 3, 3])
+    assert_served(lambda *both: scripted(*both, 0, None, 4), tensors)
+
+
 @pytest.mark.parametrize("reduce", ["sum", "max"])
 def test_pytorch_geometric(reduce):
     edges = torch.randint(9, (200, 32)).bfloat16(), torch.randint(50, (200,))
