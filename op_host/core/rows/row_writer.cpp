@@ -154,7 +154,7 @@ Transfer Rows(const Work& work, double rows, double per_instruction,
   if (pieces.length != 0 && (stride != pieces.length || stride != pieces.pitch))
     return RowsInPieces(work, rows, stride);
   return {std::ceil(rows / std::min(per_instruction, Real(work.batch.rows))), rows, rows * bytes,
-          RowLength(work.problem) * work.problem.element_bytes() % kBlockBytes == 0};
+          RowLength(work.problem, work.batch) * work.problem.element_bytes() % kBlockBytes == 0};
 }
 
 // Any two rows share an instruction, and a third joins if it is as far from the second.
@@ -182,8 +182,6 @@ double SetUpCycles(const Work& work) {
   return RampCycles(work.batch.rows * work.batch.pitch) / std::max(work.update_batches() / 4, 1.0);
 }
 
-}  // namespace
-
 bool HasUniformUpdates(const Problem& problem) {
   const ScatterTask& task = problem.task;
   return task.axis.updates == 0 &&
@@ -191,12 +189,7 @@ bool HasUniformUpdates(const Problem& problem) {
                      [](const ScatterDim& axis) { return axis.strides.updates == 0; });
 }
 
-bool HasRows(const Problem& problem) {
-  const ScatterStrides strides = problem.inner().strides;
-  return strides.input == 1 && strides.indices == 0 &&
-         (strides.updates == 1 || HasUniformUpdates(problem));
-}
-
+// Lanes that share their indices form a row in pieces, unless they form long contiguous rows.
 RowPieces PiecesOf(const Problem& problem) {
   // A longer piece takes about as long as a row of its own.
   constexpr int64_t kMostPieceBytes = 128;
@@ -212,6 +205,31 @@ RowPieces PiecesOf(const Problem& problem) {
       RunObstacle(problem))
     return {};
   return {CheckedCast<uint8_t>(length), CheckedCast<uint8_t>(pitch)};
+}
+
+// Finding positions has a high cost per batch of updates, so those get as much of UB as they can.
+bool HasFewResults(const Problem& problem) {
+  return problem.task.finds_positions &&
+         problem.update_count() >= kFewResults * problem.target_length();
+}
+
+}  // namespace
+
+bool HasRows(const Problem& problem) {
+  const ScatterStrides strides = problem.inner().strides;
+  return strides.input == 1 && strides.indices == 0 &&
+         (strides.updates == 1 || HasUniformUpdates(problem));
+}
+
+RowBatchLayout NarrowestBatch(const Problem& problem) {
+  const RowPieces pieces = PiecesOf(problem);
+  return {CheckedCast<uint16_t>(LeastPitch(problem, pieces)),
+          kMaxBatchRows,
+          HasRows(problem),
+          HasUniformUpdates(problem),
+          false,
+          HasFewResults(problem),
+          pieces};
 }
 
 RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayout& batch,
@@ -250,7 +268,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const bool combines = problem.reduction().combines();
   hits = std::max(hits, 1.0);
   const double runs = std::max(DistinctTargets(hits, targets), 1.0);
-  const int64_t length = RowLength(problem);
+  const int64_t length = RowLength(problem, batch);
   const Work work = {problem,
                      batch,
                      Real(std::min<int64_t>(length, batch.pitch)),

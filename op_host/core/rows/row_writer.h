@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 
 #include "op_host/core/planner/platform.h"
 #include "op_host/core/planner/problem.h"
@@ -10,51 +11,45 @@
 
 namespace ascend_scatter {
 
-bool HasUniformUpdates(const Problem& problem);
-
 // Whether the lanes along the inner axis form rows: they share their indices, and their data is
 // contiguous.
 bool HasRows(const Problem& problem);
 
-// Lanes that share their indices form a row in pieces, unless they form long contiguous rows.
-RowPieces PiecesOf(const Problem& problem);
+// The longest batch of the shortest strips. It says which lanes form a row. Every batch of a plan
+// is made from this one, so that all its launches agree on that.
+RowBatchLayout NarrowestBatch(const Problem& problem);
 
 inline const ScatterDim& AxisOfPieces(const Problem& problem, RowPieces pieces) {
   return problem.task.dims[pieces.length > 1 ? 1 : 0];
 }
 
 // If the lanes do not form rows, each element is a row of its own.
-inline int64_t RowLanes(const Problem& problem) {
-  const RowPieces pieces = PiecesOf(problem);
+inline int64_t RowLanes(const Problem& problem, const RowBatchLayout& batch) {
+  const RowPieces pieces = batch.pieces;
   if (pieces.length != 0) return AxisOfPieces(problem, pieces).extent * pieces.length;
-  return HasRows(problem) ? problem.inner().extent : 1;
+  return batch.spans_lanes ? problem.inner().extent : 1;
 }
 
 // In UB, with the padding between its pieces.
-inline int64_t RowLength(const Problem& problem) {
-  const RowPieces pieces = PiecesOf(problem);
-  return pieces.length == 0 ? RowLanes(problem)
+inline int64_t RowLength(const Problem& problem, const RowBatchLayout& batch) {
+  const RowPieces pieces = batch.pieces;
+  return pieces.length == 0 ? RowLanes(problem, batch)
                             : AxisOfPieces(problem, pieces).extent * pieces.pitch;
+}
+
+// A row of a batch starts on a block, also as an array of words. A strip holds whole pieces.
+inline int64_t LeastPitch(const Problem& problem, RowPieces pieces) {
+  return std::lcm(std::max<int64_t>(kBlockBytes / problem.element_bytes(), pieces.pitch),
+                  int64_t{kBlockWords});
 }
 
 inline bool MayStoreEarly(const Problem& problem) {
   return !problem.is_narrow_float() && !problem.counts_updates();
 }
 
-// Finding positions has a high cost per batch of updates, so those get as much of UB as they can.
-inline bool HasFewResults(const Problem& problem) {
-  return problem.task.finds_positions &&
-         problem.update_count() >= kFewResults * problem.target_length();
-}
-
 // Of one element of a total.
 inline int64_t TotalElementBytes(const Problem& problem) {
   return std::max<int64_t>(problem.element_bytes(), kWordBytes);
-}
-
-// Of one whole total, with its positions.
-inline int64_t BytesPerTotal(const Problem& problem) {
-  return RowLength(problem) * TotalElementBytes(problem) * (problem.task.finds_positions ? 2 : 1);
 }
 
 // A writer's results are rows of the target, or totals for a later launch.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -17,15 +16,11 @@
 namespace ascend_scatter {
 
 inline int64_t StripsPerRow(const Problem& problem, const RowBatchLayout& batch) {
-  return CeilDiv(RowLength(problem), batch.pitch);
+  return CeilDiv(RowLength(problem, batch), batch.pitch);
 }
 
-inline int64_t RowSets(const Problem& problem) { return problem.lane_count() / RowLanes(problem); }
-
-// A row of a batch starts on a block, also as an array of words. A strip holds whole pieces.
-inline int64_t LeastPitch(const Problem& problem) {
-  return std::lcm(std::max<int64_t>(kBlockBytes / problem.element_bytes(), PiecesOf(problem).pitch),
-                  int64_t{kBlockWords});
+inline int64_t RowSets(const Problem& problem, const RowBatchLayout& batch) {
+  return problem.lane_count() / RowLanes(problem, batch);
 }
 
 // Each is true if the scalar unit combines. Only for int64 is there a choice.
@@ -36,27 +31,27 @@ inline std::vector<bool> UnitChoices(const Problem& problem) {
   return {false};
 }
 
+inline RowBatchLayout OnUnit(RowBatchLayout batch, bool on_scalar_unit) {
+  batch.on_scalar_unit = on_scalar_unit;
+  return batch;
+}
+
 // The most rows that fit `room` bytes, when each row is cut into at least `strips` of about equal
-// length. If too few would fit, the strips are shorter.
-inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, bool on_scalar_unit,
+// length. If too few would fit, the strips are shorter. All else stays as it is in `batch`.
+inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, RowBatchLayout batch,
                                               int64_t strips, int64_t room,
                                               Results results = Results::kRows) {
   constexpr uint8_t kLeastRows = 4;
-  const int64_t step = LeastPitch(problem);
-  RowBatchLayout batch = {CheckedCast<uint16_t>(step),
-                          kMaxBatchRows,
-                          HasRows(problem),
-                          HasUniformUpdates(problem),
-                          on_scalar_unit,
-                          HasFewResults(problem),
-                          PiecesOf(problem)};
+  const int64_t step = LeastPitch(problem, batch.pieces);
+  batch.pitch = CheckedCast<uint16_t>(step);
+  batch.rows = kMaxBatchRows;
   const auto bytes = [&] { return TotalBytes(RowWriterBuffersFor(problem, batch, results)); };
   const int64_t steps_in_room = room * kMaxBatchRows / bytes();
   const int64_t most_steps =
       std::min(steps_in_room / kLeastRows,
                (problem.reduction().combines() ? kMaxPitchWords : UINT16_MAX) / step);
   if (most_steps <= 0) return std::nullopt;
-  const int64_t steps = CeilDiv(RowLength(problem), step);
+  const int64_t steps = CeilDiv(RowLength(problem, batch), step);
   const int64_t strip_steps = CeilDiv(steps, std::max(strips, CeilDiv(steps, most_steps)));
   batch.pitch = CheckedCast<uint16_t>(strip_steps * step);
   batch.rows = CheckedCast<uint8_t>(std::min<int64_t>(steps_in_room / strip_steps, kMaxBatchRows));
@@ -69,17 +64,18 @@ inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, bool on_sc
 inline std::optional<RowBatchLayout> FitSimilarBatch(const Problem& problem,
                                                      const ScatterTask& task,
                                                      const RowBatchLayout& batch, int64_t room) {
-  return FitBatch(problem, batch.on_scalar_unit, StripsPerRow({task, problem.dtype, false}, batch),
-                  room);
+  return FitBatch(problem, OnUnit(NarrowestBatch(problem), batch.on_scalar_unit),
+                  StripsPerRow({task, problem.dtype, false}, batch), room);
 }
 
 // From the longest strips that fit `room` bytes, to so many that each core has one.
 inline std::vector<RowBatchLayout> BatchChoices(const Problem& problem, const Platform& platform,
                                                 bool on_scalar_unit, int64_t room) {
-  const int64_t sets = RowSets(problem);
+  const RowBatchLayout narrowest = OnUnit(NarrowestBatch(problem), on_scalar_unit);
+  const int64_t sets = RowSets(problem, narrowest);
   std::vector<RowBatchLayout> choices;
   for (int64_t strips = 1;;) {
-    const auto batch = FitBatch(problem, on_scalar_unit, strips, room);
+    const auto batch = FitBatch(problem, narrowest, strips, room);
     if (!batch) return choices;
     if (choices.empty() || choices.back().pitch != batch->pitch) choices.push_back(*batch);
     strips = std::max(strips, StripsPerRow(problem, *batch));
@@ -87,7 +83,7 @@ inline std::vector<RowBatchLayout> BatchChoices(const Problem& problem, const Pl
     const int64_t cores_per_strip = platform.vector_cores / (sets * (strips + CeilDiv(strips, 3)));
     const int64_t more = cores_per_strip == 0 ? FillRounds(strips, sets, platform)
                                               : platform.vector_cores / (sets * cores_per_strip);
-    if (more <= strips || batch->pitch == LeastPitch(problem)) return choices;
+    if (more <= strips || batch->pitch == narrowest.pitch) return choices;
     strips = more;
   }
 }

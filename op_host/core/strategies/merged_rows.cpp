@@ -8,6 +8,7 @@
 #include "op_host/core/planner/planner.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
+#include "op_host/core/rows/totals.h"
 #include "op_host/core/strategies/regroup.h"
 #include "op_host/core/tiles/chunk_records.h"
 
@@ -37,10 +38,12 @@ Problem Positions(Problem problem) {
   return problem;
 }
 
-int64_t LongestRunFor(const Problem& problem, int64_t chunk_length, int64_t strips) {
+int64_t LongestRunFor(const Problem& problem, const RowBatchLayout& batch, int64_t chunk_length) {
   if (!problem.reduction().combines()) return 1;
   if (TotalsObstacle(problem)) return 0;
-  const bool is_long = RowLength(problem) * problem.element_bytes() >= strips * kLongStripBytes;
+  const int64_t strips = StripsPerRow(problem, batch);
+  const bool is_long =
+      RowLength(problem, batch) * problem.element_bytes() >= strips * kLongStripBytes;
   const int64_t per_record = is_long ? kUpdatesPerKeptLongRecord : kUpdatesPerKeptRecord;
   return std::clamp<int64_t>(chunk_length * std::min(strips, per_record) / per_record + 1, 3,
                              UINT8_MAX);
@@ -88,18 +91,6 @@ double SortUs(const Problem& problem, const Platform& platform, const RowSortTil
   return LaunchUs(platform, jobs, set_up + Rounds(jobs, platform) * chunk, bytes * Real(jobs));
 }
 
-// Nothing if the totals need too much, or their numbers would not fit a record.
-std::optional<int64_t> WorkspaceBytes(const Problem& problem, const SortedRows& rows) {
-  const SortedChunks& chunks = rows.chunks;
-  const int64_t totals = int64_t{chunks.per_group} * rows.totals_per_chunk;
-  const int64_t total_bytes = BytesPerTotal(problem);
-  const int64_t chunk_bytes = ChunkCount(chunks) * chunks.bytes;
-  if (totals * chunks.groups > (kMostWorkspaceBytes - chunk_bytes) / total_bytes)
-    return std::nullopt;
-  if (problem.reduction().needs_count && totals > INT32_MAX >> kTotalCountBits) return std::nullopt;
-  return chunk_bytes + totals * chunks.groups * total_bytes;
-}
-
 // The first launch.
 struct Sorting {
   RowSortTiling tiling;
@@ -112,21 +103,21 @@ struct Sorting {
 std::optional<Sorting> WithTotals(const Problem& problem, const Platform& platform,
                                   RowSortTiling tiling, const LayoutPlan& indices) {
   SortedRows& rows = tiling.rows;
-  rows.batch.spans_lanes = HasRows(problem);
-  rows.batch.pieces = PiecesOf(problem);
-  rows.batch.pitch = CheckedCast<uint16_t>(LeastPitch(problem));
   if (rows.chunks.longest_run > 1) {
     const Problem totals = {tiling.task, problem.dtype, false};
-    const auto batch = FitBatch(totals, UnitChoices(totals).front(), 1,
+    const auto batch = FitBatch(totals, OnUnit(rows.batch, UnitChoices(totals).front()), 1,
                                 platform.ub_bytes - TotalBytes(tiling.buffers), Results::kTotals);
     if (!batch) return std::nullopt;
     rows.batch = *batch;
     rows.totals_per_chunk = CheckedCast<uint16_t>(rows.chunks.slots / rows.chunks.longest_run);
     tiling.buffers.row_writer = RowWriterBuffersFor(totals, *batch, Results::kTotals);
+  } else {
+    rows.batch.uniform_updates = false;  // The writer has no buffer that it could fill.
   }
-  const std::optional<int64_t> workspace_bytes = WorkspaceBytes(problem, rows);
-  if (!workspace_bytes) return std::nullopt;
-  return Sorting{tiling, *workspace_bytes,
+  const auto end = EndOfTotals(problem, rows.batch, ChunkCount(rows.chunks) * rows.chunks.bytes,
+                               int64_t{rows.chunks.per_group} * rows.totals_per_chunk);
+  if (!end) return std::nullopt;
+  return Sorting{tiling, *end,
                  SortUs(problem, platform, tiling, indices, Real(problem.target_length())),
                  SortUs(problem, platform, tiling, indices, 1)};
 }
@@ -142,9 +133,9 @@ Platform CoresToSort(Platform platform, int64_t indices) {
 
 // Takes the longest chunks that fit UB, evened out so that the cores get as many each.
 std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platform,
-                                   const Buckets& buckets, int64_t strips) {
+                                   const Buckets& buckets, const RowBatchLayout& batch) {
   const int64_t count = problem.update_count();
-  const int64_t groups = RowSets(problem);
+  const int64_t groups = RowSets(problem, batch);
   const Platform used = groups == 1 ? CoresToSort(platform, count) : platform;
   RowSortTiling tiling{};
   tiling.task = problem.task;
@@ -152,7 +143,7 @@ std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platf
   // The scalar unit scales totals together with updates, in the last launch.
   if (problem.element_bytes() > kWordBytes) tiling.task.scaled = false;
   tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets.count);
-  const int64_t room_for_totals = LongestRunFor(problem, 0, strips) > 1 ? platform.ub_bytes / 5 : 0;
+  const int64_t room_for_totals = LongestRunFor(problem, batch, 0) > 1 ? platform.ub_bytes / 5 : 0;
   for (int64_t most = kLongestChunk; most >= kShortestChunk; most = most * 9 / 10) {
     const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, used));
     const int64_t length = std::min(RoundUp(even, kShortestChunk), count);
@@ -166,9 +157,9 @@ std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platf
     tiling.buffers.ramp_and_scratch = BufferOfWords(2 * words);
     if (TotalBytes(tiling.buffers) + room_for_totals > platform.ub_bytes) continue;
     const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), length, 1,
-                                       LongestRunFor(problem, length, strips));
+                                       LongestRunFor(problem, batch, length));
     if (!chunks) return std::nullopt;
-    tiling.rows = {*chunks, buckets, 0, {}};
+    tiling.rows = {*chunks, buckets, 0, batch};
     tiling.indices = IndexChunkOf(*indices, length);
     return WithTotals(problem, platform, tiling, *indices);
   }
@@ -273,14 +264,14 @@ std::optional<Sorting> SortIntoBuckets(const Problem& problem, const Platform& p
                                        const RowBatchLayout& batch, int64_t least_buckets) {
   const int64_t strips = StripsPerRow(problem, batch);
   const auto buckets = DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform,
-                                   least_buckets, RowSets(problem) * strips);
-  return buckets ? PlanSorting(problem, platform, *buckets, strips) : std::nullopt;
+                                   least_buckets, RowSets(problem, batch) * strips);
+  return buckets ? PlanSorting(problem, platform, *buckets, batch) : std::nullopt;
 }
 
 // More buckets make more segments, but fewer hits in each list. Returns whether a plan is kept.
 bool PlanBuckets(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
                  const RowMergeTiling& merge) {
-  const int64_t strips = RowSets(problem) * StripsPerRow(problem, merge.batch);
+  const int64_t strips = RowSets(problem, merge.batch) * StripsPerRow(problem, merge.batch);
   const int64_t most = 2 * problem.update_count() / Capacity(merge) + 1;
   bool kept = false;
   for (int64_t least = 1;;) {

@@ -7,6 +7,7 @@
 #include "op_host/core/primitives/transfer.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
+#include "op_host/core/rows/totals.h"
 
 namespace ascend_scatter {
 namespace {
@@ -36,27 +37,22 @@ RowCost ListCost(const Problem& problem, const RowBatchLayout& batch, double cou
 template <typename Tiling>
 void AddLaunch(Plan& plan, const Problem& problem, const Platform& platform, const Tiling& tiling,
                int64_t chunks, const RowCost& job) {
-  const int64_t jobs = RowSets(problem) * StripsPerRow(problem, tiling.chunks.batch) * chunks;
+  const int64_t jobs = tiling.chunks.groups * StripsPerRow(problem, tiling.chunks.batch) * chunks;
   plan.launches.push_back(LaunchOf(tiling, problem.dtype, CoresFor(jobs, platform)));
   plan.estimated_us += LaunchUs(
       platform, jobs, RampCycles(tiling.chunks.length) + Rounds(jobs, platform) * job.cycles,
       job.gm_bytes * Real(jobs));
 }
 
-// Returns false if the totals do not fit UB or the workspace.
+// Returns false if the totals do not fit UB.
 bool AddTotals(Plan& plan, Problem problem, const Platform& platform, SegmentChunks chunks) {
   problem.task.include_self = false;  // A total holds no old value.
   SegmentBuffers buffers = ListBuffers(chunks.length);
-  const auto batch = FitBatch(problem, false, StripsPerRow(problem, chunks.batch),
+  const auto batch = FitBatch(problem, chunks.batch, StripsPerRow(problem, chunks.batch),
                               platform.ub_bytes - TotalBytes(buffers), Results::kTotals);
-  const int64_t count = int64_t{chunks.groups} * chunks.per_group;
-  const int64_t record_bytes = 2 * RoundUp(count, kBlockWords) * kWordBytes;
-  if (!batch || chunks.per_group > INT32_MAX >> kTotalCountBits ||
-      count > (kMostWorkspaceBytes - record_bytes) / BytesPerTotal(problem))
-    return false;
+  if (!batch) return false;
   chunks.batch = *batch;
   buffers.writer = RowWriterBuffersFor(problem, *batch, Results::kTotals);
-  plan.workspace_bytes = record_bytes + count * BytesPerTotal(problem);
   const double run = Real(problem.update_count()) / Real(problem.target_length());
   AddLaunch(plan, problem, platform, SegmentTotalsTiling{problem.task, chunks, buffers},
             chunks.per_group - 1,
@@ -69,10 +65,14 @@ std::optional<Plan> PlanChunks(const Problem& problem, const Platform& platform,
   const int64_t count = problem.update_count();
   const int64_t length = std::min(RoundUp(CeilDiv(count, most_chunks), kBlockWords), count);
   const int64_t per_group = CeilDiv(count, length);
-  if (RowSets(problem) > INT32_MAX / per_group) return std::nullopt;
-  const SegmentChunks chunks = {ToUint32(RowSets(problem)), ToUint32(per_group), ToUint32(length),
-                                batch};
-  Plan plan = {{}, 0, 0};
+  const int64_t groups = RowSets(problem, batch);
+  if (groups > INT32_MAX / per_group) return std::nullopt;
+  const int64_t totals = per_group == 1 ? 0 : per_group;
+  const auto end =
+      EndOfTotals(problem, batch, 2 * RoundUp(groups * totals, kBlockWords) * kWordBytes, totals);
+  if (!end) return std::nullopt;
+  const SegmentChunks chunks = {ToUint32(groups), ToUint32(per_group), ToUint32(length), batch};
+  Plan plan = {{}, *end, 0};
   if (per_group > 1 && (TotalsObstacle(problem) || !AddTotals(plan, problem, platform, chunks)))
     return std::nullopt;
   SegmentBuffers buffers = ListBuffers(length);
@@ -84,7 +84,7 @@ std::optional<Plan> PlanChunks(const Problem& problem, const Platform& platform,
   const double later = Real(std::min<int64_t>(per_group - 1, kTotalsPerList));
   if (per_group > 1) {
     job.cycles += ListCost(problem, batch, later, 1, 1).cycles;
-    plan.one_index_extra_us = Rounds(RowSets(problem) * StripsPerRow(problem, batch), platform) *
+    plan.one_index_extra_us = Rounds(groups * StripsPerRow(problem, batch), platform) *
                               Real(per_group) / later *
                               ListCost(problem, batch, later, later, 1).cycles / platform.clock_mhz;
   }
@@ -97,7 +97,7 @@ std::optional<Plan> PlanChunks(const Problem& problem, const Platform& platform,
 void PlanStrips(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
                 const RowBatchLayout& batch, int64_t longest) {
   const int64_t count = problem.update_count();
-  const int64_t strips = RowSets(problem) * StripsPerRow(problem, batch);
+  const int64_t strips = RowSets(problem, batch) * StripsPerRow(problem, batch);
   const int64_t most = FillRounds(CeilDiv(count, longest), strips, platform);
   for (int64_t chunks = CeilDiv(count, longest);; chunks = std::min(2 * chunks, most)) {
     if (auto plan = PlanChunks(problem, platform, batch, chunks))
