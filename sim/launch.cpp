@@ -30,6 +30,7 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
   }
   GlobalMemory gm(config.regions, config.checks);
   LaunchStats stats{};
+  std::optional<std::string> trap;
   for (const uint32_t block : ShuffledBlocks(config.cores)) {
     try {
       Core core(block, config, gm);
@@ -41,8 +42,12 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
       }
     } catch (const Fault& fault) {
       throw Fault("core " + std::to_string(block) + ": " + fault.what());
+    } catch (const Trapped& trapped) {
+      // Only this core stops. On hardware the others may run to their end, so they do here.
+      if (!trap) trap = "core " + std::to_string(block) + ": " + trapped.what();
     }
   }
+  if (trap) throw Trapped(*trap);
   stats.gm_bytes = gm.priced_bytes();
   stats.modelled_us = price::LaunchUs(config.prices, config.cores,
                                       stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);

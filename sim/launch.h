@@ -33,9 +33,9 @@ struct LaunchStats {
   CoreTime slowest;
 };
 
-// Does what `kernel<<<cores, nullptr, stream>>>(...)` does, on the calling thread. Throws Fault.
-// Launches share no state, so any number of threads may call this at once. The modelled time
-// assumes that each block has a core of its own.
+// Does what `kernel<<<cores, nullptr, stream>>>(...)` does, on the calling thread. Throws Fault, or
+// Trapped. Launches share no state, so any number of threads may call this at once. The modelled
+// time assumes that each block has a core of its own.
 LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel);
 
 }  // namespace sim

@@ -12,7 +12,10 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=[HealthCheck.too_slow],
 )
-settings.register_profile("long", settings.get_profile("quick"), max_examples=10000)
+# One slice of a long run. --hypothesis-seed chooses which.
+settings.register_profile(
+    "slice", settings.get_profile("quick"), max_examples=1000, derandomize=False
+)
 settings.register_profile("no-shrinking", settings.get_profile("quick"), phases=[Phase.generate])
 
 

@@ -1,5 +1,6 @@
-// Names, order and defaults are those of CANN's ScatterElementsV2. The type's name is not, because
-// a custom package outranks CANN's own, and would capture the calls of torch's built-in scatter.
+// Names, order and defaults are those of CANN's ScatterElementsV2, with one more attribute. The
+// type's name differs, because a custom package outranks CANN's own, and would capture the calls of
+// torch's built-in scatter.
 #include <vector>
 
 #include "op_host/cann/hooks.h"
@@ -19,6 +20,7 @@ class ScatterElementsV2Custom : public OpDef {
     Attr("axis").AttrType(OPTIONAL).Int(0);
     Attr("reduction").AttrType(OPTIONAL).String("none");
     Attr("include_self").AttrType(OPTIONAL).Bool(true);
+    Attr("bad_indices").AttrType(OPTIONAL).String("auto");
     SetInferShape(cann::Reporting<gert::InferShapeContext, cann::InferShape>);
     SetInferDataType(cann::Reporting<gert::InferDataTypeContext, cann::InferDataType>);
     AICore().SetTiling(cann::Reporting<gert::TilingContext, cann::Tile>);

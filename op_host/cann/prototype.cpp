@@ -62,8 +62,12 @@ Call CallOf(TensorInfo var, TensorInfo indices, TensorInfo updates,
   call.axis = Required(attributes.GetInt(kAxis), "axis");
   call.reduction = &Required(attributes.GetStr(kReduction), "reduction");
   call.include_self = Required(attributes.GetBool(kIncludeSelf), "include_self");
-  // Tiling sees no index, and a kernel cannot return an error.
-  call.bad_indices = "skip";
+  call.bad_indices = &Required(attributes.GetStr(kBadIndices), "bad_indices");
+  // There is no "raise", because tiling sees no index.
+  if (call.bad_indices != "auto" && call.bad_indices != "skip" && call.bad_indices != "wrap") {
+    Refuse(ErrorKind::kValue, "bad_indices is '", call.bad_indices,
+           "', but must be one of: auto, skip, wrap");
+  }
   return call;
 }
 

@@ -19,6 +19,7 @@ inline constexpr size_t kUpdates = 2;
 inline constexpr size_t kAxis = 0;
 inline constexpr size_t kReduction = 1;
 inline constexpr size_t kIncludeSelf = 2;
+inline constexpr size_t kBadIndices = 3;
 
 ge::DataType GeTypeOf(DType dtype);
 

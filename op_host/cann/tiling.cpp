@@ -71,6 +71,7 @@ void Tile(gert::TilingContext& context) {
   // There are several levels, and a context that lacks the setting answers INT32_MAX.
   call.deterministic = context.GetDeterministic() != 0;
   const CheckedCall checked = Check(call);
+  RefuseIndicesOfEmptyAxis(call, checked);
   const std::optional<Problem> problem = MakeProblem(call, checked);
   if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, {}, 1, 0, {}});
 

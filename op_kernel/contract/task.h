@@ -37,6 +37,7 @@ struct ScatterTask {
   ascend_scatter::Reduction reduction;
   bool include_self : 1;
   bool wraps : 1;           // A negative index counts from the end of the axis.
+  bool traps : 1;           // A bad index stops the kernel. Otherwise it is skipped.
   bool scalar_updates : 1;  // Every update is the scalar in `numbers`.
   bool scaled : 1;          // Updates are multiplied by alpha first.
   // A maximum or minimum also writes the position of the first update that has it.

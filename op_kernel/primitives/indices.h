@@ -81,4 +81,41 @@ SCATTER_INLINE void MarkInRange(const Bytes& mask, const Words& clamped, const W
   MarkEqual(mask, clamped, values, count);
 }
 
+// Decoded indices in UB. Of the `slots`, `count` hold an index and the others hold padding.
+struct Indices {
+  Words words;
+  uint32_t slots;
+  uint32_t count;
+};
+
+// Padding is never marked, and looks like a bad index. So the marks are counted, and must be as
+// many as the indices. GatherMask counts them, and does so twice as fast over 16-bit elements. The
+// elements that it moves to `spare` are not used.
+SCATTER_INLINE void TrapUnlessAllMarked(const Words& spare, const Bytes& mask,
+                                        const Indices& indices) {
+  StartCompact(spare.ReinterpretCast<uint16_t>(), indices.words.ReinterpretCast<uint16_t>(), mask,
+               indices.slots);
+  if (AwaitCompacted() != indices.count) AscendC::Trap();
+}
+
+// Overwrites `mask` and `spare`.
+SCATTER_INLINE void TrapIfOffAxis(const Bytes& mask, const Words& spare, const Indices& indices,
+                                  int32_t length) {
+  MarkInRange(mask, spare, indices.words, {0, length - 1}, indices.slots);
+  TrapUnlessAllMarked(spare, mask, indices);
+}
+
+// Marks the indices in the window, and leaves them clamped to it in the first scratch array. It
+// also does the task's test for a bad index, which may overwrite the second array.
+SCATTER_INLINE void MarkInWindow(const Scratch& scratch, const Indices& indices,
+                                 const Interval& window, const ScatterTask& task) {
+  const bool is_whole_axis = window.last - window.first + 1 == task.target_length;
+  if (task.traps && !is_whole_axis)
+    TrapIfOffAxis(scratch.mask, scratch.first, indices, task.target_length);
+  MarkInRange(scratch.mask, scratch.first, indices.words, window, indices.slots);
+  if (task.traps && is_whole_axis)
+    TrapUnlessAllMarked(scratch.second, scratch.mask,
+                        {scratch.first, indices.slots, indices.count});
+}
+
 }  // namespace ascend_scatter

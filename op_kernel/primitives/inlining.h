@@ -7,7 +7,7 @@
 #define SCATTER_INLINE __aicore__ inline __attribute__((always_inline))
 #endif
 
-// For a large function with several callers, so that a kernel fits the 32 KiB instruction cache.
+// For a large function with several callers, because the instruction cache holds only 16 KiB.
 // Such calls go at most two deep. CANN 8 turns `inline` into always_inline, so a free function that
 // is no template is also declared `static`.
 #define SCATTER_NOINLINE __aicore__ __attribute__((noinline, unused))

@@ -1,6 +1,8 @@
 // Vector steps on 32-bit words. Each ends in a barrier, since the next nearly always depends on it.
 #pragma once
 
+#include <type_traits>
+
 #include "buffers.h"
 #include "integers.h"
 #include "kernel_operator.h"
@@ -118,22 +120,27 @@ SCATTER_INLINE void ReplaceMarked(const Words& words, const Bytes& mask, const W
   Choose(words, mask, replacements, words, count);
 }
 
-// Packs the marked words in order. The caller adds the barrier.
-SCATTER_INLINE void StartCompact(const Words& packed, const Words& words, const Bytes& mask,
-                                 uint32_t count) {
+// Packs the marked elements in order. The caller adds the barrier.
+template <typename T>
+SCATTER_INLINE void StartCompact(const LocalTensor<T>& packed, const LocalTensor<T>& elements,
+                                 const Bytes& mask, uint32_t count) {
   uint64_t read_early = 0;
-  AscendC::GatherMask(packed, words, mask.ReinterpretCast<uint32_t>(), true, count,
-                      AscendC::GatherMaskParams(1, 1, 8, 8), read_early);
+  AscendC::GatherMask(packed, elements, mask.ReinterpretCast<std::make_unsigned_t<T>>(), true,
+                      count, AscendC::GatherMaskParams(1, 1, 8, 8), read_early);
 }
 
-// Also returns how many there are. The manual allows reading that count only after V_S. GatherMask
-// reads it before, so it is read again here.
-SCATTER_INLINE uint32_t Compact(const Words& packed, const Words& words, const Bytes& mask,
-                                uint32_t count) {
-  StartCompact(packed, words, mask, count);
+// How many elements StartCompact has packed. The manual allows reading that count only after V_S.
+// GatherMask reads it before, so it is read again here.
+SCATTER_INLINE uint32_t AwaitCompacted() {
   Order<HardEvent::V_S>();
   VectorBarrier();
   return static_cast<uint32_t>(get_rsvd_cnt());
+}
+
+SCATTER_INLINE uint32_t Compact(const Words& packed, const Words& words, const Bytes& mask,
+                                uint32_t count) {
+  StartCompact(packed, words, mask, count);
+  return AwaitCompacted();
 }
 
 SCATTER_INLINE void GatherWords(const Words& result, const Words& source, const Words& byte_offsets,

@@ -55,7 +55,7 @@ class DirectScatter {
       if (job == AscendC::GetBlockIdx()) SetUp();
       hits_.Reset({0, kMaxWindowRows - 1});
       Order<HardEvent::MTE2_V>();
-      FindTargets(slots);
+      FindTargets(slots, size.lanes * size.positions);
       hits_.Append({target_offsets_, update_offsets_, slots, 0, nullptr});
       writer_.BeginStrip({group.operands}, 1);
       writer_.Write(hits_.Group(writer_.NeedsAllHits()), false);
@@ -75,12 +75,12 @@ class DirectScatter {
   }
 
   // Each index becomes an offset from the start of the group's first lane, or -1 if it is bad.
-  SCATTER_INLINE void FindTargets(uint32_t slots) const {
+  SCATTER_INLINE void FindTargets(uint32_t slots, uint32_t count) const {
     const Scratch& scratch = hits_.scratch();
     const Words& offsets = scratch.first;
     AscendC::Duplicate(target_offsets_, -1, Signed(slots));
-    MarkInRange(scratch.mask, offsets, DecodeIndices(scratch.second, indices_, task_, slots),
-                {0, task_.target_length - 1}, slots);
+    MarkInWindow(scratch, {DecodeIndices(scratch.second, indices_, task_, slots), slots, count},
+                 {0, task_.target_length - 1}, task_);
     Scale(offsets, offsets, Step(task_.axis.input), slots);
     AddWords(offsets, offsets, lane_offsets_, slots);
     ReplaceMarked(target_offsets_, scratch.mask, offsets, slots);

@@ -33,6 +33,10 @@ SCATTER_INLINE void Run(const Operands& operands, const FlattenTiling& tiling) {
         rows.front().ReinterpretCast<T>(),
         IndicesAsInt32(int32_tuples, raw.front(), tiling.index_bytes, count * tiling.depth),
         {tiling.axes, tiling.depth, tiling.wraps}, ramp, scratch, count);
+    if (tiling.traps) {
+      TrapIfOffAxis(scratch.mask, scratch.first, {rows.front().ReinterpretCast<T>(), count, count},
+                    INT32_MAX);
+    }
     Order<HardEvent::MTE3_V>();
     Order<HardEvent::V_MTE3>();
     Store(operands.input + first * kWordBytes, rows.front(), count * kWordBytes);

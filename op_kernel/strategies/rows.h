@@ -69,6 +69,7 @@ class RowScatter {
     indices_.Swap();
     Fetch(start_ + tiling_.indices.length);
     const Words rows = Decode(indices_.front(), slots);
+    if (task_.traps) TestShare(rows, slots, first_position);
     return {rows, slot_positions_, slots, first_position, MarkOwned(rows, slots)};
   }
 
@@ -81,6 +82,15 @@ class RowScatter {
                   {task_.dims + (kMaxRank - 1 - depth), depth, task_.wraps}, hits_.ramp(),
                   hits_.scratch(), count);
     return decoded_indices_;
+  }
+
+  // Every owner scans every chunk, so they take turns to test them.
+  SCATTER_INLINE void TestShare(const Words& rows, uint32_t slots, int32_t first_position) const {
+    const uint32_t length = tiling_.indices.length;
+    if (static_cast<uint32_t>(first_position) / length % tiling_.owners != owner_) return;
+    TrapIfOffAxis(hits_.scratch().mask, hits_.scratch().first,
+                  {rows, slots, PieceLength(task_.update_count, first_position, length)},
+                  task_.target_length);
   }
 
   // The first flag lets pipe V read the chunk that was loaded last. The second waits until pipe V

@@ -50,6 +50,7 @@ class SelectingUpdater : public WordTile<T> {
  private:
   SCATTER_INLINE void ApplyPosition(const Words& indices, const Words& updates,
                                     const Interval& window, uint32_t lanes) const {
+    if (task_.traps) TrapIfOffAxis(mask_, combined_, {indices, lanes, lanes}, task_.target_length);
     for (int32_t index = 0; index <= window.last; ++index) {
       const Words targets =
           this->words()[static_cast<uint32_t>(index) * AxisPitch(layouts_.targets)];
@@ -96,6 +97,7 @@ class TableUpdater {
         most_lanes_(WordsIn(buffers.offsets)),
         table_(Allocate<int32_t>(buffers.table)),
         table_offsets_(Allocate<int32_t>(buffers.table_offsets)),
+        on_axis_(Allocate<uint8_t>(buffers.on_axis)),
         index_ramp_(Allocate<int32_t>(buffers.index_ramp)),
         update_ramp_(Allocate<int32_t>(buffers.update_ramp)),
         offsets_(Allocate<int32_t>(buffers.offsets)),
@@ -121,8 +123,13 @@ class TableUpdater {
 
   SCATTER_INLINE void Apply(const Chunk& chunk, const Interval& window) const {
     const uint32_t slots = chunk.index_slots;
-    const Words indices = DecodeIndices(table_offsets_, chunk.indices, task_, slots);
-    Offset(table_offsets_, indices, 1 - window.first, slots);
+    const Indices indices = chunk.Decode(table_offsets_, task_);
+    if (task_.traps) {
+      const bool decodes = task_.index_bytes != kWordBytes || task_.wraps;
+      const Words spare = decodes ? chunk.indices.ReinterpretCast<int32_t>() : table_offsets_;
+      TrapIfOffAxis(on_axis_, spare, indices, task_.target_length);
+    }
+    Offset(table_offsets_, indices.words, 1 - window.first, slots);
     Clamp(table_offsets_, table_offsets_, {0, kTableMasks - 1}, slots);
     Scale(table_offsets_, table_offsets_, kBlockBytes, slots);
     for (uint32_t position = 0; position < chunk.size.positions; ++position) {
@@ -180,6 +187,7 @@ class TableUpdater {
   uint32_t most_lanes_;
   Words table_;
   Words table_offsets_;
+  Bytes on_axis_;
   Words index_ramp_;
   Words update_ramp_;
   Words offsets_;

@@ -123,8 +123,7 @@ class ChunkRecords : public RunReducer<T> {
     const Words& targets = scratch.first;
     const uint32_t count = chunk.index_slots;
     const uint32_t pitch = AxisPitch(layouts_.targets);
-    MarkInRange(scratch.mask, targets, DecodeIndices(scratch.second, chunk.indices, task_, count),
-                window, count);
+    MarkInWindow(scratch, chunk.Decode(scratch.second, task_), window, task_);
     if (pitch != 1) {
       Scale(targets, targets, pitch, count);
     }

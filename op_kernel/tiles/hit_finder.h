@@ -56,8 +56,7 @@ class HitFinder {
     const Words& hits = scratch_.second;
     const uint32_t slots = chunk.index_slots;
     const uint32_t target_pitch = AxisPitch(layouts_.targets);
-    MarkInRange(scratch_.mask, candidates, DecodeIndices(hits, chunk.indices, task_, slots), window,
-                slots);
+    MarkInWindow(scratch_, chunk.Decode(hits, task_), window, task_);
     if (window.first != 0) Offset(candidates, candidates, -window.first, slots);
     if (target_pitch != 1) Scale(candidates, candidates, target_pitch, slots);
     AddWords(candidates, candidates, slot_bases_, slots);

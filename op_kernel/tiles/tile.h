@@ -47,6 +47,12 @@ struct Chunk {
   uint32_t update_slots;
   SortedLists lists;  // Only if it comes from an earlier launch.
   int32_t first_position = 0;
+
+  // `words` and the chunk's own indices may be overwritten.
+  SCATTER_INLINE Indices Decode(const Words& words, const ScatterTask& task) const {
+    return {DecodeIndices(words, indices, task, index_slots), index_slots,
+            size.lanes * size.positions};
+  }
 };
 
 template <typename T>

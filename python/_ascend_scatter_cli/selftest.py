@@ -48,9 +48,10 @@ def _call(device: str, trial: Trial) -> torch.Tensor:
     )
     if trial.alpha is not None:
         return index_add_(
-            input, 0, indices.view(-1), updates, alpha=trial.alpha, bad_indices="skip"
+            input, 0, indices.view(-1), updates, alpha=trial.alpha, bad_indices=trial.bad_indices
         )
-    indices, policy = indices.expand(trial.shape), SKIP_ASCENDING if trial.ascending else "skip"
+    indices = indices.expand(trial.shape)
+    policy = SKIP_ASCENDING if trial.ascending else trial.bad_indices
     if trial.finds_positions:
         options = (trial.axis, trial.reduction, policy, OPERATOR_NAMES)
         positions: torch.Tensor = pick(input, indices, updates, *options)[1]

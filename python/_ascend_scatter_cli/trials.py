@@ -33,6 +33,12 @@ class Trial:
     def shape(self) -> tuple[int, ...]:
         return np.broadcast_shapes(self.indices.shape, self.updates.shape)
 
+    @property
+    def bad_indices(self) -> str:
+        """Where no index is bad, the kernel's test of them runs too, and must not trap."""
+        length = self.input.shape[self.axis]
+        return "auto" if ((self.indices >= 0) & (self.indices < length)).all() else "skip"
+
     @functools.cached_property
     def wanted(self) -> Array:
         return self._positions() if self.finds_positions else self._values()
@@ -125,6 +131,7 @@ def dtype_named(name: str) -> np.dtype[Any]:
 
 # The reductions that need factors: values whose products neither overflow nor become zero.
 _NEEDS_FACTORS = ("mul",)
+_WITHOUT_BAD_INDICES = ("add",)
 
 
 def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, factors: bool) -> Array:
@@ -142,7 +149,10 @@ def _values(random: np.random.Generator, shape: tuple[int, ...], name: str, fact
 def _trial(name: str, reduction: str, layout: _Layout) -> Trial:
     random = np.random.default_rng(0)
     length, factors = layout.input[layout.axis], reduction in _NEEDS_FACTORS
-    indices = random.integers(-1, length + 1, layout.indices, dtype=np.dtype(layout.index_dtype))
+    margin = int(reduction not in _WITHOUT_BAD_INDICES)
+    indices = random.integers(
+        -margin, length + margin, layout.indices, np.dtype(layout.index_dtype)
+    )
     return Trial(
         _values(random, layout.input, name, factors),
         np.sort(indices, layout.axis) if layout.ascending else indices,

@@ -30,8 +30,8 @@ def scatter_elements_v2(
         reduction: "none" (the last duplicate wins), "add", "mul", "max", "min" or "mean".
         include_self: Whether an element that gets updates also counts its old value.
         bad_indices: For an index that is negative or past the axis: "raise" an IndexError before
-            any write, or "skip" it. "auto" raises on CPU and skips on NPU, unless
-            ASCEND_SCATTER_CHECK_INDICES=1. "wrap" counts an index from -size to -1 from the end,
+            any write, or "skip" it. "auto" raises on CPU. On an NPU it stops the kernel, and the
+            next wait for the device raises. "wrap" counts an index from -size to -1 from the end,
             and treats any other bad index as "auto" does.
 
     Example:

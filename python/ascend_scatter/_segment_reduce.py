@@ -42,19 +42,33 @@ def segment_reduce(
         >>> ascend_scatter.segment_reduce(data, "sum", lengths=lengths)
         tensor([3., 0., 5.])
     """
+    return reduce_segments(data, reduce, lengths, offsets, axis, initial, "auto")
+
+
+def reduce_segments(
+    data: Tensor,
+    reduce: str,
+    lengths: Tensor | None,
+    offsets: Tensor | None,
+    axis: int,
+    initial: Number | None,
+    bad_bounds: str,
+) -> Tensor:
     reducer = _REDUCERS[reduction_named(reduce, REDUCES)]
     first = None if initial is None else float(as_number(initial, "initial"))
-    groups = segments_of(data, lengths, offsets, axis)
+    groups = segments_of(data, lengths, offsets, axis, bad_bounds)
     if first is not None and torch.finfo(data.dtype).max < abs(first) < math.inf:
         raise ValueError(f"initial is {initial}, which does not fit {dtype_name(data.dtype)}")
     return reducer(groups, data, first)
 
 
-def segments_of(data: Tensor, lengths: Tensor | None, offsets: Tensor | None, axis: int) -> Groups:
+def segments_of(
+    data: Tensor, lengths: Tensor | None, offsets: Tensor | None, axis: int, bad_bounds: str
+) -> Groups:
     bounds = lengths if offsets is None else offsets
     if bounds is None or (lengths is not None and offsets is not None):
         raise TypeError("segment_reduce takes exactly one of lengths and offsets")
-    labels = Labels("the_result", "axis", "lengths" if offsets is None else "offsets", "data")
+    labels = Labels("result", "axis", "lengths" if offsets is None else "offsets", "data")
     require_bounds(bounds, data, labels)
     if data.dtype not in _DTYPES:
         raise TypeError(
@@ -69,7 +83,7 @@ def segments_of(data: Tensor, lengths: Tensor | None, offsets: Tensor | None, ax
             f"be those before axis {axis} of data, which has shape {list(data.shape)}"
         )
     to_groups = groups_of_lengths if offsets is None else groups_of_offsets
-    return to_groups(bounds, list(data.shape), labels)
+    return to_groups(bounds, list(data.shape), labels, bad_bounds)
 
 
 def _mean(groups: Groups, data: Tensor, initial: float | None) -> Tensor:

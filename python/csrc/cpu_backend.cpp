@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "op_host/core/call/raw_types.h"
 #include "op_host/core/call/run.h"
 #include "op_host/core/integers.h"
 #include "python/csrc/simulated_kernels.h"
@@ -29,6 +30,13 @@ uint64_t MaxCalls(const Call& call) {
   return static_cast<uint64_t>(std::min(0x1p24 + 0x1p12 * elements, 0x1p63));
 }
 
+int64_t ElementBytesOf(std::string_view dtype) {
+  const RawType* raw = FindRawType(dtype);
+  return (raw != nullptr ? InfoOf(raw->integer)
+                         : FindByName(kDTypes, dtype, ErrorKind::kType, "dtype"))
+      .bytes;
+}
+
 // Copies the elements at `from`, over the axes from `axis` on. Returns the end of the copy.
 uint8_t* CopyAxes(uint8_t* to, const uint8_t* from, const TensorInfo& tensor, size_t axis,
                   int64_t element_bytes) {
@@ -52,8 +60,7 @@ class CpuBackend : public Backend {
   }
 
   TensorInfo ContiguousCopy(const TensorInfo& tensor, Operand /*operand*/) override {
-    const int64_t element_bytes =
-        FindByName(kDTypes, tensor.dtype, ErrorKind::kType, "dtype").bytes;
+    const int64_t element_bytes = ElementBytesOf(tensor.dtype);
     uint8_t* copy = Allocate(ElementCount(tensor.shape) * element_bytes);
     CopyAxes(copy, reinterpret_cast<const uint8_t*>(tensor.address), tensor, 0, element_bytes);
     return {tensor.dtype, tensor.device, tensor.shape, ContiguousStrides(tensor.shape),

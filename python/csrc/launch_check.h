@@ -1,10 +1,11 @@
 // Finds out whether a kernel launch failed. A launch returns nothing, so a failure shows only as
-// the thread's last error.
+// the thread's last error. Every read of that writes a line to CANN's run log.
 #pragma once
 
 #include <acl/acl.h>
 
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 
 namespace ascend_scatter {
@@ -18,15 +19,24 @@ inline bool LaunchesBlock() {
   return blocking;
 }
 
-// For one kernel. Every read of the last error writes a line to CANN's run log, so launches are
-// checked only until one succeeds. That finds a binary which the device cannot load.
+// CANN changes this whenever it accepts a task from this thread, and reading it logs nothing.
+inline uint32_t LastTaskId() {
+  uint32_t id = 0;
+  static_cast<void>(aclrtGetThreadLastTaskId(&id));
+  return id;
+}
+
+// For one kernel. Until a launch succeeds, the last error is always read, because CANN then also
+// loads the binary, which may be a task. Later it is read only if no task was accepted. Each stream
+// numbers its own tasks, so an equal id alone is no proof of a failure.
 class LaunchCheck {
  public:
   template <typename Launch>
   aclError Run(const Launch& launch) {
     if (succeeded_ && !LaunchesBlock()) {
+      const uint32_t earlier_task = LastTaskId();
       launch();
-      return ACL_SUCCESS;
+      return LastTaskId() != earlier_task ? ACL_SUCCESS : aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL);
     }
     // Clears an older error, which would look like a failure of this launch.
     static_cast<void>(aclrtGetLastError(ACL_RT_THREAD_LEVEL));

@@ -10,6 +10,7 @@
 #include "op_host/core/baseline/estimate.h"
 #include "op_host/core/call/check.h"
 #include "op_host/core/call/overlap.h"
+#include "op_host/core/call/torch_rules.h"
 #include "op_host/core/planner/plan_cache.h"
 #include "python/csrc/cpu_backend.h"
 
@@ -62,6 +63,10 @@ void BindCall(py::module_& module) {
   py::class_<Copies>(module, "Copies")
       .def_readonly("indices", &Copies::indices)
       .def_readonly("updates", &Copies::updates);
+  module.def("wraps_in_torch_npu", [](std::string_view function, std::string_view reduce,
+                                      std::string_view dtype, bool include_self, bool has_out) {
+    return WrapsInTorchNpu({function, reduce, dtype, include_self, has_out});
+  });
   module.def("check", [](const Call& call) { Check(call); });
   module.def("check_coordinates", [](const Call& call) { CheckCoordinates(call); });
   module.def("check_overlap", [](const Call& call) { return CheckOverlap(call, Check(call)); });

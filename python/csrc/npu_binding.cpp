@@ -45,9 +45,12 @@ void Scatter(const at::Tensor& input, const at::Tensor& indices,
 
 void ScatterElementsV2(const at::Tensor& input, const at::Tensor& indices,
                        const at::Tensor& updates, int64_t axis, std::string_view reduction,
-                       bool include_self, std::string_view bad_indices) {
+                       bool include_self, std::string_view bad_indices) try {
+  RequirePublicPolicy(bad_indices);
   Scatter(input, indices, updates, std::nullopt, axis, 0, reduction, include_self, std::nullopt,
           bad_indices, "input axis indices updates");
+} catch (const ArgumentError& error) {
+  RaiseInTorch(error);
 }
 
 std::tuple<at::Tensor, at::Tensor> Pick(const at::Tensor& input, const at::Tensor& indices,

@@ -18,15 +18,15 @@
 
 #include "op_host/core/call/check.h"
 #include "op_host/core/call/raw_types.h"
+#include "op_host/core/call/torch_rules.h"
 #include "python/csrc/npu_call.h"
 
 namespace ascend_scatter {
 
-// The value of `bad_indices` for each family of operators.
+// Values of `bad_indices`: the patch's own, and the one that does the same but wraps.
 struct PatchPolicies {
-  std::string scatter;
-  std::string index;
-  std::string put;
+  std::string given;
+  std::string wrapping;
 };
 
 using Arguments = c10::ArrayRef<c10::IValue>;
@@ -108,11 +108,14 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
   const bool by_rows = function.starts_with("index");
   NpuOperands operands = {arguments[0].toTensor(), arguments[2].toTensor(),
                           updates.isTensor() ? updates.toTensor() : at::Tensor()};
-  Call call = CallOn(operands, by_rows ? policies.index : policies.scatter, "");
+  Call call = CallOn(operands, policies.given, "");
   call.axis = arguments[1].toInt();
   call.row_axes = by_rows ? 1 : 0;
   call.reduction = form->reduction;
   call.include_self = include_self == nullptr || include_self->toBool();
+  if (policies.given == "auto" &&
+      WrapsInTorchNpu({function, form->reduce, call.input.dtype, call.include_self, false}))
+    call.bad_indices = policies.wrapping;
   if (!updates.isTensor()) call.value = ScalarOf(updates.toScalar());
   if (alpha != nullptr && alpha->toScalar().toDouble() != 1)
     call.alpha = ScalarOf(alpha->toScalar());
@@ -199,7 +202,7 @@ inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
   } else if (operands.indices.dim() > 1) {
     operands.indices = operands.indices.reshape(-1);
   }
-  Call call = CallOn(operands, policies.put, "");
+  Call call = CallOn(operands, policies.wrapping, "");
   if (FindRawType(call.input.dtype) != nullptr && !is_float8) return {};
   call.axis = depth > 1 ? 0 : first;
   call.row_axes = depth > 1 ? -depth : 1;

@@ -66,14 +66,14 @@ inline void Intercept(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
                      stack);
 }
 
-// `policies` has the three of PatchPolicies, or none if NPU tensors are not patched. Python lets
+// `policies` has the two of PatchPolicies, or none if NPU tensors are not patched. Python lets
 // only one thread call this at a time.
 inline void SetInterception(const std::vector<std::string>& operators,
                             const std::vector<std::string>& policies, bool python_sees_all) {
   static std::unique_ptr<torch::Library> library;
-  current_interception.Set({policies.empty() ? std::nullopt
-                                             : std::optional(PatchPolicies{
-                                                   policies.at(0), policies.at(1), policies.at(2)}),
+  current_interception.Set({policies.empty()
+                                ? std::nullopt
+                                : std::optional(PatchPolicies{policies.at(0), policies.at(1)}),
                             python_sees_all});
   if (operators.empty()) return library.reset();
   if (library) return;

@@ -1,7 +1,8 @@
-// Flags, barriers, block ids and the control register.
+// Flags, barriers, traps, block ids and the control register.
 #pragma once
 
 #include <cstdint>
+#include <sstream>
 
 #include "sim/core.h"
 
@@ -75,6 +76,12 @@ void PipeBarrier(sim::Site site = sim::Site::Here()) {
   } else {
     sim::Core::Enter(site).order().Barrier(static_cast<sim::Pipe>(pipe));
   }
+}
+
+inline void Trap(sim::Site site = sim::Site::Here()) {
+  std::ostringstream message;
+  message << site << ": the kernel called Trap()";
+  throw sim::Trapped(message.str());
 }
 
 inline int64_t GetBlockIdx() { return sim::Core::Current().id(); }

@@ -15,6 +15,12 @@ class Fault : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The kernel has called Trap(). That is no bug in it, but its launch fails.
+class Trapped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 inline constexpr const char* kOutOfBounds = "out of bounds";
 inline constexpr const char* kMisaligned = "misaligned";
 inline constexpr const char* kBadParameter = "bad parameter";

@@ -62,7 +62,10 @@ def test_out_of_place_with_input_as_updates():
     assert scatter_add(input, 0, torch.tensor([2, 2, 0]), input).tolist() == [4, 2, 6]
 
 
-def test_an_overlap_too_costly_to_decide_is_copied():
+@pytest.mark.parametrize(
+    ("dtype", "reduction"), [(torch.uint8, "add"), (torch.float8_e5m2, "none")]
+)
+def test_an_overlap_too_costly_to_decide_is_copied(dtype, reduction):
     # Multiples of 10007 and of 10009 first meet at their product, just past both views.
     buffer = torch.empty(10007 * 10009 + 1, dtype=torch.uint8)
     input, updates = buffer[10007::10007][:10008], buffer[10009::10009][:10006]
@@ -71,8 +74,9 @@ def test_an_overlap_too_costly_to_decide_is_copied():
     indices = torch.randint(len(input), updates.shape)
     call = _native.Call(*map(describe_memory, (input, indices, updates)), OPERATOR_NAMES)
     assert _native.check_overlap(call).updates
-    wanted = expected(input, indices, updates, 0, "add")
-    assert_same(scatter_elements_v2(input, indices, updates, 0, "add"), wanted)
+    wanted = expected(input, indices, updates, 0, reduction)
+    scatter_elements_v2(input.view(dtype), indices, updates.view(dtype), 0, reduction)
+    assert_same(input, wanted)
 
 
 def refusal(function, *operands):

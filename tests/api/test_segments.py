@@ -6,7 +6,8 @@ import pytest
 import torch
 from torch import tensor
 
-from ascend_scatter import patch, segment_reduce, simulate
+from ascend_scatter import patch, segment_reduce, simulate, torch_scatter
+from support.bounds import WRONG_BOUNDS
 from support.tensors import assert_same
 
 REDUCES = ["sum", "prod", "mean", "max", "min"]
@@ -79,10 +80,9 @@ def test_no_data_and_no_segments():
         ({"lengths": [3]}, TypeError, "lengths must be a torch.Tensor"),
         ({"lengths": tensor([3.0])}, TypeError, "lengths has dtype float32"),
         ({"data": tensor([1, 2, 3])}, TypeError, "data has dtype int64"),
-        ({"lengths": tensor([4, -1])}, ValueError, r"lengths\[1\] is -1"),
-        ({"lengths": tensor([1, 1])}, ValueError, "the sum of lengths is 2, but must be 3"),
-        ({"lengths": None, "offsets": tensor([0, 2, 1])}, ValueError, r"offsets\[2\] is 1"),
-        ({"lengths": None, "offsets": tensor([0, 4])}, ValueError, r"offsets\[1\] is 4"),
+        ({"data": torch.ones(()).expand(2**31)}, ValueError, "axis 0 of data has size 2147483648"),
+        ({"lengths": tensor(0).expand(2**31)}, ValueError, "axis 0 of lengths has size"),
+        ({"data": torch.ones(()).expand(3, *[99] * 8)}, ValueError, "data has rank 9"),
         ({"lengths": tensor([[3]])}, ValueError, r"lengths has shape \[1, 1\]"),
         ({"data": torch.ones(3, 3), "axis": 1}, ValueError, "those before axis 1"),
         ({"axis": 1}, IndexError, "axis is 1"),
@@ -122,8 +122,43 @@ def test_bincount(dtype, weights, minlength, launches):
 
 
 def test_a_patch_leaves_bad_calls_to_torch():
+    with patch(["cpu"], "skip"), pytest.raises(RuntimeError, match="non-negative"):
+        torch.bincount(tensor([1, -1]))
+
+
+def patched(data, reduce, **bounds):
     with patch(["cpu"], "skip"):
-        with pytest.raises(RuntimeError, match="non-negative"):
-            torch.bincount(tensor([1, -1]))
-        with pytest.raises(RuntimeError, match="sum"):
-            torch.segment_reduce(torch.ones(3), "sum", lengths=tensor([2]))
+        return torch.segment_reduce(data, reduce, **bounds)
+
+
+@pytest.mark.parametrize("route", ["eager", "compiled", "patched"])
+@pytest.mark.parametrize(("kind", "bounds", "message"), WRONG_BOUNDS)
+def test_wrong_bounds_are_like_a_bad_index(kind, bounds, message, route):
+    torch.compiler.reset()
+    compiled = torch.compile(segment_reduce, backend="aot_eager", fullgraph=True)
+    function = {"eager": segment_reduce, "compiled": compiled, "patched": patched}[route]
+    with pytest.raises(IndexError, match=message):
+        function(tensor([1.0, 2, 4, 8]), "sum", **{kind: tensor(bounds)})
+
+
+def test_unsafe_leaves_bounds_unchecked():
+    result = patched(tensor([1.0, 2, 4, 8]), "sum", lengths=tensor([1, 1]), unsafe=True)
+    assert result.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("route", ["eager", "compiled", "traced", "vmap"])
+def test_torch_scatter_checks_offsets_with_torchs_operators_too(route):
+    def total(src, indptr):
+        return torch_scatter.segment_csr(src, indptr)
+
+    src, right = tensor([1.0, 2, 4, 8]), tensor([0, 1, 3, 4])
+    torch.compiler.reset()
+    function = {
+        "eager": lambda: total,
+        "compiled": lambda: torch.compile(total, backend="aot_eager", fullgraph=True),
+        "traced": lambda: torch.jit.trace(total, (src, right)),
+        "vmap": lambda: lambda src, one: torch.vmap(total, (None, 0))(src, one[None])[0],
+    }[route]()
+    assert function(src, right).tolist() == [1, 6, 8]
+    with pytest.raises((IndexError, RuntimeError), match=r"indptr\[(0, )?2\] is 1"):
+        function(src, tensor([0, 3, 1, 4]))

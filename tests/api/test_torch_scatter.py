@@ -207,7 +207,7 @@ def test_no_values(name):
         ),
         (
             lambda out: ours.segment_csr(SRC, INDPTR + 1, out),
-            (IndexError, ValueError),
+            IndexError,
             r"indptr\[3\] is 4",
         ),
         (lambda out: ours.segment_csr(SRC, INDPTR[:3], out), ValueError, "out has shape"),

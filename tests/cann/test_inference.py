@@ -25,7 +25,12 @@ def test_the_public_prototype(operator):
     assert definition["type"] == "ScatterElementsV2Custom"
     assert [tensor["name"] for tensor in definition["inputs"]] == ["var", "indices", "updates"]
     assert [tensor["name"] for tensor in definition["outputs"]] == ["var"]
-    attributes = [("axis", 0), ("reduction", "none"), ("include_self", True)]
+    attributes = [
+        ("axis", 0),
+        ("reduction", "none"),
+        ("include_self", True),
+        ("bad_indices", "auto"),
+    ]
     assert list(definition["attributes"].items()) == attributes
     assert all(tensor["required"] and tensor["auto_contiguous"] for tensor in definition["inputs"])
     assert set(definition["chips"]) == {"ascend910b", "ascend910_93"}

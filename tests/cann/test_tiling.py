@@ -118,10 +118,26 @@ def test_the_defaults_overwrite_on_axis_0(operator):
     assert var.tolist() == [[0, 4], [3, 0]]
 
 
-def test_bad_indices_are_skipped(operator):
-    var = torch.zeros(4)
-    operator.run(var, torch.tensor([-1, 2, 4, 2**32 + 1]), torch.ones(4), reduction="add")
-    assert var.tolist() == [0, 0, 1, 0]
+@pytest.mark.parametrize("options", [{}, {"bad_indices": "auto"}, {"bad_indices": "wrap"}])
+@pytest.mark.parametrize("bad", [4, -5, 2**32 + 1])
+def test_a_bad_index_traps(operator, bad, options):
+    with pytest.raises(RuntimeError, match=r"called Trap\(\)"):
+        operator.run(torch.zeros(4), torch.tensor([2, bad]), torch.ones(2), **options)
+
+
+@pytest.mark.parametrize(
+    ("bad_indices", "indices", "wanted"),
+    [("skip", [-1, 2, 4, 2**32 + 1], [0, 0, 1, 0]), ("wrap", [-1, 2, -4, 3], [1, 0, 1, 2])],
+)
+def test_skipping_and_wrapping(operator, bad_indices, indices, wanted):
+    var, options = torch.zeros(4), {"reduction": "add", "bad_indices": bad_indices}
+    operator.run(var, torch.tensor(indices), torch.ones(4), **options)
+    assert var.tolist() == wanted
+
+
+def test_an_empty_axis_takes_no_index(operator):
+    with pytest.raises(operator.Failure, match="empty axis of var"):
+        operator.tile(torch.zeros(0), torch.tensor([0]), torch.ones(1))
 
 
 def test_larger_updates_and_no_axes(operator):
@@ -135,7 +151,7 @@ def test_nothing_to_do_launches_one_idle_core(operator, shape, index_shape):
     for dtype in DTYPES:
         indices = torch.zeros(index_shape, dtype=torch.int32)
         tensors = values(shape, dtype), indices, values(index_shape, dtype)
-        assert check(operator, *tensors, 0, "none")[:3] == (0, 1, [0])
+        assert check(operator, *tensors, 0, "none", bad_indices="skip")[:3] == (0, 1, [0])
 
 
 @pytest.mark.parametrize(
@@ -144,6 +160,7 @@ def test_nothing_to_do_launches_one_idle_core(operator, shape, index_shape):
         ({"soc": 0}, "only Atlas A2 and A3 are supported, but the chip is SocVersion 0"),
         ({"cores": 0}, "CANN supplied no vector cores"),
         ({"capacity": 64}, "CANN supplied no room for the tiling"),
+        ({"bad_indices": "raise"}, "bad_indices is 'raise', but must be one of: auto, skip, wrap"),
         ({"axis": 1}, r"axis is 1, but var of shape \[4\]"),
     ],
 )

@@ -1,43 +1,15 @@
 """The position of a maximum or minimum, under every strategy that finds it."""
 
-import dataclasses
-
 import pytest
 import torch
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
 from ascend_scatter import simulate
-from support import cases
-from support.kernel import GENERAL_STRATEGIES, check_positions, serves, small_chip
+from support.cases import with_ties
+from support.kernel import GENERAL_STRATEGIES, check_positions, small_chip
 from support.tensors import DTYPES
 
 FINDERS = ("sorted", "merged", "rows", "merged_rows", "transposed")
 WORD_DTYPES = [dtype for dtype in DTYPES if dtype != torch.int64]
-
-
-def with_ties(shape, dtype):
-    """Few different values, so that most groups have a tie."""
-    if dtype == torch.bool:
-        return torch.rand(shape) < 0.5
-    if dtype.is_floating_point:
-        pool = [-torch.inf, -2.5, -0.0, 0.0, 1, torch.inf] * 30 + [torch.nan]
-    else:
-        pool = [torch.iinfo(dtype).min, torch.iinfo(dtype).max, 0, 1, 2, 3]
-    return torch.tensor(pool, dtype=dtype)[torch.randint(len(pool), shape)]
-
-
-@pytest.mark.parametrize("strategy", [None, *FINDERS])
-@given(st.data(), st.sampled_from(WORD_DTYPES), st.sampled_from(["max", "min"]), st.booleans())
-def test_positions_match_the_reference(strategy, data, dtype, reduction, tied):
-    case = dataclasses.replace(data.draw(cases.cases(strategy)), dtype=dtype, reduction=reduction)
-    assume(case.updates is not None)
-    input, indices, updates = case.operands()
-    if tied:
-        updates = case.updates.holding(lambda shape: with_ties(shape, dtype))
-    chip = case.chip.simulate(strategy)
-    arguments = (input, indices, updates, case.axis, reduction, case.indices.policy)
-    assume(serves(strategy, lambda: check_positions(chip, *arguments)))
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.int8], ids=str)

@@ -7,40 +7,39 @@ import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from ascend_scatter import scatter_elements_v2, tf
+from ascend_scatter import STRATEGIES, scatter_elements_v2
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call
 from support import cases
-from support.kernel import GENERAL_STRATEGIES, check, deterministic, serves, whole_storage
-from support.tensors import DTYPES, assert_same, bits, expand_rows, expected, values
+from support.kernel import deterministic, serves, whole_storage
+from support.tensors import DTYPES, bits, values
+from support.whole_calls import check_call
 
 
-@pytest.mark.parametrize("strategy", [None, *GENERAL_STRATEGIES])
+@pytest.mark.parametrize("strategy", [None, *STRATEGIES])
 @given(st.data())
 def test_the_kernel_matches_the_reference(strategy, data):
     case = data.draw(cases.cases(strategy))
-    chip = case.chip.simulate(strategy)
-    arguments = (*case.operands(), case.axis, case.reduction)
-    options = {"include_self": case.include_self, "bad_indices": case.indices.policy}
+    chip, call = case.chip.simulate(strategy), case.call()
     with deterministic(case.deterministic or case.order_decides_overflow()):
-        served = serves(strategy, lambda: check(chip, *arguments, **options))
+        served = serves(strategy, lambda: check_call(chip, call, case.finds_positions))
     assume(served)
-    assert all(strategy in (None, launch.strategy) for launch in chip.launches)
 
 
-@given(cases.cases(None))
+@given(cases.cases(None).filter(lambda case: case.row_axes == 0))
 def test_raise_names_the_first_bad_index_and_writes_nothing(case):
-    input, index, updates = case.operands()
+    input, index, *_ = case.call()
     length = input.shape[case.axis]
     least, policy = (-length, "wrap") if case.indices.wraps else (0, "raise")
     index[tuple(torch.randint(extent, ()) for extent in index.shape)] = least - 1
     first = ((index < least) | (index >= length)).nonzero()[0].tolist()
     before = whole_storage(input).clone()
     with pytest.raises(IndexError) as error:
-        scatter_elements_v2(input, index, updates, case.axis, case.reduction, bad_indices=policy)
+        scatter_elements_v2(input, index, 1, case.axis, case.reduction, bad_indices=policy)
     assert str(error.value).startswith(f"indices{first} is {index[tuple(first)]}, ")
     assert torch.equal(bits(whole_storage(input)), bits(before))
 
 
-@given(st.data(), cases.chips(), st.sampled_from(DTYPES), cases.indices, st.booleans())
+@given(st.data(), cases.chips(), st.sampled_from(DTYPES), cases.indices(), st.booleans())
 def test_each_coordinate_is_checked_against_its_own_axis(data, chip, dtype, indices, adds):
     shape = data.draw(cases.shapes(data.draw(st.integers(1, 8)), 20000))
     depth = data.draw(st.integers(1, len(shape)))
@@ -49,18 +48,6 @@ def test_each_coordinate_is_checked_against_its_own_axis(data, chip, dtype, indi
     target = data.draw(cases.views(shape)).holding(lambda size: values(size, dtype))
     tuples = torch.stack([indices.make([count], 0, length) for length in shape[:depth]], 1)
     updates = values((count, *shape[depth:]), dtype)
-
-    rows = torch.zeros(count, dtype=torch.int64)
-    for coordinate, length in zip(tuples.T, shape, strict=False):
-        if indices.wraps:
-            coordinate = coordinate % length
-        lands = (rows >= 0) & (coordinate >= 0) & (coordinate < length)
-        rows = torch.where(lands, rows * length + coordinate, -1)
-    flat, reduction = target.reshape(-1, *shape[depth:]), "add" if adds else "none"
-    wanted = expected(
-        flat, expand_rows(rows, updates, 0), updates, 0, reduction, bad_indices="skip"
-    )
-    scatter = tf.scatter_nd_add if adds else tf.scatter_nd_update
-    with deterministic(), chip.simulate(None):
-        result = scatter(target, tuples, updates, bad_indices=indices.policy)
-    assert_same(result, wanted.reshape(shape))
+    options = (0, -depth, "add" if adds else "none", True, None, indices.policy, OPERATOR_NAMES)
+    with deterministic():
+        check_call(chip.simulate(None), Call(target, tuples, updates, None, *options))

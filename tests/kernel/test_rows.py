@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from ascend_scatter import index_add_, index_copy_, scatter_elements_v2, simulate, tf
+from ascend_scatter import index_add, index_add_, index_copy_, scatter_elements_v2, simulate, tf
 from ascend_scatter._ops.call import dtype_name
 from ascend_scatter._tools.workloads import Workload
 from support.kernel import CHIPS, check, guarded, small_chip
@@ -340,3 +340,17 @@ def test_alpha_scales_updates_and_not_old_values(dtype, dim, strategy):
     wanted = expected(input.to(wide), expand_rows(index, source, dim), scaled, dim, "add")
     with simulate(strategy=strategy):
         assert_same(index_add_(input, dim, index, source, alpha=alpha), wanted.to(dtype))
+
+
+@pytest.mark.parametrize("strategy", [None, "rows", "merged_rows"])
+def test_int64_totals_with_alpha_along_the_last_axis(strategy):
+    """Alpha decides whether these lanes form a row, and the launch for totals leaves it out."""
+    index = torch.arange(500)
+    index[:3] = 0
+    source = torch.tensor([[1], [2]]).repeat(1, 500)
+    with simulate(strategy=strategy):
+        few = index_add(torch.zeros(2, 5000, dtype=torch.int64), 1, index, source, alpha=-1)
+        zeros, ones = torch.zeros(2, 10, dtype=torch.int64), torch.ones(2, 1000, dtype=torch.int64)
+        many = index_add(zeros, 1, torch.arange(1000) % 10, ones, alpha=-1)
+    assert few[:, :4].tolist() == [[-3, 0, 0, -1], [-6, 0, 0, -2]]
+    assert (many == -100).all()

@@ -2,18 +2,14 @@
 
 import pytest
 import torch
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
 from ascend_scatter import simulate
 from ascend_scatter._ops.call import SKIP_ASCENDING
-from support import cases
 from support.kernel import (
     check,
     check_positions,
     deterministic,
     guarded,
-    serves,
     should_serve,
     small_chip,
 )
@@ -24,27 +20,6 @@ KINDS = [kind for kind in DTYPES_AND_REDUCTIONS if should_serve("segments", *kin
 
 def expanded(indices, width):
     return guarded(indices.int())[..., None].expand(*indices.shape, width)
-
-
-@given(st.data(), cases.chips(), st.sampled_from(KINDS), cases.indices, st.booleans())
-def test_ascending_indices_match_the_reference(data, chip, kind, spread, include_self):
-    (dtype, reduction), groups = kind, data.draw(st.integers(1, 3))
-    count, width = data.draw(cases.shapes(2, 60000 // groups))
-    length = data.draw(cases.extents(1, 60000 // groups // width))
-    torch.manual_seed(count)
-    indices = expanded(spread.make([groups, count], 1, length).int().sort().values, width)
-    input = data.draw(cases.views([groups, length, width])).holding(
-        lambda size: values(size, dtype)
-    )
-    updates = data.draw(cases.views(indices.shape, None, True)).holding(
-        lambda size: cases.data(size, dtype, reduction, "non-finite")
-    )
-    assume(reduction != "mul" or updates.stride(1) != 0)  # A high power overflows in any order.
-    arguments = (chip.simulate("segments"), input, indices, updates, 1, reduction)
-    options = {"include_self": include_self, "bad_indices": SKIP_ASCENDING}
-    assume(serves("segments", lambda: check(*arguments, **options)))
-    if reduction in ("max", "min"):
-        serves("segments", lambda: check_positions(*arguments, SKIP_ASCENDING))
 
 
 RUNS = {

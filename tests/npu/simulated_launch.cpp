@@ -12,6 +12,7 @@
 #include "op_host/core/planner/platform.h"
 #include "op_kernel/entry/launch.h"
 #include "python/csrc/simulated_kernels.h"
+#include "sim/hazards/fault.h"
 #include "tests/npu/stand_in/runtime.h"
 
 namespace {
@@ -46,6 +47,8 @@ void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
     }
     try {
       kernel(config);
+    } catch (const sim::Trapped&) {
+      stand_in::ReportTrap(stream);
     } catch (const std::exception& fault) {
       Abort(fault.what());
     }

@@ -30,7 +30,8 @@ def assert_all_passed(output):
 
 
 @pytest.mark.parametrize(
-    "cases", ["results", "streams", "graphs", "refusals", "load", "patch", "shards", "core_limits"]
+    "cases",
+    ["results", "streams", "graphs", "refusals", "load", "patch", "shards", "core_limits", "traps"],
 )
 def test_with_the_default_task_queue(python_on_stand_in, package_with_binding, cases):
     assert_all_passed(python_on_stand_in(package_with_binding, *PYTEST, f"{CASES}/test_{cases}.py"))
@@ -56,7 +57,7 @@ LAUNCH_CHECKS = (*PYTEST, f"{CASES}/test_launch_checks.py", "-k")
     ("cases", "environment"),
     [
         ("first_launch_only or with_the_task_queue", {"ASCEND_LAUNCH_BLOCKING": 0}),
-        ("until_it_succeeds", {"TASK_QUEUE_ENABLE": 0}),
+        ("at_once", {"TASK_QUEUE_ENABLE": 0}),
         ("when_blocking", {"ASCEND_LAUNCH_BLOCKING": 1}),
     ],
 )

@@ -44,15 +44,21 @@ def calls(draw):
         return _native.TensorInfo(dtype_name(dtype), "cpu", view.shape, view.strides, 0)
 
     expanded = draw(st.sampled_from([(), (), (), range(axis + 1, rank), range(axis)]))
+    by_rows = draw(cases.one_in(4))
+    indices = cases.views([count]) if by_rows else cases.views(shape, None, True, expanded)
     call = _native.Call(
         tensor(dtype, draw(cases.views(input_shape))),
-        tensor(draw(st.sampled_from(INDEX_DTYPES)), draw(cases.views(shape, None, True, expanded))),
+        tensor(draw(st.sampled_from(INDEX_DTYPES)), draw(indices)),
         None if draw(cases.one_in(7)) else tensor(dtype, draw(cases.views(shape, None, True))),
         OPERATOR_NAMES,
     )
+    call.row_axes = int(by_rows)
     call.axis, call.reduction, call.include_self = axis, reduction, not draw(cases.one_in(4))
-    call.bad_indices = draw(st.sampled_from(["skip", SKIP_ASCENDING]))
+    call.bad_indices = draw(st.sampled_from(["auto", "wrap", "skip", SKIP_ASCENDING]))
+    if by_rows and reduction == "add" and call.include_self:
+        call.alpha = draw(st.sampled_from([None, 3]))
     note(f"axis {axis}, {reduction}, include_self={call.include_self}, {call.bad_indices}")
+    note(f"row_axes {call.row_axes}, alpha {call.alpha}")
     return call, math.prod(lanes), length, count
 
 
@@ -206,7 +212,11 @@ def check_merged_rows(plan):
     sorting, *regrouping, merging = plan.launches
     tiling, rows = merging.tiling, sorting.tiling.rows
     chunks, tiles, (lanes, length) = rows.chunks, tiling.tiles, row_length(tiling, tiling.batch)
-    assert (tiles.buckets, tiling.batch.spans_lanes) == (rows.buckets, rows.batch.spans_lanes)
+    assert tiles.buckets == rows.buckets
+    assert (tiling.batch.spans_lanes, tiling.batch.pieces) == (
+        rows.batch.spans_lanes,
+        rows.batch.pieces,
+    )
     assert chunks.groups * lanes == tiling.task.lanes
     bucket_rows, chunk_bytes = check_sorted_chunks(sorting, chunks, rows.buckets)
     assert 1 <= tiles.stripes_per_tile <= bucket_rows

@@ -1,12 +1,13 @@
 """Hypothesis draws a call's structure, which it can print and shrink. A seed gives the data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from hypothesis import strategies as st
 
 from ascend_scatter import _native, simulate
+from ascend_scatter._ops.call import OPERATOR_NAMES, SKIP_ASCENDING, WRAPPING, Call
 from support.kernel import guarded, should_serve, small_chip
 from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES, indices_for, values
 
@@ -89,41 +90,69 @@ def chips():
 class Indices:
     dtype: torch.dtype
     duplicates: str
-    odd_share: float  # Of indices that are bad or, where they wrap, negative.
+    bad_share: float | str  # Or "one", since a test for bad indices could miss a single place.
     wraps: bool
+    traps: bool
 
     @property
     def policy(self):
-        return "wrap" if self.wraps else "skip"
+        if self.traps:
+            return "wrap" if self.wraps else "auto"
+        return WRAPPING["skip"] if self.wraps else "skip"
+
+    def _good(self, shape, axis, length):
+        if self.duplicates == "skewed":
+            return ((length + 1) ** torch.rand(shape, dtype=torch.float64)).long() - 1
+        if self.duplicates == "long runs":
+            frequent = torch.randint(length, (3,))[torch.randint(3, shape)]
+            return torch.where(torch.rand(shape) < 0.5, frequent, torch.randint(length, shape))
+        if self.duplicates == "none" and shape[axis] > length:
+            return indices_for(shape, axis, shape[axis], "none") % length
+        return indices_for(shape, axis, length, self.duplicates)
 
     def make(self, shape, axis, length):
-        if self.duplicates == "skewed":
-            good = ((length + 1) ** torch.rand(shape, dtype=torch.float64)).long() - 1
-        elif self.duplicates == "none" and shape[axis] > length:
-            good = indices_for(shape, axis, shape[axis], "none") % length
-        else:
-            good = indices_for(shape, axis, length, self.duplicates)
-        is_odd = torch.rand(shape) < self.odd_share
+        good = self._good(shape, axis, length)
         if self.wraps:
-            return torch.where(is_odd, good - length, good).to(self.dtype)
+            good = good - length * torch.randint(2, shape)
         limits = torch.iinfo(self.dtype)
-        bad = [-1, -length, length, length + 1, length + 2**17, limits.min, limits.max]
+        bad = [length, length + 1, length + 2**17, -length - 1, limits.min, limits.max]
+        bad += [] if self.wraps else [-1, -length]
         if self.dtype == torch.int64:  # These would be good if cut to 32 bits.
             bad += [2**32, -(2**32) + length - 1]
         picked = torch.tensor(bad)[torch.randint(len(bad), shape)]
-        return torch.where(is_odd, picked, good).to(self.dtype)
+        draws = torch.rand(shape, dtype=torch.float64)
+        is_bad = draws == draws.min() if self.bad_share == "one" else draws < self.bad_share
+        return torch.where(is_bad, picked, good).to(self.dtype)
 
 
-indices = st.builds(
-    Indices,
-    st.sampled_from(INDEX_DTYPES),
-    st.sampled_from(["some", "none", "skewed", "all"]),
-    st.sampled_from([0, 0, 0, 0.01, 0.5, 0.98, 1]),
-    one_in(4),
-)
+@st.composite
+def indices(draw):
+    """A call that traps has no result to compare, so few of those have a bad index."""
+    traps = draw(st.booleans())
+    shares = [0, 0, 0, 0, "one"] if traps else [0, "one", 0.01, 0.5, 0.98, 1]
+    return Indices(
+        dtype=draw(st.sampled_from(INDEX_DTYPES)),
+        duplicates=draw(st.sampled_from(["some", "none", "skewed", "long runs", "all"])),
+        bad_share=draw(st.sampled_from(shares)),
+        wraps=draw(one_in(4)),
+        traps=traps,
+    )
+
+
+def with_ties(shape, dtype):
+    """Few different values, so that most groups have a tie."""
+    if dtype == torch.bool:
+        return torch.rand(shape) < 0.5
+    if dtype.is_floating_point:
+        pool = [-torch.inf, -2.5, -0.0, 0.0, 1, torch.inf] * 30 + [torch.nan]
+    else:
+        pool = [torch.iinfo(dtype).min, torch.iinfo(dtype).max, 0, 1, 2, 3]
+    return torch.tensor(pool, dtype=dtype)[torch.randint(len(pool), shape)]
 
 
 def data(shape, dtype, reduction, specials):
+    if specials == "tied":
+        return with_ties(shape, dtype)
     ordinary = values(shape, dtype, reduction)
     if specials == "none" or dtype == torch.bool:
         return ordinary
@@ -144,24 +173,37 @@ class Case:
     reduction: str
     include_self: bool
     axis: int
+    row_axes: int  # As in `Call`.
     input: View
     index: View
-    updates: View | None  # None for a scalar.
+    updates: View | None  # None for a number.
+    alpha: float | None
+    finds_positions: bool
     indices: Indices
+    ascending: bool
     specials: str
     deterministic: bool
     seed: int
 
-    def operands(self):
+    def _index(self, shape):
+        if self.row_axes < 0:
+            lengths = self.input.shape[: -self.row_axes]
+            return torch.stack([self.indices.make(shape[:1], 0, one) for one in lengths], 1)
+        axis = 0 if self.row_axes else self.axis
+        index = self.indices.make(shape, axis, self.input.shape[self.axis])
+        return index.sort(axis).values if self.ascending else index
+
+    def call(self):
         torch.manual_seed(self.seed)
-        length = self.input.shape[self.axis]
 
         def make(shape):
             return data(shape, self.dtype, self.reduction, self.specials)
 
-        index = self.index.holding(lambda shape: self.indices.make(shape, self.axis, length))
-        updates = 3 if self.updates is None else self.updates.holding(make)
-        return self.input.holding(make), index, updates
+        index = self.index.holding(self._index)
+        updates = (None, 3) if self.updates is None else (self.updates.holding(make), None)
+        policy = SKIP_ASCENDING if self.ascending else self.indices.policy
+        options = (self.axis, self.row_axes, self.reduction, self.include_self, self.alpha, policy)
+        return Call(self.input.holding(make), index, *updates, *options, OPERATOR_NAMES)
 
     def order_decides_overflow(self):
         """Then no bound on rounding holds for a reordered result."""
@@ -192,37 +234,92 @@ def _geometries(draw, strategy):
     return axis, [*lanes[:axis], count, *lanes[axis:]], length, innermost
 
 
+_WITH_POSITIONS = (None, "sorted", "merged", "rows", "merged_rows", "segments", "transposed")
+_FOR_ROWS = ("rows", "merged_rows", "segments", "transposed")
+
+
+@st.composite
+def _arithmetic(draw, strategy, overwrites_only):
+    """The option comes first. Otherwise it would seldom meet a given type."""
+    options = [None, None] + ["alpha"] * (strategy != "segments" and not overwrites_only)
+    option = draw(st.sampled_from(options + ["positions"] * (strategy in _WITH_POSITIONS)))
+    pairs = [pair for pair in DTYPES_AND_REDUCTIONS if should_serve(strategy, *pair)]
+    if overwrites_only:
+        pairs = [(dtype, how) for dtype, how in pairs if how == "none" and dtype.itemsize > 1]
+    if option == "alpha":
+        pairs = [(dtype, how) for dtype, how in pairs if how == "add"]
+    if option == "positions":
+        pairs = [(dtype, how) for dtype, how in pairs if how in ("max", "min")]
+        pairs = [(dtype, how) for dtype, how in pairs if dtype.itemsize <= 4]
+    # int64 has code of its own in every kernel.
+    wide = [(dtype, how) for dtype, how in pairs if dtype.itemsize == 8]
+    return option, *draw(st.sampled_from(wide if wide and draw(one_in(5)) else pairs))
+
+
+@st.composite
+def _tuple_extents(draw, length, most_axes):
+    """Their product is at most `length`."""
+    depth = draw(st.integers(1, max(min(most_axes, length.bit_length() - 1), 1)))
+    return draw(shapes(depth, length))
+
+
 @st.composite
 def cases(draw, strategy):
+    """Every option of a call is drawn here, so that each can meet each of the others."""
     axis, shape, length, innermost = draw(_geometries(strategy))
+    rank = len(shape)
+    # `select` only overwrites contiguous lanes.
+    option, dtype, reduction = draw(
+        _arithmetic(strategy, strategy == "select" and innermost == axis)
+    )
+    shares_indices = strategy not in ("select", "direct") and draw(
+        one_in(2 if strategy in _FOR_ROWS else 4)
+    )
+    by_rows = option == "alpha" or (option is None and shares_indices and draw(st.booleans()))
+    ascending = strategy == "segments"
 
     def no_smaller():
-        return [extent + draw(one_in(3 * len(shape))) for extent in shape]
+        return [extent + (not by_rows and draw(one_in(3 * rank))) for extent in shape]
 
-    input_shape = no_smaller()
+    input_shape, row_axes = no_smaller(), int(by_rows)
     input_shape[axis] = length
-    by_rows = strategy not in ("select", "direct") and draw(
-        one_in(2 if strategy in ("rows", "merged_rows", "transposed") else 4)
-    )
-    expanded = range(axis + 1, len(shape)) if by_rows else ()
-    if strategy == "transposed":
-        lanes = [other for other in range(len(shape)) if other != axis]
-        expanded = lanes if by_rows else draw(st.sets(st.sampled_from(lanes), min_size=1))
-    pairs = [pair for pair in DTYPES_AND_REDUCTIONS if should_serve(strategy, *pair)]
-    if strategy == "select" and innermost == axis:  # `select` only overwrites contiguous lanes.
-        pairs = [(dtype, how) for dtype, how in pairs if how == "none" and dtype.itemsize > 1]
-    dtype, reduction = draw(st.sampled_from(pairs))
+    if by_rows and axis == 0 and not ascending and draw(st.booleans()):
+        input_shape[:1] = draw(_tuple_extents(length, 9 - rank))
+        row_axes = rank - len(input_shape) - 1
+        index = draw(views([shape[axis], -row_axes]))
+    elif by_rows:
+        index = draw(views([shape[axis]], 0 if ascending else None))
+    else:
+        expanded = range(axis + 1, rank) if shares_indices else ()
+        if strategy == "transposed":
+            lanes = [other for other in range(rank) if other != axis]
+            expanded = (
+                lanes if shares_indices else draw(st.sets(st.sampled_from(lanes), min_size=1))
+            )
+        index = draw(views(shape, axis if ascending else innermost, True, expanded))
+
+    kind = draw(indices())
+    if ascending:
+        kind = replace(kind, dtype=torch.int32, wraps=False, traps=False)
+    needs_self = option == "alpha" or strategy in ("select", "partial")
+    is_number = option != "positions" and draw(one_in(7))
+    alphas = [0.3, -1.0] if dtype.is_floating_point else [3, 100] + [-1] * dtype.is_signed
+    specials = ["none", "none", "non-finite", "extreme"] + ["tied"] * 4 * (option == "positions")
     return Case(
         chip=draw(chips()),
         dtype=dtype,
         reduction=reduction,
-        include_self=strategy in ("select", "partial") or not draw(one_in(4)),
-        axis=axis - len(shape) * draw(st.booleans()),
-        input=draw(views(input_shape, innermost)),
-        index=draw(views(shape, innermost, True, expanded)),
-        updates=None if draw(one_in(7)) else draw(views(no_smaller(), innermost, True)),
-        indices=draw(indices),
-        specials=draw(st.sampled_from(["none", "none", "non-finite", "extreme"])),
+        include_self=option != "positions" and (needs_self or not draw(one_in(4))),
+        axis=axis if row_axes < 0 else axis - rank * draw(st.booleans()),
+        row_axes=row_axes,
+        input=draw(views(input_shape, None if row_axes < 0 else innermost)),
+        index=index,
+        updates=None if is_number else draw(views(no_smaller(), innermost, True)),
+        alpha=draw(st.sampled_from(alphas)) if option == "alpha" else None,
+        finds_positions=option == "positions",
+        indices=kind,
+        ascending=ascending,
+        specials=draw(st.sampled_from(specials)),
         deterministic=draw(one_in(8)),
         seed=draw(st.integers(0, 2**16)),
     )

@@ -3,9 +3,12 @@
 import contextlib
 import ctypes
 
+import pytest
 import torch
 
 from ascend_scatter._native import KERNELS
+
+VECTOR_CORE_EXCEPTION = "507035"
 
 _runtime = ctypes.CDLL("libascendcl.so")
 _launcher = ctypes.CDLL("libsimulated_launch.so")
@@ -51,3 +54,16 @@ def failing_launches():
         yield
     finally:
         _launcher.StandInFailLaunches(False)
+
+
+@contextlib.contextmanager
+def expect_trap():
+    """The block must not wait. The next wait then fails, and so does every later one."""
+    with expect_host_waits(0):
+        yield
+    try:
+        for _ in range(2):
+            with pytest.raises(RuntimeError, match=VECTOR_CORE_EXCEPTION):
+                torch.npu.synchronize()
+    finally:
+        _runtime.StandInForgetTraps()

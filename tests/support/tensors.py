@@ -51,6 +51,9 @@ def as_numpy(tensor):
 
 
 def expected(input, indices, updates, *args, **options):
+    """Updates that have been scaled may be float32, whatever the float type of `input`."""
+    if isinstance(updates, torch.Tensor) and updates.dtype != input.dtype:
+        return expected(input.float(), indices, updates, *args, **options).to(input.dtype)
     result = input.clone()
     if isinstance(updates, torch.Tensor):
         updates = as_numpy(updates)

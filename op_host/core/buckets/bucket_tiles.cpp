@@ -66,7 +66,7 @@ std::vector<Buckets> StripeChoices(const Problem& problem, const Platform& platf
 TileShape BucketTileShape(Problem problem, const Buckets& buckets, int64_t stripes,
                           int64_t chunk_slots, int64_t value_bytes) {
   problem.task.index_bytes = kWordBytes;
-  problem.task.wraps = problem.task.scalar_updates = false;
+  problem.task.wraps = problem.task.traps = problem.task.scalar_updates = false;
   const int64_t bytes = problem.element_bytes();
   const int64_t stripe_slots = int64_t{1} << buckets.stripe_bits;
   const int64_t stripe_length = buckets.contiguous ? stripe_slots : buckets.lanes;

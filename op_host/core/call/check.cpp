@@ -31,6 +31,9 @@ constexpr std::array kBadIndexPolicies = {
     BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true},
     BadIndexPolicy{"_skip_ascending", Raises::kNever, false, true}};
 
+constexpr std::array kPublicPolicies = {kBadIndexPolicies[0], kBadIndexPolicies[1],
+                                        kBadIndexPolicies[2], kBadIndexPolicies[3]};
+
 // A 0-d tensor counts as having length 1.
 Extents ShapeOf(const TensorInfo& tensor) {
   return tensor.shape.empty() ? Extents{1} : tensor.shape;
@@ -173,6 +176,7 @@ CheckedCall CheckOperands(const Call& call) {
   const BadIndexPolicy& policy =
       FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices");
   checked.wraps = policy.wraps;
+  checked.traps = policy.raises != Raises::kNever;
   checked.ascending = policy.ascending;
   checked.raises_on_bad_index = RaisesOnBadIndex(policy.raises, call.indices);
   CheckDeviceAndRank(call, call.input, call.names.input);
@@ -227,6 +231,17 @@ CheckedCall CheckCoordinates(const Call& call) {
   }
   checked.target_length = CheckRowCount({shape.begin(), shape.begin() + depth}, call.names.input);
   return checked;
+}
+
+void RequirePublicPolicy(std::string_view bad_indices) {
+  FindByName(kPublicPolicies, bad_indices, ErrorKind::kValue, "bad_indices");
+}
+
+void RefuseIndicesOfEmptyAxis(const Call& call, const CheckedCall& checked) {
+  if (!checked.traps || checked.target_length != 0 || IsEmpty(call.indices)) return;
+  Refuse(ErrorKind::kIndex, call.names.indices, " is out of range, because it counts along an ",
+         "empty axis of ", call.names.input, ", of shape ", FormatShape(call.input.shape),
+         "; pass bad_indices=\"skip\" to ignore such indices");
 }
 
 Call AssumeRanks(Call call) {

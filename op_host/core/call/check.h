@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "op_host/core/call/call.h"
 #include "op_host/core/registry.h"
@@ -19,8 +20,9 @@ struct CheckedCall {
   uint64_t scalar_bits;
   std::optional<uint64_t> alpha_bits;  // A float32 for floating-point data, else the data's type.
   bool wraps;
-  bool ascending;  // The caller promises that the indices of each lane ascend.
-  bool raises_on_bad_index;
+  bool ascending;            // The caller promises that the indices of each lane ascend.
+  bool raises_on_bad_index;  // The host looks for one before any launch.
+  bool traps;                // The kernel stops at a bad index.
 };
 
 // Throws ArgumentError. Needs no strides or addresses.
@@ -28,6 +30,12 @@ CheckedCall Check(const Call& call);
 
 // The same for a call whose `indices` holds coordinate tuples, before they are flattened.
 CheckedCall CheckCoordinates(const Call& call);
+
+// Only private operators take the other values of `bad_indices`.
+void RequirePublicPolicy(std::string_view bad_indices);
+
+// Every index of an empty axis is bad, and no kernel is launched that could find one.
+void RefuseIndicesOfEmptyAxis(const Call& call, const CheckedCall& checked);
 
 // Gives each operand of unknown rank the rank that Check would require of it, with unknown extents.
 Call AssumeRanks(Call call);

@@ -53,6 +53,7 @@ void RunScatter(Call call, Backend& backend, const Strategy* forced) {
   if (checked.raises_on_bad_index)
     RaiseOnBadIndex(call, HasTuples(call) ? CoordinateLimits(call, checked) : LimitsOf(checked),
                     backend);
+  RefuseIndicesOfEmptyAxis(call, checked);
   const std::optional<Problem> problem = MakeProblem(call, checked);
   if (!problem) return;
   thread_local PlanCache cache;
@@ -74,6 +75,7 @@ void RunFlatten(Call call, const TensorInfo& rows, Backend& backend) {
   if (!IsContiguous(call.indices))
     call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
   if (checked.raises_on_bad_index) RaiseOnBadIndex(call, CoordinateLimits(call, checked), backend);
+  RefuseIndicesOfEmptyAxis(call, checked);
   backend.Launch(
       std::make_shared<const Plan>(
           PlanFlatten(TuplesOf(call, checked), ElementCount(rows.shape), platform)),

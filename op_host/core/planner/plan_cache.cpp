@@ -22,10 +22,11 @@ constexpr double kMostLoss = 1.03;
 std::string KeyOf(const Problem& problem, const Platform& platform) {
   const ScatterTask& task = problem.task;
   const Tuples& tuples = problem.tuples;
-  const std::array<uint32_t, 18> options = {static_cast<uint32_t>(problem.dtype),
+  const std::array<uint32_t, 20> options = {static_cast<uint32_t>(problem.dtype),
                                             static_cast<uint32_t>(task.reduction),
                                             task.include_self,
                                             task.wraps,
+                                            task.traps,
                                             task.scalar_updates,
                                             task.scaled,
                                             task.finds_positions,
@@ -37,6 +38,7 @@ std::string KeyOf(const Problem& problem, const Platform& platform) {
                                             tuples.depth,
                                             tuples.index_bytes,
                                             tuples.wraps,
+                                            tuples.traps,
                                             platform.vector_cores,
                                             platform.clock_mhz,
                                             platform.ub_bytes};

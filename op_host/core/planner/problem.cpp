@@ -105,6 +105,7 @@ Problem Arithmetic(const Call& call, const CheckedCall& checked) {
   task.index_bytes = static_cast<uint8_t>(checked.index_bytes);
   problem.ascending = checked.ascending;
   task.wraps = checked.wraps;
+  task.traps = checked.traps;
   task.finds_positions = call.positions.has_value();
   task.scalar_updates = !call.updates;
   task.scaled = checked.alpha_bits && !is_bool;
@@ -140,7 +141,7 @@ std::optional<Problem> ProblemOfTuples(const Call& call, const CheckedCall& chec
   if (!problem || call.indices.shape.back() == 1) return problem;
   problem->tuples = TuplesOf(call, checked);
   problem->task.index_bytes = kWordBytes;
-  problem->task.wraps = false;
+  problem->task.wraps = problem->task.traps = false;
   problem->task.axis.indices = 1;
   return problem;
 }
@@ -162,7 +163,8 @@ Tuples TuplesOf(const Call& call, const CheckedCall& checked) {
   Tuples tuples = {{},
                    CheckedCast<uint8_t>(call.indices.shape.back()),
                    CheckedCast<uint8_t>(checked.index_bytes),
-                   checked.wraps};
+                   checked.wraps,
+                   checked.traps};
   std::transform(call.input.shape.begin(), call.input.shape.begin() + tuples.depth,
                  tuples.extents.begin(), CheckedCast<int32_t>);
   return tuples;

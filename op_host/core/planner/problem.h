@@ -21,6 +21,7 @@ struct Tuples {
   uint8_t depth;
   uint8_t index_bytes;
   bool wraps;
+  bool traps;
 };
 
 struct Problem {

@@ -11,7 +11,7 @@ inline double FlattenCycles(const Tuples& tuples, double count) {
       2 * InstructionCycles(price::kOneInput, count) + MarkInRangeCycles(count) +
       TwoInputCycles(count) + ReplaceMarkedCycles(count);
   return AsInt32Cycles(tuples.index_bytes, count * tuples.depth) + OneInputCycles(count) +
-         tuples.depth * coordinate;
+         tuples.depth * coordinate + (tuples.traps ? AxisTestCycles(count) : 0);
 }
 
 }  // namespace ascend_scatter

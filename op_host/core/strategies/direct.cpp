@@ -34,9 +34,9 @@ double EstimateUs(const Problem& problem, const DirectTiling& tiling, const Layo
   const RowCost writing = RowWriterCost(problem, tiling.batch, hits, targets);
   const double set_up = 2 * SlotTableCycles(indices) + RampCycles(slots);
   const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
-  const double finding_targets = DecodeIndicesCycles(problem, slots) + MarkInRangeCycles(slots) +
-                                 OneInputCycles(slots) + TwoInputCycles(slots) +
-                                 ReplaceMarkedCycles(slots);
+  const double finding_targets = DecodeIndicesCycles(problem, slots) +
+                                 MarkInWindowCycles(problem, slots, true) + OneInputCycles(slots) +
+                                 TwoInputCycles(slots) + ReplaceMarkedCycles(slots);
   const double job = finding_targets + AppendCycles(slots, hits) +
                      GroupCycles(problem, hits, targets) + writing.cycles;
   const double cycles =
@@ -64,7 +64,8 @@ std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform,
   // For single int64 elements, the scalar unit is quicker.
   const Problem elements = WithoutRows(problem);
   const auto batch =
-      FitBatch(elements, UnitChoices(problem).back(), 1, platform.ub_bytes - TotalBytes(buffers));
+      FitBatch(elements, OnUnit(NarrowestBatch(elements), UnitChoices(problem).back()), 1,
+               platform.ub_bytes - TotalBytes(buffers));
   if (!batch) return std::nullopt;
   tiling.batch =
       QuickestBatch(elements, *batch, Real(lanes * count), Real(lanes * problem.target_length()));

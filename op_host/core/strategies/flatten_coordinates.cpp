@@ -36,8 +36,8 @@ double EstimateUs(const Tuples& tuples, double count, int64_t chunks, const Plat
 
 Plan PlanChunks(const Tuples& tuples, int64_t count, int64_t chunk, const Platform& platform) {
   const int64_t chunks = CeilDiv(count, chunk);
-  FlattenTiling tiling = {{},           count,        tuples.index_bytes,
-                          tuples.depth, tuples.wraps, BuffersFor(tuples, chunk)};
+  FlattenTiling tiling = {{},           count,        tuples.index_bytes,       tuples.depth,
+                          tuples.wraps, tuples.traps, BuffersFor(tuples, chunk)};
   SetExtents(tiling.axes, tuples);
   return {{LaunchOf(tiling, DType::kInt32, CoresFor(chunks, platform))},
           0,
@@ -62,6 +62,7 @@ Plan FlattenInside(Plan plan, const Tuples& tuples, const Platform& platform) {
   task.axis.indices = tiling.coordinates = tuples.depth;
   task.index_bytes = tuples.index_bytes;
   task.wraps = tuples.wraps;
+  task.traps = tuples.traps;
   SetExtents(std::end(task.dims) - tuples.depth, tuples);
   const int64_t chunks = CeilDiv(task.update_count, tiling.indices.length);
   const FlattenBuffers sizes = BuffersFor(tuples, tiling.indices.slots);

@@ -47,7 +47,8 @@ double ScanCycles(const Problem& problem, const RowsTiling& tiling, const Layout
       OneInputCycles(slots) + MarkInRangeCycles(slots) + TwoInputCycles(slots / 32);
   const double chunk = DecodeIndicesCycles(problem, slots) + AppendCycles(slots, hits / chunks) +
                        (tiling.owners > 1 ? marking_owned : 0);
-  return loading + chunk + (chunks - 1) * std::max(loading, chunk);
+  const double testing = std::ceil(chunks / tiling.owners) * TrapCycles(problem, slots);
+  return loading + chunk + (chunks - 1) * std::max(loading, chunk) + testing;
 }
 
 // What the busiest owner has to do.
@@ -112,7 +113,7 @@ double EstimateUs(const Problem& problem, const Platform& platform, const RowsTi
 Plan PlanOwners(const Problem& problem, const Platform& platform, RowsTiling tiling,
                 const LayoutPlan& indices, int64_t owners) {
   tiling.owners = CheckedCast<uint16_t>(owners);
-  tiling.job_count = RowSets(problem) * StripsPerRow(problem, tiling.batch) * owners;
+  tiling.job_count = RowSets(problem, tiling.batch) * StripsPerRow(problem, tiling.batch) * owners;
   const Share even = EvenShare(problem, tiling);
   tiling.first_window_rows =
       CheckedCast<int32_t>(CeilDiv(problem.target_length(), static_cast<int64_t>(even.windows)));
@@ -131,7 +132,7 @@ Plan PlanOwners(const Problem& problem, const Platform& platform, RowsTiling til
 // Every core adds to the time of a launch, so fewer owners are tried for as long as that pays.
 Plan PlanStrips(const Problem& problem, const Platform& platform, const RowsTiling& tiling,
                 const LayoutPlan& indices) {
-  const int64_t strips = RowSets(problem) * StripsPerRow(problem, tiling.batch);
+  const int64_t strips = RowSets(problem, tiling.batch) * StripsPerRow(problem, tiling.batch);
   int64_t owners = std::clamp<int64_t>(platform.vector_cores / strips, 1,
                                        std::min(problem.update_count(), problem.target_length()));
   Plan best = PlanOwners(problem, platform, tiling, indices, owners);

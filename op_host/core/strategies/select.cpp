@@ -51,7 +51,8 @@ double ChunkCycles(const TileShape& shape) {
       shape.updates.layout.same_for_all_lanes ? OneInputCycles(lanes) + GatherCycles(lanes) : 0;
   return DecodeIndicesCycles(problem, Real(shape.indices.slots)) +
          ToWordsCycles(problem, Real(shape.updates.slots)) +
-         Real(shape.chunk_length) * (repeating_update + Real(shape.length) * pair);
+         Real(shape.chunk_length) *
+             (TrapCycles(problem, lanes) + repeating_update + Real(shape.length) * pair);
 }
 
 constexpr UpdaterModel kSelectingUpdater = {kMaxChunkSlots, UbBytes, NoCycles, WordTileCycles,
@@ -66,6 +67,7 @@ TableUpdaterBuffers TableBuffersFor(const TileShape& shape) {
   TableUpdaterBuffers buffers{};
   buffers.table = BufferOfBits(kTableMasks * kMaskBits);
   buffers.table_offsets = BufferOfWords(shape.indices.slots);
+  if (shape.problem.task.traps) buffers.on_axis = BufferOfBits(shape.indices.slots);
   buffers.index_ramp = buffers.update_ramp = buffers.offsets = BufferOfWords(lanes);
   buffers.updates = BufferOfBytes(lanes * shape.problem.element_bytes());
   buffers.masks = BufferOfBits(lanes * kMaskBits);
@@ -94,8 +96,8 @@ double TableChunkCycles(const TileShape& shape) {
   const double selecting = price::kStepsBeforeSelect * OneInputCycles(1) +
                            StepCycles(price::kTwoInputsFullMask, lanes * repeats * kRepeatWords);
   const double position = 2 * InstructionCycles(price::kGather32, lanes) + spreading + selecting;
-  return DecodeIndicesCycles(shape.problem, slots) + 2 * OneInputCycles(slots) +
-         ClampCycles(slots) + Real(shape.chunk_length) * position;
+  return DecodeIndicesCycles(shape.problem, slots) + TrapCycles(shape.problem, slots) +
+         2 * OneInputCycles(slots) + ClampCycles(slots) + Real(shape.chunk_length) * position;
 }
 
 constexpr UpdaterModel kTableUpdater = {kMaxChunkSlots, TableUbBytes, TableSetUpCycles, NoCycles,

@@ -18,6 +18,7 @@ struct RecordSource {
   const LayoutPlan& indices;
   const LayoutPlan& updates;
   bool from_workspace = false;  // The updates are values already.
+  bool is_whole_axis = true;    // Otherwise the records are those of one window.
 
   bool in_pairs() const {
     return from_workspace ? ValueWords(problem) == 2
@@ -66,8 +67,9 @@ struct RecordSource {
                  ? 2 * OneInputCycles(2 * slots) + MarkCycles(slots) + ReplaceMarkedCycles(slots)
                  : OneInputCycles(2 * slots);
     }
-    const double keys = DecodeIndicesCycles(problem, slots) + MarkInRangeCycles(slots) +
-                        OneInputCycles(slots) + (lanes > 1 ? 2 * TwoInputCycles(slots) : 0);
+    const double keys = DecodeIndicesCycles(problem, slots) +
+                        MarkInWindowCycles(problem, slots, is_whole_axis) + OneInputCycles(slots) +
+                        (lanes > 1 ? 2 * TwoInputCycles(slots) : 0);
     const double converting = ToWordsCycles(problem, Real(updates.slots));
     const double moving = in_pairs()        ? OneInputCycles(2 * slots)
                           : moves_updates() ? OneInputCycles(slots) + GatherCycles(slots)

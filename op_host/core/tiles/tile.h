@@ -36,7 +36,9 @@ struct TileShape {
     return Real(lanes * chunk_length) * (all ? 1 : Real(length) / Real(problem.target_length()));
   }
 
-  RecordSource Source() const { return {problem, lanes, indices, updates, from_workspace}; }
+  RecordSource Source() const {
+    return {problem, lanes, indices, updates, from_workspace, windows() == 1};
+  }
 
   TileLayouts Layouts() const {
     return {targets.layout, IndexChunkOf(indices, chunk_length), updates.layout};

@@ -20,5 +20,6 @@ struct FlattenTiling {
   uint32_t index_bytes;
   uint32_t depth;
   bool wraps;
+  bool traps;
   FlattenBuffers buffers;
 };

@@ -36,6 +36,7 @@ struct SelectTiling {
 struct TableUpdaterBuffers {
   UbBuffer table;
   UbBuffer table_offsets;
+  UbBuffer on_axis;  // A mask of the indices, only for their test.
   UbBuffer index_ramp;
   UbBuffer update_ramp;
   // These four hold one position of every lane.

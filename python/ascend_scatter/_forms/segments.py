@@ -5,12 +5,18 @@ import os
 import torch
 from torch import Tensor
 
-from ascend_scatter._ops.call import SKIP_ASCENDING, Labels, dtype_name
+from ascend_scatter._ops.bounds import checked_bounds
+from ascend_scatter._ops.call import MAX_RANK, SKIP_ASCENDING, Labels, dtype_name
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import broadcasts_to, require_tensor
 from .front_end import make_call, run
 from .groups import Groups
+
+# On a device, a wrong length or offset is replaced by this, which is a bad index.
+_BAD_END = -1
+# An axis of n elements has n + 1 places at which a segment can end.
+_TOO_LONG = 2**31 - 1
 
 
 def require_bounds(bounds: Tensor, data: Tensor, labels: Labels) -> None:
@@ -34,58 +40,67 @@ def require_bounds(bounds: Tensor, data: Tensor, labels: Labels) -> None:
         )
 
 
-def _is_checked(bounds: Tensor) -> bool:
-    """As for `bad_indices="auto"`. Unchecked bounds can give wrong groups, but no stray write."""
+def require_limits(bounds: Tensor, shape: list[int], labels: Labels) -> None:
+    """For elements of this shape. A symbolic size is left to the operator."""
+    if len(shape) > MAX_RANK:
+        raise ValueError(f"{labels.updates} has rank {len(shape)}, but the limit is {MAX_RANK}")
+    axis = bounds.dim() - 1
+    for name, size in (labels.updates, shape[axis]), (labels.indices, bounds.shape[axis]):
+        if isinstance(size, int) and size >= _TOO_LONG:
+            raise ValueError(
+                f"axis {axis} of {name} has size {size}, but must be shorter than 2^31 - 1"
+            )
+
+
+def _is_checked_on_host(bounds: Tensor, bad_bounds: str) -> bool:
     asked = bounds.is_cpu or os.environ.get("ASCEND_SCATTER_CHECK_INDICES") == "1"
-    return (
-        not torch.compiler.is_compiling()
-        and asked
-        and type(bounds) is Tensor
-        and not bounds.is_meta
-    )
+    return bad_bounds == "raise" or (bad_bounds == "auto" and asked)
 
 
-def _require_all(holds: Tensor, values: Tensor, name: str, rule: str) -> None:
-    if not holds.all():
-        place = (~holds).nonzero()[0].tolist()
-        raise ValueError(
-            f"{name}{place or ''} is {values[tuple(place)].item()}, but must be {rule}"
-        )
-
-
-def groups_of_lengths(lengths: Tensor, shape: list[int], labels: Labels) -> Groups:
-    count = shape[lengths.dim() - 1]
-    if _is_checked(lengths):
-        given = lengths.cpu()
-        _require_all(given >= 0, given, labels.indices, "at least 0")
-        sums = given.sum(-1)
-        _require_all(
-            sums == count, sums, f"the sum of {labels.indices}", f"{count}, the axis's size"
-        )
+def groups_of_lengths(
+    lengths: Tensor, shape: list[int], labels: Labels, bad_bounds: str = "auto"
+) -> Groups:
+    """`bad_bounds` is like `bad_indices`. With "skip", wrong ones give wrong groups."""
+    require_limits(lengths, shape, labels)
+    count, size = shape[lengths.dim() - 1], lengths.shape[-1]
+    # With no lengths there is nothing to wait for, and nothing that could trap.
+    on_host = _is_checked_on_host(lengths, bad_bounds) or (size == 0 and bad_bounds == "auto")
+    if on_host:
+        lengths = checked_bounds(lengths, count, labels.indices, True)
     ends = lengths.cumsum(-1, dtype=torch.int32)
-    return _groups(_bounds_up_to(ends, count, 0), lengths.shape[-1], shape, labels)
+    if not on_host and bad_bounds == "auto":
+        ends.masked_fill_(lengths.clamp(0, count) != lengths, _BAD_END)
+        ends[..., -1:].masked_fill_(ends[..., -1:] != count, _BAD_END)
+    return _groups(_ends_up_to(ends, count, 0, bad_bounds), size, shape, labels)
 
 
-def groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -> Groups:
+def groups_of_offsets(
+    offsets: Tensor, shape: list[int], labels: Labels, bad_bounds: str = "auto"
+) -> Groups:
     """Elements before the first offset, or from the last one on, are in no group."""
-    count = shape[offsets.dim() - 1]
-    if _is_checked(offsets):
-        given = offsets.cpu()
-        holds = (given >= 0) & (given <= count) & (given == given.cummax(-1).values)
-        _require_all(
-            holds, given, labels.indices, f"from 0 to {count}, and no less than the one before"
-        )
-    return _groups(_bounds_up_to(offsets, count, -1), max(offsets.shape[-1] - 1, 0), shape, labels)
+    require_limits(offsets, shape, labels)
+    count, size = shape[offsets.dim() - 1], max(offsets.shape[-1] - 1, 0)
+    if _is_checked_on_host(offsets, bad_bounds):
+        offsets = checked_bounds(offsets, count, labels.indices, False)
+    elif bad_bounds == "auto":
+        descends = offsets[..., 1:] < offsets[..., :-1]
+        offsets = offsets.clone(memory_format=torch.contiguous_format)
+        offsets[..., 1:].masked_fill_(descends, _BAD_END)
+    return _groups(_ends_up_to(offsets, count, -1, bad_bounds), size, shape, labels)
 
 
-def _bounds_up_to(bounds: Tensor, count: int, start: int) -> Tensor:
-    """For each of `count` positions: `start`, plus the number of bounds at it or before it."""
+def _ends_up_to(ends: Tensor, count: int, start: int, bad_bounds: str) -> Tensor:
+    """For each of `count` positions: `start`, plus the number of ends at it or before it.
+
+    Each end is an index here, so the kernel traps at one that is not from 0 to `count`.
+    """
     marks = copy_for_tracing(
-        bounds.new_zeros((), dtype=torch.int32).expand(*bounds.shape[:-1], count)
+        ends.new_zeros((), dtype=torch.int32).expand(*ends.shape[:-1], count + 1)
     )
     if start != 0:
         marks[..., :1].fill_(start)
-    return run(make_call(marks, bounds, 1, -1, "add", "skip")).cumsum(-1, dtype=torch.int32)
+    run(make_call(marks, ends, 1, -1, "add", "skip" if bad_bounds == "skip" else "auto"))
+    return marks[..., :-1].cumsum(-1, dtype=torch.int32)
 
 
 def _groups(numbers: Tensor, size: int, shape: list[int], labels: Labels) -> Groups:

@@ -67,8 +67,8 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
     Args:
         devices: Any of "npu" and "cpu". CPU tensors run in the simulator, which is slow.
         bad_indices: As for `scatter_elements_v2`. But on an NPU, "auto" wraps a negative index in
-            scatter, scatter_add and scatter_reduce, as CANN's scatter does. If several patches are
-            active, the newest one decides.
+            the calls in which torch_npu does. If several patches are active, the newest one
+            decides.
 
     Example:
         >>> import torch, ascend_scatter

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _torch_compat, _torch_forms
-from ascend_scatter._ops.call import WRAPPING
 
 from . import indexing, scatters, segments
 
@@ -26,8 +25,6 @@ _OVERLOAD_NAMES = {
     "index_copy": {"default": "out"},
     "index_reduce": {"default": "out"},
 }
-# CANN's scatter counts a negative index from the end. docs/patch.md has the evidence.
-_WRAPPED_ON_NPU = frozenset(("scatter", "scatter_add", "scatter_reduce"))
 
 
 # Each is raised before any write. A bad index raises IndexError, which goes to the caller.
@@ -41,15 +38,6 @@ class Overload(NamedTuple):
     form: Callable[..., Tensor]
     differentiable: bool
     on_device: bool = True  # Otherwise only its autograd kernel is replaced.
-
-
-def policy_on_npu(name: str, bad_indices: str) -> str:
-    return "wrap" if bad_indices == "auto" and name in _WRAPPED_ON_NPU else bad_indices
-
-
-def policies_on_npu(bad_indices: str) -> list[str]:
-    """For the three families that the C++ kernel serves."""
-    return [policy_on_npu("scatter", bad_indices), bad_indices, WRAPPING[bad_indices]]
 
 
 def related_operators() -> list[_torch_compat.Operator]:

@@ -19,6 +19,7 @@ import torch
 
 from ascend_scatter import _torch_compat
 from ascend_scatter._ops import operators
+from ascend_scatter._ops.call import WRAPPING
 from ascend_scatter._torch_compat import Operator
 
 from . import aten, chip, tracing
@@ -88,7 +89,7 @@ def _tell_binding() -> None:
     policy = _policies.get(NPU_KEY)
     torch.ops.ascend_scatter._intercept(
         names if _policies or _watcher else [],
-        [] if policy is None else aten.policies_on_npu(policy),
+        [] if policy is None else [policy, WRAPPING[policy]],
         "CPU" in _policies or _watcher is not None,
     )
 
@@ -145,11 +146,9 @@ def _watched(
     return run() if watcher is None else watcher(operator, args, kwargs, run)
 
 
-def _policy_for(overload: aten.Overload, key: str) -> str | None:
+def _policy_for(key: str) -> str | None:
     policy = _policies.get(key)
-    if policy is None or not key.endswith(NPU_KEY):
-        return policy
-    return aten.policy_on_npu(overload.name, policy) if chip.is_served() else None
+    return policy if policy and (not key.endswith(NPU_KEY) or chip.is_served()) else None
 
 
 def _before_device(operator: Operator, overload: aten.Overload | None) -> Kernel:
@@ -161,7 +160,7 @@ def _before_device(operator: Operator, overload: aten.Overload | None) -> Kernel
         def run() -> Any:
             device = (keys & later).highestPriorityTypeId().name
             result = None
-            if overload is not None and (policy := _policy_for(overload, device)):
+            if overload is not None and (policy := _policy_for(device)):
                 result = aten.serve(overload, policy, args, kwargs)
             return (
                 operator.redispatch(keys & passed_on, *args, **kwargs) if result is None else result
@@ -177,7 +176,7 @@ def _in_place_of_autograd(overload: aten.Overload, key: str) -> Kernel:
 
     def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         def run() -> Any:
-            policy = _policy_for(overload, key)
+            policy = _policy_for(key)
             result = aten.serve_with_gradient(overload, policy, args, kwargs) if policy else None
             if result is not None:
                 return result

@@ -6,6 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ascend_scatter import _native
+from ascend_scatter._ops.call import dtype_name
+
 from .operands import DTYPES, decline_if, is_plain, require_dtype, require_plain, require_same_dtype
 
 
@@ -35,6 +38,14 @@ def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> boo
     )
 
 
+def _wraps_in_torch_npu(
+    name: str, args: tuple[Any, ...], options: dict[str, Any], out: Tensor | None
+) -> bool:
+    reduce = args[4] if len(args) > 4 else options.get("reduce", "")
+    facts = (dtype_name(args[0].dtype), options.get("include_self", True), out is not None)
+    return not args[0].is_cpu and _native.wraps_in_torch_npu(name, reduce, *facts)
+
+
 def serve(
     form: Callable[..., Tensor], *args: Any, out: Tensor | None = None, **options: Any
 ) -> Tensor:
@@ -52,6 +63,8 @@ def serve(
         out is not None and not _can_receive(out, input, index, updates),
         "out has another type or shape, or shares memory with an operand",
     )
+    if options["bad_indices"] == "auto" and _wraps_in_torch_npu(name, args, options, out):
+        options["bad_indices"] = "wrap"
     result = form(*args, **options)
     if out is None:
         return result

@@ -9,7 +9,7 @@ from torch import Tensor
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import REDUCES, reduction_named
 from ascend_scatter._ops.call import Number
-from ascend_scatter._segment_reduce import segment_reduce, segments_of
+from ascend_scatter._segment_reduce import reduce_segments, segments_of
 
 from .operands import decline_if, require_plain
 
@@ -28,9 +28,9 @@ def forward(
 ) -> Tensor:
     decline_if(indices is not None, "torch refuses the call")
     require_plain(data, lengths, offsets)
-    return segment_reduce(
-        data, reduce, lengths=lengths, offsets=offsets, axis=axis, initial=initial
-    )
+    # "skip" is for padding, and a wrong length is not that.
+    bad_bounds = "skip" if unsafe else "raise" if bad_indices == "raise" else "auto"
+    return reduce_segments(data, reduce, lengths, offsets, axis, initial, bad_bounds)
 
 
 def backward(
@@ -47,7 +47,8 @@ def backward(
 ) -> Tensor:
     require_plain(grad, output, data, lengths, offsets)
     formula = _FORMULAS[reduction_named(reduce, REDUCES)]
-    return formula(segments_of(data, lengths, offsets, axis), grad, output, data, initial)
+    # The forward pass has checked the segments, unless it was told not to.
+    return formula(segments_of(data, lengths, offsets, axis, "skip"), grad, output, data, initial)
 
 
 def _of_sum(groups: Groups, grad: Tensor, *unused: object) -> Tensor:

@@ -108,9 +108,9 @@ def _run_without_data(
         args = (input, list(_without_masks(input, indices, values)), values, accumulate)
     options = {name: twins(value) for name, value in kwargs.items()}
     if "out" in kwargs and kwargs["out"] is args[0]:
-        overload.form(options["out"], *twins(args[1:]), **options, bad_indices="skip")
+        overload.form(options["out"], *twins(args[1:]), **options, bad_indices="auto")
     else:
-        overload.form(*twins(args), **options, bad_indices="skip")
+        overload.form(*twins(args), **options, bad_indices="auto")
 
 
 def modelled_us(

@@ -61,3 +61,4 @@ SPREADS: dict[str, Callable[[Draw], torch.Tensor]] = {
     "padded_tail": _padded_tail,
     "mostly_padding": lambda draw: draw.below(draw.length).masked_fill(draw.below(20) != 0, -1),
 }
+PADDED_SPREADS = ("padded_tail", "mostly_padding")

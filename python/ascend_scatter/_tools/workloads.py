@@ -13,7 +13,7 @@ from ascend_scatter._simulate import DEFAULT_CHIP, Launch, simulate
 
 from .plans import chosen_offer
 from .routes import TorchCall
-from .spreads import SPREADS, Draw
+from .spreads import PADDED_SPREADS, SPREADS, Draw
 
 DISTRIBUTIONS = tuple(SPREADS)
 
@@ -45,7 +45,8 @@ class Workload:
         return (*self.input[:axis], math.prod(self.indices), *self.input[axis + 1 :])
 
     def call(self, operands: Operands) -> Call:
-        options = (self.axis, int(self.rows), self.reduction, self.include_self, None, "skip")
+        policy = "skip" if self.distribution in PADDED_SPREADS else "auto"
+        options = (self.axis, int(self.rows), self.reduction, self.include_self, None, policy)
         input, indices, updates = operands
         return Call(input, indices, updates, None, *options, OPERATOR_NAMES)
 

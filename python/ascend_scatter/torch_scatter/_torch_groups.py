@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ascend_scatter._ops.bounds import checked_bounds
 from ascend_scatter._ops.call import Labels, Number
 from ascend_scatter._ops.gradients.sites import Sites
 
@@ -99,7 +100,9 @@ def torch_groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -
     """Elements before the first offset, or from the last one on, are in no group."""
     dim, size = offsets.dim() - 1, max(offsets.shape[-1] - 1, 0)
     count = shape[dim]
-    bounds = _checked_offsets(offsets, count, labels.indices).long()
+    # That tracer would record `count` as a constant. The scatter below refuses a larger offset too.
+    limit = torch.iinfo(torch.int64).max if is_jit_tracing() else count
+    bounds = checked_bounds(offsets, limit, labels.indices, False).long()
     marks = bounds.new_zeros(_with_length(bounds, dim, count + 1))
     passed = (
         marks.scatter_add(dim, bounds, torch.ones_like(bounds)).narrow(dim, 0, count).cumsum(dim)
@@ -107,22 +110,6 @@ def torch_groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -
     numbers = torch.where(passed == 0, size, passed - 1)
     numbers = numbers.reshape(*numbers.shape, *[1] * (len(shape) - numbers.dim()))
     return TorchGroups(numbers.expand(shape), dim, size, True)
-
-
-def _checked_offsets(offsets: Tensor, count: int, name: str) -> Tensor:
-    if torch.compiler.is_compiling() or is_jit_tracing() or offsets.is_meta:
-        return offsets
-    given = torch.func.debug_unwrap(offsets)
-    if given.dim() != offsets.dim():  # A batch of vmap.
-        return offsets
-    holds = (offsets >= 0) & (offsets <= count) & (offsets == offsets.cummax(-1).values)
-    if not holds.all():
-        place = (~holds).nonzero()[0].tolist()
-        raise IndexError(
-            f"{name}{place} is {int(offsets[tuple(place)])}, but must be from 0 to {count}, and no "
-            "less than the one before"
-        )
-    return offsets
 
 
 def _with_length(tensor: Tensor, dim: int, length: int) -> list[int]:

@@ -25,8 +25,8 @@ def test_a_cache_write_with_padding_slots():
     slots, pairs = torch.tensor([2, -1, 0]).npu(), torch.tensor([[0, 1], [1, -1], [0, 1]]).npu()
     graph = torch.npu.NPUGraph()
     with torch.npu.graph(graph):
-        index_copy_(cache.view(4, 64), 0, slots, rows)
-        tf.scatter_nd_add(cache, pairs, rows)
+        index_copy_(cache.view(4, 64), 0, slots, rows, bad_indices="skip")
+        tf.scatter_nd_add(cache, pairs, rows, bad_indices="skip")
     graph.replay()
     assert cache.cpu().sum(-1).tolist() == [[64, 128], [64, 0]]
 

@@ -28,7 +28,7 @@ def launches_and_checks(call, *arguments):
     return launch_count() - launches, (last_error_reads() - reads) / READS_PER_CHECK
 
 
-def test_each_kernel_is_checked_at_its_first_launch_only():
+def test_the_error_is_read_at_the_first_launch_only():
     for call, arguments, launches, new_kernels in [
         (add_one, [torch.int32], 1, 1),
         (add_one, [torch.float32], 1, 1),
@@ -41,6 +41,7 @@ def test_each_kernel_is_checked_at_its_first_launch_only():
 
 # Last in its process, because the failure ends the task queue.
 def test_a_failure_is_reported_with_the_task_queue():
+    add_one(torch.int8)
     with failing_launches(), pytest.raises(RuntimeError, match="AscendScatterElementsV2"):
         add_one(torch.int8)
 
@@ -49,13 +50,15 @@ def test_a_failure_is_reported_with_the_task_queue():
     ("call", "dtype", "launches"),
     [(add_one, torch.int32, 1), (add_one_by_coordinates, torch.float32, 3)],
 )
-def test_a_kernel_is_checked_until_it_succeeds(call, dtype, launches):
+def test_every_failure_is_reported_at_once(call, dtype, launches):
     for _ in range(2):
         with failing_launches(), pytest.raises(RuntimeError, match=LAUNCH_ERROR):
             call(dtype)
     # The thread still holds the old error, which must not be taken for a new one.
     assert launches_and_checks(call, dtype) == (launches, launches)
     assert launches_and_checks(call, dtype) == (launches, 0)
+    with failing_launches(), pytest.raises(RuntimeError, match=LAUNCH_ERROR):
+        call(dtype)
 
 
 def test_every_launch_is_checked_when_blocking():

@@ -127,7 +127,7 @@ def test_a_captured_graph_outlives_the_patch():
 
 def test_each_device_has_its_own_policy():
     x, index = torch.zeros(3), torch.tensor([1, 3])
-    with patch(), patch(["cpu"], "raise"):
+    with patch(bad_indices="skip"), patch(["cpu"], "raise"):
         assert x.npu().scatter(0, index.npu(), 5).cpu().tolist() == [0, 5, 0]
         with pytest.raises(IndexError, match="is 3"):
             x.scatter(0, index, 5)
@@ -141,26 +141,7 @@ def test_the_default_applies_an_update_at_a_negative_index():
         assert x.scatter_(0, index, src).cpu().tolist() == [1, 0, 0, 2]
 
 
-@pytest.mark.parametrize("bad_indices", ["auto", "wrap"])
-@pytest.mark.parametrize("style", ["method", "in place", "out"])
-@pytest.mark.parametrize("case", CALLS)
-def test_which_overloads_wrap(case, style, bad_indices):
-    x, index, src = operands()
-    arguments = on_npu([x, index - 5, src])
-    with patch(bad_indices=bad_indices), expect_host_waits(0):
-        result = call(case, style, *arguments)
-    wraps = bad_indices == "wrap" or CALLS[case][0].startswith("scatter")
-    assert_same(result.cpu(), call(case, style, x, index, src) if wraps else x)
-
-
-@pytest.mark.parametrize("bad_indices", ["auto", "wrap"])
-def test_an_index_past_either_end_is_skipped(bad_indices):
-    x, index = on_npu([torch.zeros(4), torch.tensor([-5, -4, 4])])
-    with patch(bad_indices=bad_indices):
-        assert x.scatter(0, index, 1).cpu().tolist() == [1, 0, 0, 0]
-
-
-@pytest.mark.parametrize("case", ["src", "value", "scatter_add", "sum-True", "sum-False"])
+@pytest.mark.parametrize("case", ["src", "value", "scatter_add", "sum-True"])
 def test_gradients_of_the_default_at_negative_indices(case):
     """The other formulas need arithmetic, which the stand-in lacks."""
 

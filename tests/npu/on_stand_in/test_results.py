@@ -7,7 +7,7 @@ import torch
 
 import ascend_scatter
 from ascend_scatter import atb, scatter_elements_v2, tf
-from support.kernel import GENERAL_STRATEGIES, suited
+from support.kernel import GENERAL_STRATEGIES
 from support.stand_in import last_kernel, launch_count
 from support.tensors import (
     DTYPES,
@@ -74,30 +74,6 @@ def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy
     with forcing(strategy):
         check(*operands, axis, "add", include_self=include_self)
     assert last_kernel() == LAST_KERNEL.get(strategy, strategy)
-
-
-@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
-@pytest.mark.parametrize("strategy", GENERAL_STRATEGIES)
-def test_wrap_skips_any_other_bad_index(strategy, index_dtype):
-    axis, shape, index_shape = (
-        (0, (9, 67), (5, 67)) if strategy == "select" else (1, (3, 301), (3, 43))
-    )
-    length, limits = shape[axis], torch.iinfo(index_dtype)
-    pool = [-1, -length, -length - 1, -2 * length, length - 1, length, limits.min, limits.max]
-    pool += [-(2**32) - 1, 2**32 - 1] if index_dtype == torch.int64 else []
-    indices = torch.tensor(pool, dtype=index_dtype)[torch.randint(len(pool), index_shape)]
-    input, updates = values(shape, torch.int32), values(index_shape, torch.int32)
-    wrapped = suited(strategy, torch.where(indices < 0, indices + length, indices))
-    with forcing(strategy):
-        result = scatter_elements_v2(
-            input.npu(),
-            suited(strategy, indices.npu()),
-            updates.npu(),
-            axis,
-            "add",
-            bad_indices="wrap",
-        )
-    assert_same(result.cpu(), expected(input, wrapped, updates, axis, "add", bad_indices="skip"))
 
 
 def test_no_strategy_is_left_out():
@@ -168,9 +144,9 @@ def test_interleaved_slices_of_one_buffer():
     assert buffer.cpu().tolist() == [3, 1, 2, 3, 4, 5, 1, 7]
 
 
-def test_bad_indices_are_skipped_by_default():
+def test_bad_indices_are_skipped_if_asked():
     indices = torch.tensor([2, -1, 2**32 + 1, 4]).npu()
-    result = scatter_elements_v2(torch.zeros(4).npu(), indices, torch.ones(4).npu())
+    result = scatter_elements_v2(torch.zeros(4).npu(), indices, 1, bad_indices="skip")
     assert result.cpu().tolist() == [0, 0, 1, 0]
 
 

@@ -50,9 +50,10 @@ def constant(attributes):
 def custom_scatter(attributes, var, indices, updates):
     assert var.dtype == updates.dtype
     options = (attributes["axis"].i, attributes["reduction"].s.decode())
-    include_self = attributes["include_self"].b
+    include_self, bad_indices = attributes["include_self"].b, attributes["bad_indices"].s.decode()
+    assert bad_indices in ("auto", "skip", "wrap")
     return reference.scatter_elements_v2(
-        var, indices, updates, *options, include_self=include_self, bad_indices="skip"
+        var, indices, updates, *options, include_self=include_self, bad_indices=bad_indices
     )
 
 
@@ -117,6 +118,9 @@ EXPRESSED = {
     "a number": lambda x, i, u: ascend_scatter.scatter(x, 1, i, 2.5),
     "rows": lambda x, i, u: tf.scatter_add(x, i, 3),
     "negative indices": lambda x, i, u: ascend_scatter.index_put(x, (None, i), 7),
+    "negative and bad indices": lambda x, i, u: ascend_scatter.index_put(
+        x, (None, i), 7, bad_indices="skip"
+    ),
 }
 
 
@@ -125,9 +129,15 @@ EXPRESSED = {
 )
 def test_max_autotune_builds_a_graph_with_the_same_result(max_autotune, name, dynamic):
     x, index, src = operands()
-    index -= 2 * (name == "negative indices")
+    index -= {"negative indices": 2, "negative and bad indices": 6}.get(name, 0)
     result = max_autotune(EXPRESSED[name], dynamic)(x.npu(), index.npu(), src.npu())
     assert_same(result.cpu(), EXPRESSED[name](x, index, src))
+
+
+def test_max_autotune_does_not_skip_by_default(max_autotune):
+    x, index, src = operands()
+    with pytest.raises(IndexError):
+        max_autotune(EXPRESSED["out of place"])(x.npu(), (index - 1).npu(), src.npu())
 
 
 REFUSED = {

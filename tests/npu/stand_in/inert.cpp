@@ -41,7 +41,6 @@ SUCCEEDS(aclrtResetEvent)
 SUCCEEDS(aclrtSetDeviceSatMode)
 SUCCEEDS(aclrtSetOpExecuteTimeOut)
 SUCCEEDS(aclrtSetStreamAttribute)
-SUCCEEDS(aclrtSetStreamFailureMode)
 SUCCEEDS(aclrtSetStreamOverflowSwitch)
 
 FAILS(aclCreateDataBuffer)

@@ -1,34 +1,12 @@
-// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros, fill_, stack and gather,
-// and the cumsum that numbers segments. None can stand in for our kernel.
+// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros, fill_, stack and gather.
+// None can stand in for our kernel.
 #include <cstring>
-#include <memory>
 #include <utility>
 
-#include "tests/npu/stand_in/runtime.h"
+#include "tests/npu/stand_in/tensor.h"
 
 namespace stand_in {
 namespace {
-
-constexpr int kInvalidParameter = 161002;
-
-struct Tensor {
-  std::vector<int64_t> shape;
-  std::vector<int64_t> strides;
-  aclDataType type;
-  uint8_t* data;
-};
-
-int64_t ElementBytes(aclDataType type) {
-  if (type == ACL_INT8 || type == ACL_UINT8 || type == ACL_BOOL) return 1;
-  if (type == ACL_INT16 || type == ACL_FLOAT16 || type == ACL_BF16) return 2;
-  return type == ACL_INT32 || type == ACL_FLOAT ? 4 : 8;
-}
-
-int64_t ElementCount(const Tensor& tensor) {
-  int64_t count = 1;
-  for (const int64_t extent : tensor.shape) count *= extent;
-  return count;
-}
 
 // `from` has the rank of `to`.
 void CopyAxis(const Tensor& to, const Tensor& from, size_t axis, int64_t to_offset,
@@ -46,7 +24,8 @@ void CopyAxis(const Tensor& to, const Tensor& from, size_t axis, int64_t to_offs
 }
 
 int PlanCopy(const Tensor& to, Tensor from, uint64_t* workspace_bytes, Task** executor) {
-  if (to.type != from.type || from.shape.size() > to.shape.size()) return kInvalidParameter;
+  if (to.type != from.type) return PlanIntegerCast(to, from, workspace_bytes, executor);
+  if (from.shape.size() > to.shape.size()) return kInvalidParameter;
   const size_t missing_axes = to.shape.size() - from.shape.size();
   from.shape.insert(from.shape.begin(), missing_axes, 1);
   from.strides.insert(from.strides.begin(), missing_axes, 0);
@@ -75,23 +54,6 @@ void Gather(const Tensor& from, size_t dim, const Tensor& index, const Tensor& t
     if (position < 0) position += from.shape[dim];
     std::memcpy(target, source + position * from.strides[dim] * bytes, static_cast<size_t>(bytes));
   }
-}
-
-template <typename T>
-T Read(const void* address) {
-  T value;
-  std::memcpy(&value, address, sizeof(value));
-  return value;
-}
-
-// Of contiguous int32 or int64.
-int32_t IntegerAt(const Tensor& tensor, int64_t place) {
-  return Read<int32_t>(tensor.data + place * ElementBytes(tensor.type));
-}
-
-int Execute(Task* executor, aclrtStream stream) {
-  const std::unique_ptr<Task> task(executor);
-  return Submit(stream, *task);
 }
 
 }  // namespace
@@ -194,31 +156,11 @@ int aclnnStackGetWorkspaceSize(const std::vector<Tensor>* parts, int64_t dim, co
   return ACL_SUCCESS;
 }
 
-// Along the last axis, into int32.
-int aclnnCumsumGetWorkspaceSize(const Tensor* from, int64_t /*dim*/, aclDataType /*type*/,
-                                const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
-  if (to->type != ACL_INT32 || (from->type != ACL_INT32 && from->type != ACL_INT64))
-    return kInvalidParameter;
-  *workspace_bytes = 0;
-  *executor = new Task([from = *from, to = *to] {
-    auto* sums = reinterpret_cast<int32_t*>(to.data);
-    for (int64_t place = 0; place < ElementCount(to); ++place)
-      sums[place] = IntegerAt(from, place) + (place % to.shape.back() == 0 ? 0 : sums[place - 1]);
-  });
-  return ACL_SUCCESS;
-}
-
-#define RUN_WHAT_WAS_PLANNED(name)                                \
-  int name(void*, uint64_t, Task* executor, aclrtStream stream) { \
-    return Execute(executor, stream);                             \
-  }
-
 RUN_WHAT_WAS_PLANNED(aclnnInplaceCopy)
 RUN_WHAT_WAS_PLANNED(aclnnInplaceZero)
 RUN_WHAT_WAS_PLANNED(aclnnInplaceFillScalar)
 RUN_WHAT_WAS_PLANNED(aclnnGather)
 RUN_WHAT_WAS_PLANNED(aclnnStack)
-RUN_WHAT_WAS_PLANNED(aclnnCumsum)
 
 }  // extern "C"
 }  // namespace stand_in

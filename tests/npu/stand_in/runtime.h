@@ -38,10 +38,13 @@ void SetLastError(aclError error);
 aclError Submit(aclrtStream stream, Task task);
 void FinishAllStreams();
 
+// For a task of this stream whose kernel has trapped. Every later wait for the device fails.
+void ReportTrap(aclrtStream stream);
+
 // torch_npu calls in while statics are being destroyed, so state is never destroyed.
 template <typename State>
 State& Immortal() {
-  static auto* state = new State;
+  static auto* state = new State();
   return *state;
 }
 

@@ -1,4 +1,5 @@
 // Streams, events and captured graphs.
+#include <array>
 #include <chrono>
 #include <deque>
 #include <memory>
@@ -12,11 +13,25 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Graph = std::vector<Task>;
 
+using DeviceErrors = std::array<aclError, kDeviceCount>;
+
+aclError& ErrorOf(int device) { return Immortal<DeviceErrors>().at(static_cast<size_t>(device)); }
+
+// Each stream numbers its own tasks.
+thread_local uint32_t last_task_id = UINT32_MAX;
+
 struct Stream {
   int device;
   std::deque<Task> waiting;
   uint64_t finished = 0;
   Graph* capture = nullptr;
+  uint32_t next_task_id = 0;
+  // By default, CANN goes on with a stream's next task after one has failed.
+  bool stops_on_failure = false;
+
+  void Run(const Task& task) const {
+    if (!stops_on_failure || ErrorOf(device) == ACL_SUCCESS) task();
+  }
 
   uint64_t submitted() const { return finished + waiting.size(); }
 
@@ -25,7 +40,7 @@ struct Stream {
       const Task task = std::move(waiting.front());
       waiting.pop_front();
       ++finished;
-      task();
+      Run(task);
     }
   }
 };
@@ -35,8 +50,10 @@ struct Event {
   uint64_t position = 0;
   std::shared_ptr<Clock::time_point> reached = std::make_shared<Clock::time_point>();
 
-  void Await() const {
-    if (stream != nullptr) stream->RunUntil(position);
+  aclError Await() const {
+    if (stream == nullptr) return ACL_SUCCESS;
+    stream->RunUntil(position);
+    return ErrorOf(stream->device);
   }
 };
 
@@ -60,6 +77,7 @@ aclError Submit(aclrtStream handle, Task task) {
   const auto lock = Lock();
   Stream& stream = AsStream(handle);
   if (stream.device != CurrentDevice()) return ACL_ERROR_RT_STREAM_CONTEXT;
+  last_task_id = stream.next_task_id++;
   if (stream.capture != nullptr) {
     stream.capture->push_back(std::move(task));
   } else {
@@ -73,7 +91,27 @@ void FinishAllStreams() {
   for (Stream& stream : State().all) stream.RunUntil(stream.submitted());
 }
 
+void ReportTrap(aclrtStream stream) {
+  ErrorOf(DeviceOf(stream)) = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+}
+
 extern "C" {
+
+// CANN has no such call. It lets one process of the tests see many traps.
+void StandInForgetTraps() {
+  const auto lock = Lock();
+  Immortal<DeviceErrors>() = {};
+}
+
+aclError aclrtGetThreadLastTaskId(uint32_t* id) {
+  *id = last_task_id;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode) {
+  AsStream(stream).stops_on_failure = mode == ACL_STOP_ON_FAILURE;
+  return ACL_SUCCESS;
+}
 
 // How often the host has waited for a stream, an event or a device.
 int64_t StandInHostWaits() {
@@ -97,7 +135,7 @@ aclError aclrtSynchronizeStream(aclrtStream handle) {
   ++State().host_waits;
   if (stream.capture != nullptr) return ACL_ERROR_RT_STREAM_CAPTURED;
   stream.RunUntil(stream.submitted());
-  return ACL_SUCCESS;
+  return ErrorOf(stream.device);
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) {
@@ -110,7 +148,7 @@ aclError aclrtSynchronizeDevice() {
   for (Stream& stream : State().all) {
     if (stream.device == CurrentDevice()) stream.RunUntil(stream.submitted());
   }
-  return ACL_SUCCESS;
+  return CurrentDevice() < 0 ? ACL_SUCCESS : ErrorOf(CurrentDevice());
 }
 
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
@@ -154,8 +192,7 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   const auto lock = Lock();
   ++State().host_waits;
-  AsEvent(event).Await();
-  return ACL_SUCCESS;
+  return AsEvent(event).Await();
 }
 
 // A caller may poll until the answer is yes, so asking lets the work run.
@@ -189,8 +226,8 @@ aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph) {
 }
 
 aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream) {
-  return Submit(stream, [tasks = *static_cast<Graph*>(graph)] {
-    for (const Task& task : tasks) task();
+  return Submit(stream, [stream, tasks = *static_cast<Graph*>(graph)] {
+    for (const Task& task : tasks) AsStream(stream).Run(task);
   });
 }
 

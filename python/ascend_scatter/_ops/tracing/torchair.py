@@ -17,8 +17,16 @@ from ascend_scatter._ops.call import SKIP_ASCENDING, WRAPPING, Call, dtype_name
 # A tensor in the graph. Its `meta` is a fake tensor, or the symbolic integers that it holds.
 Node = Any
 
-_SKIPPING = ("auto", "skip", SKIP_ASCENDING)
-_WRAPPING = (WRAPPING["auto"], WRAPPING["skip"])
+# The CANN operator's `bad_indices` for each of ours. It cannot both wrap and skip, so for that the
+# graph wraps the indices first.
+_WRAP_OR_SKIP = WRAPPING["skip"]
+_POLICIES = {
+    "auto": "auto",
+    "wrap": "wrap",
+    "skip": "skip",
+    SKIP_ASCENDING: "skip",
+    _WRAP_OR_SKIP: "skip",
+}
 
 
 def register_if_loaded() -> None:
@@ -32,6 +40,7 @@ def _register() -> None:
     ours, register = torch.ops.ascend_scatter, sys.modules["torchair"].register_fx_node_ge_converter
     converters: dict[Any, Callable[..., Node]] = {
         ours._copy: _copy,
+        ours._checked_bounds: _refusing('bad_indices="raise"'),
         ours._scatter_in_copy: _scatter_in_copy,
         ours._pick: _refusing("the positions of a maximum or minimum"),
         ours._refuse_negative: _refusing("a call that patch() leaves to torch"),
@@ -87,7 +96,7 @@ def _obstacle(call: Call, is_whole: bool) -> str | None:
         "alpha": call.alpha is not None,
         "a number that changes between calls": not isinstance(call.value, int | float | None),
         "a target with no axes": input.rank == 0,
-        'bad_indices="raise"': call.bad_indices not in (*_SKIPPING, *_WRAPPING),
+        'bad_indices="raise"': call.bad_indices not in _POLICIES,
     }
     return next((subject for subject, applies in obstacles.items() if applies), None)
 
@@ -121,7 +130,7 @@ def _scatter_in_copy(
     view, whole = _traced([size, stride, offset]), [list(input.meta.shape), _traced(copy_stride), 0]
     if obstacle := _obstacle(call, str(view) == str(whole)):
         _refuse(obstacle)
-    if call.bad_indices in _WRAPPING:
+    if call.bad_indices == _WRAP_OR_SKIP:
         indices = _wrapped(indices, input, call.axis % input.rank)
     if call.row_axes == 1:
         indices = _per_element(indices, input, call.axis % input.rank)
@@ -133,6 +142,7 @@ def _scatter_in_copy(
         "axis": attribute.Int(call.axis),
         "reduction": attribute.Str(call.reduction),
         "include_self": attribute.Bool(call.include_self),
+        "bad_indices": attribute.Str(_POLICIES[call.bad_indices]),
     }
     operands = {"var": _copy(input), "indices": indices, "updates": updates}
     return _node("ScatterElementsV2Custom", attributes, "var", **operands)
