@@ -1,4 +1,4 @@
-"""Every use of a private name of torch or torch_npu. No other module may name one.
+"""Every use of a private or undocumented name of torch or torch_npu. No other module may name one.
 
 Such a name can change in any release. So each is looked up only when a feature needs it, and a
 change breaks only that feature, with an error that says so. Importing the package and a plain
@@ -24,6 +24,9 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _TRACING = "torch.compile and torch.export"
+
+RELEASE = ".".join(torch.__version__.split(".")[:2])
+"""Such as "2.7"."""
 
 
 class TorchChangedError(RuntimeError):
@@ -231,6 +234,20 @@ def replace_traced_value(tensor: Tensor, value: Tensor) -> None:
 
 
 @_needed_for("compiled writes to views with dynamic shapes")
+def graph_being_traced() -> torch.fx.Graph | None:
+    from torch.fx.experimental.proxy_tensor import get_proxy_mode
+
+    recorder = get_proxy_mode()
+    return None if recorder is None else recorder.tracer.graph
+
+
+@_needed_for("compiled writes to views with dynamic shapes")
+def formula_of(number: torch.SymInt) -> Any:
+    """Its SymPy expression."""
+    return number.node.expr
+
+
+@_needed_for("compiled writes to views with dynamic shapes")
 def evaluate_formula(formula: Any, symbols: dict[Any, torch.SymInt]) -> Any:
     """Computes a SymPy expression from symbolic integers, so that the tracer records each step."""
     from torch.utils._sympy.interp import sympy_interp
@@ -265,11 +282,58 @@ def passes_of_loaded_compilers() -> list[Any]:
 
 
 @_needed_for("Inductor and npugraph_ex")
-def add_to_pass(graph_pass: Any, operator: Operator, on_match: Callable[..., None]) -> None:
-    """The pass will call `on_match` for each node that calls `operator`."""
+def add_to_pass(
+    graph_pass: Any, operator: Operator, on_node: Callable[[torch.fx.Node], None]
+) -> None:
+    """The pass will call `on_node` for each node that calls `operator`."""
     from torch._inductor.pattern_matcher import CallFunctionVarArgs, register_graph_pattern
 
+    def on_match(match: Any, *args: Any, **kwargs: Any) -> None:
+        on_node(_matched_node(match))
+
     register_graph_pattern(CallFunctionVarArgs(operator), pass_dict=graph_pass)(on_match)
+
+
+@_needed_for("Inductor and npugraph_ex")
+def _matched_node(match: Any) -> torch.fx.Node:
+    node: torch.fx.Node = match.nodes[0]
+    return node
+
+
+@_needed_for("Inductor and npugraph_ex")
+def outputs_that_view_inputs() -> dict[int, int]:
+    """For each output of the graph that is an input or a view of one: the number of that input."""
+    context = tracing_context()
+    record = context.fw_metadata if context else None
+    if record is None:
+        return {}
+    return {
+        place: info.base_idx
+        for place, info in enumerate(record.output_info, record.num_mutated_inp_runtime_indices)
+        if info.output_type.name in ("alias_of_input", "is_input")
+    }
+
+
+@_needed_for("Inductor and npugraph_ex")
+def has_side_effect(node: torch.fx.Node) -> bool:
+    return node.is_impure()
+
+
+@_needed_for("Inductor and npugraph_ex")
+def clone_of_fake(tensor: Any) -> Any:
+    with tensor.fake_mode:
+        return tensor.clone()
+
+
+def copy_stream(source: torch.fx.Node, node: torch.fx.Node) -> None:
+    """Makes `node` run on the same stream as `source`."""
+    if "custom" in source.meta:
+        node.meta["custom"] = source.meta["custom"]
+
+
+def keep_strides_of_arguments(node: torch.fx.Node, fake_args_and_kwargs: Any) -> None:
+    """Otherwise Inductor is free to give the arguments of `node` other strides."""
+    node.meta["eager_input_vals"] = fake_args_and_kwargs
 
 
 @_needed_for("Inductor and npugraph_ex")

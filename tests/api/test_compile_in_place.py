@@ -5,9 +5,11 @@ import re
 
 import pytest
 import torch
+from torch._inductor.fx_passes import post_grad
+from torch._inductor.pattern_matcher import PatternMatcherPass
 from torch._inductor.utils import run_and_get_code
 
-from ascend_scatter import index_copy_, scatter_, scatter_add_, tf
+from ascend_scatter import _torch_compat, index_copy_, scatter_, scatter_add_, tf
 from ascend_scatter._ops import cpu
 from support import programs
 from support.inductor import inductor_passes, without_caches  # noqa: F401
@@ -110,14 +112,32 @@ CACHE_WRITES = {
 }
 
 
-def check_written_in_place(run, kv, wanted_kv, wanted):
-    """The kernel must get the cache's own memory, which it would not if the cache were copied."""
+def memory_written_by(run, kv, wanted_kv, wanted):
+    """The kernel gets the cache's own memory, unless the cache is copied."""
     targets = []
     with pytest.MonkeyPatch.context() as patch:
         scatter = cpu.scatter
         patch.setattr(cpu, "scatter", lambda call: (targets.append(call.input), scatter(call)))
         torch.testing.assert_close((run(), kv), (wanted, wanted_kv))
-    assert {one.untyped_storage().data_ptr() for one in targets} == {kv.data_ptr()}
+    return {one.untyped_storage().data_ptr() for one in targets}
+
+
+def check_written_in_place(run, kv, wanted_kv, wanted):
+    assert memory_written_by(run, kv, wanted_kv, wanted) == {kv.data_ptr()}
+
+
+@pytest.mark.parametrize(("release", "copies"), [("2.13", False), ("2.8", True), ("2.14", True)])
+def test_the_copy_stays_with_an_untested_torch(release, copies, monkeypatch):
+    monkeypatch.setattr(_torch_compat, "RELEASE", release)
+    # As in a new process, where no earlier test has added our pass.
+    fresh = [*post_grad.pass_patterns[:-1], PatternMatcherPass()]
+    monkeypatch.setattr(post_grad, "pass_patterns", fresh)
+    kv, rest = torch.randn(2, 50, 4), (torch.tensor([2, 1]), torch.randn(2, 4))
+    wanted = write_then_read(wanted_kv := kv.clone(), *rest)
+    function = compiled(write_then_read, inductor_passes)
+    written = memory_written_by(lambda: function(kv, *rest), kv, wanted_kv, wanted)
+    assert written
+    assert (kv.data_ptr() not in written) == copies
 
 
 @pytest.mark.parametrize("dynamic", [False, True])

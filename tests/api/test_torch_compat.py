@@ -78,6 +78,21 @@ def inductor():
     compile_(backend=inductor_passes)
 
 
+def inductor_with_a_clone():
+    def move_row(x):
+        return ascend_scatter.index_copy_(x, 0, INDEX, x[:1].clone()).clone()
+
+    compile_(move_row, inductor_passes)
+
+
+def inductor_with_a_late_read():
+    def read_old_values(x):
+        old = x[0].clone()
+        return write(x[0]), old * 2
+
+    compile_(read_old_values, inductor_passes)
+
+
 def register_with_inductor():
     reinplace._register.__wrapped__({})
 
@@ -132,10 +147,18 @@ NAMES = {
     "torch._higher_order_ops.auto_functionalize.get_base": ("torch.compile", compile_),
     "torch.utils._sympy.interp.sympy_interp": ("dynamic shapes", compile_dynamic),
     "torch.utils._sympy.reference.PythonReferenceAnalysis": ("dynamic shapes", compile_dynamic),
+    "torch.fx.experimental.proxy_tensor.ProxyTorchDispatchMode.tracer": (
+        "dynamic shapes",
+        compile_dynamic,
+    ),
     "torch._assert_async": ("NumPy arrays", traced_array),
     "torch._inductor.fx_passes.post_grad.pass_patterns": ("Inductor", inductor),
     "torch._inductor.pattern_matcher.CallFunctionVarArgs": ("Inductor", register_with_inductor),
     "torch._inductor.pattern_matcher.register_graph_pattern": ("Inductor", register_with_inductor),
+    "torch._inductor.pattern_matcher.Match.nodes": ("Inductor", inductor),
+    "torch._guards.TracingContext.fw_metadata": ("Inductor", inductor_with_a_clone),
+    "torch._subclasses.fake_tensor.FakeTensor.fake_mode": ("Inductor", inductor_with_a_clone),
+    "torch.fx.Node.is_impure": ("Inductor", inductor_with_a_late_read),
     "torch.ops.aten._unsafe_view": ("Inductor", inductor),
     "torch._higher_order_ops.auto_functionalize.auto_functionalized_v2": ("Inductor", inductor),
 }
@@ -176,6 +199,16 @@ def test_every_name_is_tried():
     tried = {part for name in NAMES for part in name.split(".")} | {"_pattern_manager"}
     keywords = {"_all_bases", "_input_base_index"}  # Passed to torch, not looked up in it.
     assert (foreign_private_names(source) | imported) - tried == keywords
+
+
+def test_no_other_module_uses_an_undocumented_name_that_has_no_underscore():
+    undocumented = re.compile(
+        r"\.(fw_metadata|output_info|node\.expr|tracer\.graph|is_impure|nodes\[)"
+        r'|\.fake_mode\b(?!\()|\.meta\["(?!val")'
+    )
+    package = Path(_torch_compat.__file__).parent
+    users = [path.name for path in package.rglob("*.py") if undocumented.search(path.read_text())]
+    assert users == ["_torch_compat.py"]
 
 
 WITHOUT_ANY = """

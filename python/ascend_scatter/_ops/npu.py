@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ascend_scatter import _native
+from ascend_scatter import _native, _torch_compat
 
 _HOW_TO_BUILD = (
     "With CANN's set_env.sh sourced and torch_npu installed, run scripts/install_npu.sh in the "
@@ -45,7 +45,7 @@ def load_binding() -> str | None:
         path.stem.removeprefix(prefix): path
         for path in Path(__file__).parents[1].glob(f"{prefix}*")
     }
-    release = ".".join(torch.__version__.split(".")[:2])
+    release = _torch_compat.RELEASE
     if not built:
         return f"ascend-scatter was built without NPU support. {_HOW_TO_BUILD}"
     if release not in built:

@@ -93,7 +93,8 @@ torch.library.register_fake(_scatter_in_copy, _fake_in_copy, lib=_library)
 def _symbols_of_inputs(graph: torch.fx.Graph) -> dict[Any, torch.SymInt]:
     values = [node.meta.get("val") for node in graph.find_nodes(op="placeholder")]
     sizes = [size for value in values if isinstance(value, torch.Tensor) for size in value.shape]
-    return {one.node.expr: one for one in (*sizes, *values) if isinstance(one, torch.SymInt)}
+    symbolic = [one for one in (*sizes, *values) if isinstance(one, torch.SymInt)]
+    return {_torch_compat.formula_of(one): one for one in symbolic}
 
 
 def _offset_in(base: torch.Tensor, view: torch.Tensor) -> Any:
@@ -102,12 +103,13 @@ def _offset_in(base: torch.Tensor, view: torch.Tensor) -> Any:
     A symbolic offset is computed again from those inputs. Otherwise the graph would subtract the
     base's offset during tracing from the view's offset at run time, and the base may have moved.
     """
-    from torch.fx.experimental.proxy_tensor import get_proxy_mode
-
-    offset, recorder = view.storage_offset() - base.storage_offset(), get_proxy_mode()
-    if recorder is None or not isinstance(offset, torch.SymInt):
+    offset = view.storage_offset() - base.storage_offset()
+    if (
+        not isinstance(offset, torch.SymInt)
+        or (graph := _torch_compat.graph_being_traced()) is None
+    ):
         return offset
-    symbols, formula = _symbols_of_inputs(recorder.tracer.graph), offset.node.expr
+    symbols, formula = _symbols_of_inputs(graph), _torch_compat.formula_of(offset)
     if not formula.free_symbols <= symbols.keys():
         return None
     return _torch_compat.evaluate_formula(formula, symbols)

@@ -113,16 +113,12 @@ def output_positions(output: Node, tensor: Node) -> list[int]:
 
 def _returned_views_of_inputs(graph: Graph) -> set[int]:
     """In the graph these look the same as removed clones, so this asks the tracer's record."""
-    context = _torch_compat.tracing_context()
-    record = context.fw_metadata if context else None
-    if record is None:
-        return set()
     inputs = graph.find_nodes(op="placeholder")
     changed = {place for place, input in enumerate(inputs) if write_back_of(input)}
     return {
         place
-        for place, info in enumerate(record.output_info, record.num_mutated_inp_runtime_indices)
-        if info.output_type.name in ("alias_of_input", "is_input") and info.base_idx in changed
+        for place, input in _torch_compat.outputs_that_view_inputs().items()
+        if input in changed
     }
 
 

@@ -37,21 +37,28 @@ from .graph_memory import (
 
 _operators = torch.ops.ascend_scatter
 
+# The pass is safe only if the compilers' later passes behave as it assumes. A release of torch
+# could change them with no error, and give wrong results. Keeping the copy is always correct.
+# Add a release only when tests/api/test_compile_in_place.py passes with it.
+_TESTED_RELEASES = ("2.7", "2.13")
+
 
 def register_with_loaded_compilers() -> None:
     """Imports no compiler: that takes seconds, and a running compiler is already imported."""
+    if _torch_compat.RELEASE not in _TESTED_RELEASES:
+        return
     for graph_pass in _torch_compat.passes_of_loaded_compilers():
         _register(graph_pass)
 
 
 @functools.cache
 def _register(graph_pass: Any) -> None:
-    def on_match(match: Any, *args: Any, **kwargs: Any) -> None:
-        # The writes depend on each other, so the match for the first one handles all of them.
-        if match.nodes[0] is _writes(match.graph)[0]:
-            _reinplace(match.graph)
+    def on_write(write: Node) -> None:
+        # The writes depend on each other, so the call for the first one handles all of them.
+        if write is _writes(write.graph)[0]:
+            _reinplace(write.graph)
 
-    _torch_compat.add_to_pass(graph_pass, _operators._scatter_in_copy.default, on_match)
+    _torch_compat.add_to_pass(graph_pass, _operators._scatter_in_copy.default, on_write)
 
 
 def _writes(graph: Graph) -> list[Node]:
@@ -84,7 +91,7 @@ def _move_before(write: Node, node: Node) -> None:
         return
     moved = reachable(node, lambda one: (arg for arg in one.all_input_nodes if arg >= write))
     passed = reachable(node, lambda one: [one.prev] if one.prev > write else [])
-    if not any(map(is_write, moved)) and not any(one.is_impure() for one in passed):
+    if not any(map(is_write, moved)) and not any(map(_torch_compat.has_side_effect, passed)):
         for one in sorted(moved):
             write.prepend(one)
 
@@ -169,11 +176,8 @@ def _give_clones(reads: list[Read], before: Node) -> None:
     clones: dict[Node, Node] = {}
     for reader, tensor in reads:
         if tensor not in clones:
-            value = tensor.meta["val"]
-            with value.fake_mode:
-                clones[tensor] = _insert(
-                    before, value.clone(), torch.ops.aten.clone.default, tensor
-                )
+            value = _torch_compat.clone_of_fake(tensor.meta["val"])
+            clones[tensor] = _insert(before, value, torch.ops.aten.clone.default, tensor)
         if reader.op == "output":
             results = list(cast(list[Any], reader.args[0]))
             for place in output_positions(reader, tensor):
@@ -187,8 +191,7 @@ def _insert(before: Node, value: Any, target: Any, /, *args: Any, **kwargs: Any)
     with before.graph.inserting_before(before):
         node = before.graph.call_function(target, args, kwargs)
     node.meta["val"] = value
-    if "custom" in before.meta:  # This entry says which stream runs the node.
-        node.meta["custom"] = before.meta["custom"]
+    _torch_compat.copy_stream(before, node)
     return node
 
 
@@ -209,7 +212,7 @@ def _write_in_place(write: Node) -> None:
         arguments |= view
     deferred, target = _torch_compat.deferred_write(base)
     call = _insert(write, (None, result), deferred, mutation, **arguments, **target)
-    # Without this, Inductor is free to give the base other strides than the view was made for.
-    call.meta["eager_input_vals"] = _values((call.args, call.kwargs))
+    # The view was made for the strides that the base has now.
+    _torch_compat.keep_strides_of_arguments(call, _values((call.args, call.kwargs)))
     write.replace_all_uses_with(_insert(write, result, operator.getitem, call, 1))
     write.graph.erase_node(write)
