@@ -8,7 +8,6 @@ from importlib import metadata
 from pathlib import Path
 
 from ascend_scatter import _native
-from ascend_scatter._forms.torch_arguments import REDUCES
 from ascend_scatter._simulate import DEFAULT_CHIP
 from ascend_scatter._tools.workloads import DISTRIBUTIONS, WORKLOADS, Workload
 
@@ -19,7 +18,9 @@ from .profile import profile
 from .selftest import selftest
 
 # The names of the operator, and those of torch.
-_REDUCTIONS = {name: name for name in _native.REDUCTIONS} | REDUCES | {"multiply": "mul"}
+_REDUCTIONS = {name: name for name in _native.REDUCTIONS} | {
+    reduce: ours for _, reduce, ours in _native.TORCH_FORMS if reduce
+}
 
 
 def _shape(text: str) -> tuple[int, ...]:

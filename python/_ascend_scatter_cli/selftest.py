@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
-from ascend_scatter._ops.call import OPERATOR_NAMES, SKIP_ASCENDING
+from ascend_scatter._ops.call import OPERATOR_NAMES
 from ascend_scatter._ops.npu import available_npu, chip_obstacle
 from ascend_scatter._ops.operators import NPU_OBSTACLE, pick
+from ascend_scatter._ops.policies import SKIP_ASCENDING
 from ascend_scatter._simulate import DEFAULT_CHIP
 
 from .info import facts

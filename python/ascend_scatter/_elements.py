@@ -4,7 +4,8 @@ import torch
 
 from ._forms.front_end import make_call, require_dense, run
 from ._ops import operators
-from ._ops.call import Number, require_public_policy
+from ._ops.call import Number
+from ._ops.policies import require_public_policy
 
 
 def scatter_elements_v2(

@@ -9,10 +9,11 @@
 
 #include "op_host/core/baseline/estimate.h"
 #include "op_host/core/call/check.h"
+#include "op_host/core/call/index_scan.h"
 #include "op_host/core/call/overlap.h"
-#include "op_host/core/call/torch_rules.h"
 #include "op_host/core/planner/plan_cache.h"
 #include "python/csrc/cpu_backend.h"
+#include "python/csrc/torch_rules.h"
 
 namespace py = pybind11;
 
@@ -36,6 +37,46 @@ void TranslateError(std::exception_ptr error) {
                                               : PyExc_IndexError,
                   refusal.what());
   }
+}
+
+void BindPolicies(py::module_& module) {
+  py::class_<BadIndexPolicy>(module, "BadIndexPolicy")
+      .def_readonly("name", &BadIndexPolicy::name)
+      .def_readonly("wraps", &BadIndexPolicy::wraps)
+      .def_readonly("ascending", &BadIndexPolicy::ascending)
+      .def_property_readonly("stops", &BadIndexPolicy::stops)
+      .def("raises_on_host", &BadIndexPolicy::RaisesOnHost);
+  module.attr("BAD_INDEX_POLICIES") =
+      std::vector(kBadIndexPolicies.begin(), kBadIndexPolicies.end());
+  module.attr("PUBLIC_POLICIES") = NamesOf(kPublicPolicies);
+  module.attr("CHECK_INDICES_SETTING") = std::pair(kCheckIndicesVariable, kCheckIndicesValue);
+  module.def(
+      "scan_indices",
+      [](const TensorInfo& indices, size_t axis, int64_t size, bool wraps, std::string_view names) {
+        ScanIndices(indices, {axis, {size}, wraps}, ArgumentNames::Parse(names));
+      },
+      py::call_guard<py::gil_scoped_release>());
+}
+
+// A TorchCall only views its strings, so it must not outlive the arguments.
+template <bool (*kRule)(const TorchCall&)>
+bool AskAboutTorchCall(std::string_view function, std::string_view reduce, std::string_view dtype,
+                       std::string_view index_dtype, int64_t index_rank, bool ranks_differ,
+                       double alpha, bool include_self, bool has_out) {
+  return kRule({function, reduce, dtype, index_dtype, index_rank, ranks_differ, alpha, include_self,
+                has_out});
+}
+
+void BindTorchRules(py::module_& module) {
+  py::list forms;
+  for (const TorchForm& row : kTorchForms)
+    forms.append(py::make_tuple(row.function, row.reduce, row.reduction));
+  module.attr("TORCH_FORMS") = forms;
+  module.def("patch_takes_dtype", &PatchTakesDType);
+  module.def("only_torch_refuses", &AskAboutTorchCall<OnlyTorchRefuses>);
+  module.def("wraps_in_torch_npu", &AskAboutTorchCall<WrapsInTorchNpu>);
+  module.def("are_neighbours", &AreNeighbours);
+  module.def("axes_before_index_shape", &AxesBeforeIndexShape);
 }
 
 void BindCall(py::module_& module) {
@@ -63,10 +104,9 @@ void BindCall(py::module_& module) {
   py::class_<Copies>(module, "Copies")
       .def_readonly("indices", &Copies::indices)
       .def_readonly("updates", &Copies::updates);
-  module.def("wraps_in_torch_npu", [](std::string_view function, std::string_view reduce,
-                                      std::string_view dtype, bool include_self, bool has_out) {
-    return WrapsInTorchNpu({function, reduce, dtype, include_self, has_out});
-  });
+  module.attr("MAX_RANK") = kMaxRank;
+  BindPolicies(module);
+  BindTorchRules(module);
   module.def("check", [](const Call& call) { Check(call); });
   module.def("check_coordinates", [](const Call& call) { CheckCoordinates(call); });
   module.def("check_overlap", [](const Call& call) { return CheckOverlap(call, Check(call)); });

@@ -1,5 +1,5 @@
 // Serves the usual calls of torch's own operators on NPU tensors, with no Python. Python serves or
-// declines every other call, so each test here may be stricter than the one in _patch/.
+// declines every other call. Both take torch's rules from torch_rules.h.
 #pragma once
 
 #include <ATen/ATen.h>
@@ -7,8 +7,6 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -17,9 +15,8 @@
 #include <vector>
 
 #include "op_host/core/call/check.h"
-#include "op_host/core/call/raw_types.h"
-#include "op_host/core/call/torch_rules.h"
 #include "python/csrc/npu_call.h"
+#include "python/csrc/torch_rules.h"
 
 namespace ascend_scatter {
 
@@ -31,31 +28,6 @@ struct PatchPolicies {
 
 using Arguments = c10::ArrayRef<c10::IValue>;
 
-// One row for each value of `reduce` that an operator takes. Without that argument, it is empty.
-struct TorchForm {
-  std::string_view function;
-  std::string_view reduce;
-  std::string_view reduction;
-};
-
-inline constexpr std::array kTorchForms = {TorchForm{"scatter", "", "none"},
-                                           TorchForm{"scatter", "add", "add"},
-                                           TorchForm{"scatter", "multiply", "mul"},
-                                           TorchForm{"scatter_add", "", "add"},
-                                           TorchForm{"scatter_reduce", "sum", "add"},
-                                           TorchForm{"scatter_reduce", "prod", "mul"},
-                                           TorchForm{"scatter_reduce", "mean", "mean"},
-                                           TorchForm{"scatter_reduce", "amax", "max"},
-                                           TorchForm{"scatter_reduce", "max", "max"},
-                                           TorchForm{"scatter_reduce", "amin", "min"},
-                                           TorchForm{"scatter_reduce", "min", "min"},
-                                           TorchForm{"index_add", "", "add"},
-                                           TorchForm{"index_copy", "", "none"},
-                                           TorchForm{"index_reduce", "prod", "mul"},
-                                           TorchForm{"index_reduce", "mean", "mean"},
-                                           TorchForm{"index_reduce", "amax", "max"},
-                                           TorchForm{"index_reduce", "amin", "min"}};
-
 inline bool AreNotEmpty(const NpuOperands& operands) {
   return operands.input.numel() != 0 && operands.indices.numel() != 0 &&
          (!operands.updates.defined() || operands.updates.numel() != 0);
@@ -63,19 +35,6 @@ inline bool AreNotEmpty(const NpuOperands& operands) {
 
 inline bool IsInt64OrReal(const c10::IValue& number) {
   return number.isInt() || number.isDouble() || number.isBool();
-}
-
-// The host core takes a few calls on rows that torch refuses.
-inline bool TorchTakesRows(std::string_view function, const NpuOperands& operands,
-                           const std::optional<Scalar>& alpha) {
-  constexpr double kLargestHalf = 65504;
-  return operands.indices.dim() <= 1 && operands.input.dim() == operands.updates.dim() &&
-         (function != "index_copy" || operands.indices.scalar_type() == at::kLong) &&
-         (function != "index_reduce" || operands.input.scalar_type() != at::kBool) &&
-         (!alpha ||
-          std::visit(
-              [](auto number) { return std::abs(static_cast<double>(number)) <= kLargestHalf; },
-              *alpha));
 }
 
 // For an operator whose arguments start with a target, an axis, an index and the updates. Returns
@@ -105,23 +64,29 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
       (alpha != nullptr && !IsInt64OrReal(*alpha)))
     return {};
 
-  const bool by_rows = function.starts_with("index");
   NpuOperands operands = {arguments[0].toTensor(), arguments[2].toTensor(),
                           updates.isTensor() ? updates.toTensor() : at::Tensor()};
   Call call = CallOn(operands, policies.given, "");
   call.axis = arguments[1].toInt();
-  call.row_axes = by_rows ? 1 : 0;
+  call.row_axes = IndexesRows(function) ? 1 : 0;
   call.reduction = form->reduction;
   call.include_self = include_self == nullptr || include_self->toBool();
-  if (policies.given == "auto" &&
-      WrapsInTorchNpu({function, form->reduce, call.input.dtype, call.include_self, false}))
-    call.bad_indices = policies.wrapping;
-  if (!updates.isTensor()) call.value = ScalarOf(updates.toScalar());
-  if (alpha != nullptr && alpha->toScalar().toDouble() != 1)
-    call.alpha = ScalarOf(alpha->toScalar());
-  if (!AreNotEmpty(operands) || FindRawType(call.input.dtype) != nullptr ||
-      (by_rows && !TorchTakesRows(function, operands, call.alpha)))
+  const TorchCall torch_call = {
+      .function = function,
+      .reduce = form->reduce,
+      .dtype = call.input.dtype,
+      .index_dtype = call.indices.dtype,
+      .index_rank = operands.indices.dim(),
+      .ranks_differ = updates.isTensor() && operands.updates.dim() != operands.input.dim(),
+      .alpha = alpha == nullptr ? 1 : alpha->toScalar().toDouble(),
+      .include_self = call.include_self,
+      .has_out = false};
+  if (!AreNotEmpty(operands) || !PatchTakesDType(function, call.input.dtype) ||
+      OnlyTorchRefuses(torch_call))
     return {};
+  if (policies.given == "auto" && WrapsInTorchNpu(torch_call)) call.bad_indices = policies.wrapping;
+  if (!updates.isTensor()) call.value = ScalarOf(updates.toScalar());
+  if (alpha != nullptr && torch_call.alpha != 1) call.alpha = ScalarOf(alpha->toScalar());
   if (!in_place) {
     Check(call);
     operands.input = operands.input.clone(at::MemoryFormat::Contiguous);
@@ -171,8 +136,6 @@ inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
   const at::Tensor& values = arguments[2].toTensor();
   std::optional<AxisIndices> indices = IntegerIndices(input, arguments[1].toListRef());
   const bool is_number = values.is_cpu() && values.dim() == 0;
-  const bool is_float8 =
-      input.scalar_type() == at::kFloat8_e4m3fn || input.scalar_type() == at::kFloat8_e5m2;
   if (!indices || values.scalar_type() != input.scalar_type() || values.is_complex() ||
       values.is_alias_of(input))
     return {};
@@ -182,8 +145,7 @@ inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
   for (int64_t axis = 0; axis < input.dim(); ++axis) {
     if (std::find(axes.begin(), axes.end(), axis) == axes.end()) others.push_back(input.size(axis));
   }
-  // torch's rule: if the indexed axes are not neighbours, the shape of the indices comes first.
-  const int64_t first = axes.back() - axes.front() < depth ? axes.front() : 0;
+  const int64_t first = AxesBeforeIndexShape(axes);
   try {
     if (depth > 1) positions = at::expand_outplace(positions);
   } catch (const c10::Error&) {
@@ -203,7 +165,7 @@ inline at::Tensor ServePut(Arguments arguments, const PatchPolicies& policies) {
     operands.indices = operands.indices.reshape(-1);
   }
   Call call = CallOn(operands, policies.wrapping, "");
-  if (FindRawType(call.input.dtype) != nullptr && !is_float8) return {};
+  if (!PatchTakesDType("index_put", call.input.dtype)) return {};
   call.axis = depth > 1 ? 0 : first;
   call.row_axes = depth > 1 ? -depth : 1;
   call.reduction = arguments[3].toBool() ? "add" : "none";

@@ -87,15 +87,16 @@ def test_an_unknown_reduction_is_refused_with_gradients_too():
         ascend_scatter.scatter_elements_v2(torch.ones(1), FIRST, updates, 0, "sum")
 
 
-@pytest.mark.parametrize("bad_indices", ["auto", "raise", "skip", "wrap"])
+@pytest.mark.parametrize("bad_indices", _native.BAD_INDEX_POLICIES, ids=lambda row: row.name)
 def test_gradients_leave_out_the_mask_only_if_the_host_core_raises(bad_indices):
-    call = make_call(torch.ones(2), tensor([-1]), 1, 0, "add", bad_indices)
+    call = make_call(torch.ones(2), tensor([2]), 1, 0, "add", bad_indices.name)
+    all_land = sites.sites_of(call)[0].all_land
     try:
         run(call)
     except IndexError:
-        assert sites.all_land(call)
+        assert all_land
     else:
-        assert not sites.all_land(call)
+        assert not all_land
 
 
 @pytest.mark.parametrize(

@@ -152,3 +152,8 @@ def test_bad_arguments(arguments, error, message):
     with pytest.raises(error, match=message):
         index_put_(x, **{"indices": [ROWS], "values": 1} | arguments)
     assert not x.any()
+
+
+def test_an_index_for_an_axis_past_the_limit_on_the_rank():
+    with pytest.raises(ValueError, match="input has rank 9, but the limit is 8"):
+        index_put(torch.zeros([1] * 9), [None] * 8 + [torch.tensor([0])], 1)

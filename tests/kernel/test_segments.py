@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from ascend_scatter import simulate
-from ascend_scatter._ops.call import SKIP_ASCENDING
+from ascend_scatter._ops.policies import SKIP_ASCENDING
 from support.kernel import (
     check,
     check_positions,

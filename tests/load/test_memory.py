@@ -1,4 +1,4 @@
-"""The memory of backward passes, beside torch's, and of converting NumPy arrays."""
+"""The memory of backward passes, and of converting NumPy arrays."""
 
 import functools
 import tracemalloc
@@ -9,66 +9,46 @@ import torch
 
 import ascend_scatter as ours
 from ascend_scatter import tf
-from ascend_scatter._ops.gradients import pieces
 from support.memory import peak_tensor_bytes
 
-REDUCES = ["sum", "mean", "amax", "amin", "prod"]
-CASES = [(None, True), *[(reduce, keeps) for reduce in REDUCES for keeps in (True, False)]]
+# The bounds of docs/semantics.md, in bytes per update.
+BYTES_PER_UPDATE = {None: 24, "sum": 24, "mean": 56, "amax": 72, "prod": 96}
 # The target's rows, the updates' rows, and whether one index serves a whole row.
 SHAPES = {
-    "a few rows": (2048, 8, True),
-    "a few elements": (2048, 8, False),
-    "a third": (1536, 512, False),
-    "over a third": (1536, 520, False),
-    "many rows": (8, 1024, True),
-    "many elements": (8, 1024, False),
+    "a few rows": (1024, 8, True),
+    "a few elements": (1024, 8, False),
+    "a third": (96, 32, False),
+    "over a third": (96, 33, False),
+    "many rows": (4, 64, True),
+    "many elements": (4, 64, False),
 }
-WIDTH = 64
-SCALAR_BYTES = 16  # Our formulas hold a zero or two as tensors.
+WIDTH = 32
 
 
-@pytest.fixture
-def _small_pieces(monkeypatch):
-    """These small tensors are then cut into as many pieces as those of 2^23 elements or more."""
-    monkeypatch.setattr(pieces, "_LEAST_PIECE_ELEMENTS", 2**10)
-
-
-def backward_peak(module, shape, dtype, reduce, include_self, input_grad=True, **options):
-    length, count, by_rows = shape
-    index = torch.randint(length, (count, 1 if by_rows else WIDTH)).expand(count, WIDTH)
-    x = torch.randn(length, WIDTH, dtype=dtype, requires_grad=input_grad)
-    u = torch.randn(count, WIDTH, dtype=dtype, requires_grad=True)
-    if reduce is None:
-        y = module.scatter(x, 0, index, u, **options)
-    else:
-        y = module.scatter_reduce(x, 0, index, u, reduce, include_self=include_self, **options)
-    leaves, weights = [x, u] if input_grad else [u], torch.ones_like(y)
-    return peak_tensor_bytes(functools.partial(torch.autograd.grad, y, leaves, weights))
-
-
-@pytest.mark.usefixtures("_small_pieces")
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32], ids=str)
-@pytest.mark.parametrize(("reduce", "include_self"), CASES)
+@pytest.mark.parametrize("reduce", BYTES_PER_UPDATE)
 @pytest.mark.parametrize("shapes", SHAPES)
-def test_a_backward_pass_needs_no_more_than_torchs(shapes, reduce, include_self, dtype):
-    case = (SHAPES[shapes], dtype, reduce, include_self)
-    theirs = backward_peak(torch, *case) + SCALAR_BYTES
-    assert 0 < backward_peak(ours, *case) <= theirs
-    # torch gathers with the indices as they are. Skipping needs a safe copy of one piece of them.
-    _, count, by_rows = SHAPES[shapes]
-    piece = count if by_rows else max(count * WIDTH // 32, 2**10)
-    allowance = 16 * piece if reduce in (None, "sum") else 0
-    assert backward_peak(ours, *case, bad_indices="skip") <= theirs + allowance
-
-
-def test_the_largest_tensor_that_is_not_cut():
-    case = ((8, 2**19 // WIDTH - 1, False), torch.bfloat16, "prod", True)
-    assert backward_peak(ours, *case, bad_indices="skip") < backward_peak(torch, *case) + 16e6
-
-
-def test_a_target_that_needs_no_gradient_gets_none():
-    case = (SHAPES["a few rows"], torch.float32, None, True, False)
-    assert backward_peak(ours, *case) <= backward_peak(torch, *case) + SCALAR_BYTES < 2048 * WIDTH
+def test_a_backward_pass_needs_memory_in_proportion_to_the_updates(shapes, reduce, dtype):
+    length, count, by_rows = SHAPES[shapes]
+    lanes = 1 if by_rows else WIDTH
+    index = torch.randint(length, (count, lanes)).expand(count, WIDTH)
+    u = torch.randn(count, WIDTH, dtype=dtype, requires_grad=True)
+    table_bytes = 0 if reduce in (None, "sum") else 2 * length * lanes
+    for bad_indices, include_self, input_grad in (
+        ("skip", True, True),
+        ("wrap", False, True),
+        ("skip", True, False),
+    ):
+        x = torch.randn(length, WIDTH, dtype=dtype, requires_grad=input_grad)
+        if reduce is None:
+            y = ours.scatter(x, 0, index, u, bad_indices=bad_indices)
+        else:
+            options = {"include_self": include_self, "bad_indices": bad_indices}
+            y = ours.scatter_reduce(x, 0, index, u, reduce, **options)
+        leaves, weights = [x, u] if input_grad else [u], torch.ones_like(y)
+        peak = peak_tensor_bytes(functools.partial(torch.autograd.grad, y, leaves, weights))
+        for_target = x.nbytes if input_grad else table_bytes
+        assert u.nbytes <= peak <= for_target + BYTES_PER_UPDATE[reduce] * u.numel()
 
 
 @pytest.mark.parametrize("as_list", [False, True])

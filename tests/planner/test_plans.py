@@ -7,7 +7,8 @@ from hypothesis import given, note
 from hypothesis import strategies as st
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import OPERATOR_NAMES, SKIP_ASCENDING, dtype_name
+from ascend_scatter._ops.call import OPERATOR_NAMES, dtype_name
+from ascend_scatter._ops.policies import SKIP_ASCENDING
 from support import cases
 from support.native_build import import_built
 from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES

@@ -7,7 +7,8 @@ import torch
 from hypothesis import strategies as st
 
 from ascend_scatter import _native, simulate
-from ascend_scatter._ops.call import OPERATOR_NAMES, SKIP_ASCENDING, WRAPPING, Call
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call
+from ascend_scatter._ops.policies import SKIP_ASCENDING, WRAPPING
 from support.kernel import guarded, should_serve, small_chip
 from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES, indices_for, values
 

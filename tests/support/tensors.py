@@ -5,7 +5,7 @@ import numpy as np
 import torch
 
 from ascend_scatter import _native, reference
-from ascend_scatter._ops.call import SKIP_ASCENDING
+from ascend_scatter._ops.policies import SKIP_ASCENDING
 from ascend_scatter._tools.plans import dtypes_and_reductions
 
 DTYPES = [getattr(torch, name) for name in _native.DTYPES]

@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import WRAPPING, dtype_name, native_call
+from ascend_scatter._ops.call import dtype_name, native_call
+from ascend_scatter._ops.policies import WRAPPING
 from support.kernel import whole_storage
 from support.tensors import (
     assert_same,

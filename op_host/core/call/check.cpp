@@ -1,7 +1,6 @@
 #include "op_host/core/call/check.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include "op_host/core/call/raw_types.h"
@@ -11,29 +10,6 @@
 namespace ascend_scatter {
 namespace {
 
-enum class Raises : uint8_t { kAlways, kNever, kWhereCheap };
-
-struct BadIndexPolicy {
-  std::string_view name;
-  Raises raises;
-  bool wraps;
-  bool ascending = false;
-};
-
-// The last three are private. In index_put a negative index always wraps, and the indices that are
-// made for segments always ascend.
-constexpr std::array kBadIndexPolicies = {
-    BadIndexPolicy{"auto", Raises::kWhereCheap, false},
-    BadIndexPolicy{"raise", Raises::kAlways, false},
-    BadIndexPolicy{"skip", Raises::kNever, false},
-    BadIndexPolicy{"wrap", Raises::kWhereCheap, true},
-    BadIndexPolicy{"_wrap_or_raise", Raises::kAlways, true},
-    BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true},
-    BadIndexPolicy{"_skip_ascending", Raises::kNever, false, true}};
-
-constexpr std::array kPublicPolicies = {kBadIndexPolicies[0], kBadIndexPolicies[1],
-                                        kBadIndexPolicies[2], kBadIndexPolicies[3]};
-
 // A 0-d tensor counts as having length 1.
 Extents ShapeOf(const TensorInfo& tensor) {
   return tensor.shape.empty() ? Extents{1} : tensor.shape;
@@ -41,11 +17,9 @@ Extents ShapeOf(const TensorInfo& tensor) {
 
 bool BothKnown(int64_t a, int64_t b) { return a != kUnknownExtent && b != kUnknownExtent; }
 
-bool RaisesOnBadIndex(Raises raises, const TensorInfo& indices) {
-  if (raises != Raises::kWhereCheap) return raises == Raises::kAlways;
-  if (indices.device == "cpu") return true;
-  const char* check = std::getenv("ASCEND_SCATTER_CHECK_INDICES");
-  return check != nullptr && std::string_view(check) == "1";
+bool UserAsksForIndexCheck() {
+  const char* value = std::getenv(kCheckIndicesVariable);
+  return value != nullptr && value == kCheckIndicesValue;
 }
 
 // The number of rows in these axes, which the kernel counts in an int32.
@@ -176,9 +150,10 @@ CheckedCall CheckOperands(const Call& call) {
   const BadIndexPolicy& policy =
       FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices");
   checked.wraps = policy.wraps;
-  checked.traps = policy.raises != Raises::kNever;
+  checked.traps = policy.stops();
   checked.ascending = policy.ascending;
-  checked.raises_on_bad_index = RaisesOnBadIndex(policy.raises, call.indices);
+  checked.raises_on_bad_index =
+      policy.RaisesOnHost(call.indices.device == "cpu", UserAsksForIndexCheck());
   CheckDeviceAndRank(call, call.input, call.names.input);
   CheckDeviceAndRank(call, call.indices, call.names.indices);
   if (call.updates) CheckDeviceAndRank(call, *call.updates, call.names.updates);

@@ -1,6 +1,7 @@
 // The rules on types, devices, shapes and options, for every way of launching.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,38 @@
 #include "op_host/core/registry.h"
 
 namespace ascend_scatter {
+
+enum class Raises : uint8_t { kAlways, kNever, kWhereCheap };
+
+// One value of `bad_indices`. Python reads this table too.
+struct BadIndexPolicy {
+  std::string_view name;
+  Raises raises;
+  bool wraps;
+  bool ascending = false;
+
+  constexpr bool stops() const { return raises != Raises::kNever; }
+  // `asked` is whether the environment has the setting below.
+  constexpr bool RaisesOnHost(bool on_cpu, bool asked) const {
+    return raises == Raises::kAlways || (stops() && (on_cpu || asked));
+  }
+};
+
+inline constexpr const char* kCheckIndicesVariable = "ASCEND_SCATTER_CHECK_INDICES";
+inline constexpr std::string_view kCheckIndicesValue = "1";
+
+// The last three are private. In index_put a negative index always wraps, and the indices that are
+// made for segments always ascend.
+inline constexpr std::array kBadIndexPolicies = {
+    BadIndexPolicy{"auto", Raises::kWhereCheap, false},
+    BadIndexPolicy{"raise", Raises::kAlways, false},
+    BadIndexPolicy{"skip", Raises::kNever, false},
+    BadIndexPolicy{"wrap", Raises::kWhereCheap, true},
+    BadIndexPolicy{"_wrap_or_raise", Raises::kAlways, true},
+    BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true},
+    BadIndexPolicy{"_skip_ascending", Raises::kNever, false, true}};
+inline constexpr std::array kPublicPolicies = {kBadIndexPolicies[0], kBadIndexPolicies[1],
+                                               kBadIndexPolicies[2], kBadIndexPolicies[3]};
 
 struct CheckedCall {
   DTypeInfo dtype;  // A raw type has its own name, and the rest of an integer type.

@@ -7,22 +7,22 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ascend_scatter._ops.call import (
-    WRAPPING,
-    Call,
-    Labels,
-    Number,
-    check,
-    dtype_name,
-    require_public_policy,
-)
+from ascend_scatter import _native
+from ascend_scatter._ops.call import MAX_RANK, Call, Labels, Number, check, dtype_name
+from ascend_scatter._ops.policies import WRAPPING, require_public_policy
 from ascend_scatter._ops.subclasses import true_positions
 
-from .arguments import broadcasts_to, require_tensor
+from .arguments import broadcasts_to, require_rank, require_tensor
 from .front_end import check_indices, is_costly_size, is_costly_to_copy, make_call
 
 _LABELS = Labels("input", "dim", "indices", "values")
 _MASK_DTYPES = (torch.bool, torch.uint8)
+# torch.compile cannot trace a call of `_native`, so this has the answer for every set of indexed
+# axes. Each axis is one bit: entry 0b101 is for axes 0 and 2.
+_AXES_BEFORE_INDEX_SHAPE = tuple(
+    _native.axes_before_index_shape([axis for axis in range(MAX_RANK) if bits >> axis & 1])
+    for bits in range(2**MAX_RANK)
+)
 
 
 class AxisIndex(NamedTuple):
@@ -35,7 +35,7 @@ def _is_mask(index: Tensor) -> bool:
     return index.dtype in _MASK_DTYPES
 
 
-def _axes_covered(index: Tensor) -> int:
+def axes_covered(index: Tensor) -> int:
     return index.dim() if _is_mask(index) else 1
 
 
@@ -51,7 +51,7 @@ def _given_indices(input: Tensor, indices: Sequence[Tensor | None]) -> list[Axis
         name = f"indices[{place}]"
         if index is not None:
             _require_index(index, name, input)
-        covered = 1 if index is None else _axes_covered(index)
+        covered = 1 if index is None else axes_covered(index)
         if axis + covered > input.dim():
             raise IndexError(f"{name} is past the last axis of input, of shape {list(input.shape)}")
         if index is not None:
@@ -167,14 +167,14 @@ def translate_put(
         require_tensor(values, "values")
     reduction, policy = "add" if accumulate else "none", WRAPPING[bad_indices]
     given = _given_indices(input, indices)
-    axes = [one.axis + n for one in given for n in range(_axes_covered(one.positions))]
+    require_rank(input.dim(), _LABELS.input)
+    axes = [one.axis + n for one in given for n in range(axes_covered(one.positions))]
     if any(_is_mask(one.positions) and is_costly_to_copy(one.positions) for one in given):
         _check_before_copies(input, axes, values, reduction, policy)
     by_axis = _without_masks(given)
     common = _common_shape(by_axis)
     others = [size for axis, size in enumerate(input.shape) if axis not in axes]
-    # torch's rule: if the indexed axes are not neighbours, the shape of the indices comes first.
-    first = axes[0] if axes[-1] - axes[0] < len(axes) else 0
+    first = _AXES_BEFORE_INDEX_SHAPE[sum([2**axis for axis in axes])]
     if not torch.compiler.is_compiling() and _may_copy_much(
         values, common, len(axes), math.prod(others)
     ):

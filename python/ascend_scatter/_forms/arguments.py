@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from ascend_scatter import _torch_compat
-from ascend_scatter._ops.call import Labels, Number
+from ascend_scatter._ops.call import MAX_RANK, Labels, Number
 from ascend_scatter._ops.refusals import refuse_transform, require_unquantized
 
 _INT64 = range(-(2**63), 2**63)
@@ -24,6 +24,12 @@ def require_tensor(value: object, name: str) -> None:
         require_unquantized(value, name)
     if value.layout != torch.strided or value.is_nested:
         raise ValueError(f"{name} must be a dense tensor, but has layout {value.layout}")
+
+
+def require_rank(rank: int, name: str) -> None:
+    """For a form that relies on the limit before the host core sees its call."""
+    if rank > MAX_RANK:
+        raise ValueError(f"{name} has rank {rank}, but the limit is {MAX_RANK}")
 
 
 def require_option(value: object, name: str) -> None:

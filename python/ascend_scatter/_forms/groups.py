@@ -6,13 +6,12 @@ import torch
 from torch import Tensor
 
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import SKIP_ASCENDING, WRAPPING, Call, Labels, Number
-from ascend_scatter._ops.gradients.sites import Sites
+from ascend_scatter._ops.call import Call, Labels, Number
+from ascend_scatter._ops.gradients.sites import Reader, Sites
+from ascend_scatter._ops.policies import POLICIES, SKIP_ASCENDING, WRAPPING
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .front_end import make_call, run
-
-_WRAPPING_POLICIES = tuple(WRAPPING.values())
 
 
 class Groups(NamedTuple):
@@ -33,11 +32,11 @@ class Groups(NamedTuple):
         return Groups(numbers, self.dim, size, "skip", self.labels)
 
     def sites(self) -> Sites:
-        return Sites(self.numbers, self.dim, self.size, self.bad_indices in _WRAPPING_POLICIES)
+        return Sites(self.numbers, self.dim, self.size, POLICIES[self.bad_indices].wraps)
 
     def members(self) -> Tensor | None:
         """True for each element that is in a group. None if a bad number is an error."""
-        if self.bad_indices not in ("skip", SKIP_ASCENDING):
+        if POLICIES[self.bad_indices].stops:
             return None
         numbers = self.sites().without_repeats().indices
         return (numbers >= 0) & (numbers < self.size)
@@ -98,7 +97,10 @@ class _Take(torch.autograd.Function):
         ctx.options = (groups.dim, values.shape[groups.dim], policy, groups.labels)
         if groups.size == 0:
             return values.new_zeros(groups.numbers.shape)
-        return groups.sites().gather(values)
+        reader = Reader(groups.sites())
+        taken = reader.gather(values)
+        # Autograd would refuse a later write to a view that was made here.
+        return taken.clone() if reader.flattens else taken
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:

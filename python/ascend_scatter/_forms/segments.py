@@ -1,15 +1,14 @@
 """Turns the lengths or the offsets of segments into groups, without waiting for the device."""
 
-import os
-
 import torch
 from torch import Tensor
 
 from ascend_scatter._ops.bounds import checked_bounds
-from ascend_scatter._ops.call import MAX_RANK, SKIP_ASCENDING, Labels, dtype_name
+from ascend_scatter._ops.call import Labels, dtype_name
+from ascend_scatter._ops.policies import POLICIES, SKIP_ASCENDING, raises_on_host
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
-from .arguments import broadcasts_to, require_tensor
+from .arguments import broadcasts_to, require_rank, require_tensor
 from .front_end import make_call, run
 from .groups import Groups
 
@@ -42,19 +41,13 @@ def require_bounds(bounds: Tensor, data: Tensor, labels: Labels) -> None:
 
 def require_limits(bounds: Tensor, shape: list[int], labels: Labels) -> None:
     """For elements of this shape. A symbolic size is left to the operator."""
-    if len(shape) > MAX_RANK:
-        raise ValueError(f"{labels.updates} has rank {len(shape)}, but the limit is {MAX_RANK}")
+    require_rank(len(shape), labels.updates)
     axis = bounds.dim() - 1
     for name, size in (labels.updates, shape[axis]), (labels.indices, bounds.shape[axis]):
-        if isinstance(size, int) and size >= _TOO_LONG:
+        if (size >= _TOO_LONG) is True:  # To torch.compile, a symbolic size looks like an int.
             raise ValueError(
                 f"axis {axis} of {name} has size {size}, but must be shorter than 2^31 - 1"
             )
-
-
-def _is_checked_on_host(bounds: Tensor, bad_bounds: str) -> bool:
-    asked = bounds.is_cpu or os.environ.get("ASCEND_SCATTER_CHECK_INDICES") == "1"
-    return bad_bounds == "raise" or (bad_bounds == "auto" and asked)
 
 
 def groups_of_lengths(
@@ -63,12 +56,13 @@ def groups_of_lengths(
     """`bad_bounds` is like `bad_indices`. With "skip", wrong ones give wrong groups."""
     require_limits(lengths, shape, labels)
     count, size = shape[lengths.dim() - 1], lengths.shape[-1]
+    stops = POLICIES[bad_bounds].stops
     # With no lengths there is nothing to wait for, and nothing that could trap.
-    on_host = _is_checked_on_host(lengths, bad_bounds) or (size == 0 and bad_bounds == "auto")
+    on_host = raises_on_host(bad_bounds, lengths) or (stops and size == 0)
     if on_host:
         lengths = checked_bounds(lengths, count, labels.indices, True)
     ends = lengths.cumsum(-1, dtype=torch.int32)
-    if not on_host and bad_bounds == "auto":
+    if stops and not on_host:
         ends.masked_fill_(lengths.clamp(0, count) != lengths, _BAD_END)
         ends[..., -1:].masked_fill_(ends[..., -1:] != count, _BAD_END)
     return _groups(_ends_up_to(ends, count, 0, bad_bounds), size, shape, labels)
@@ -80,9 +74,9 @@ def groups_of_offsets(
     """Elements before the first offset, or from the last one on, are in no group."""
     require_limits(offsets, shape, labels)
     count, size = shape[offsets.dim() - 1], max(offsets.shape[-1] - 1, 0)
-    if _is_checked_on_host(offsets, bad_bounds):
+    if raises_on_host(bad_bounds, offsets):
         offsets = checked_bounds(offsets, count, labels.indices, False)
-    elif bad_bounds == "auto":
+    elif POLICIES[bad_bounds].stops:
         descends = offsets[..., 1:] < offsets[..., :-1]
         offsets = offsets.clone(memory_format=torch.contiguous_format)
         offsets[..., 1:].masked_fill_(descends, _BAD_END)
@@ -99,7 +93,7 @@ def _ends_up_to(ends: Tensor, count: int, start: int, bad_bounds: str) -> Tensor
     )
     if start != 0:
         marks[..., :1].fill_(start)
-    run(make_call(marks, ends, 1, -1, "add", "skip" if bad_bounds == "skip" else "auto"))
+    run(make_call(marks, ends, 1, -1, "add", "auto" if POLICIES[bad_bounds].stops else "skip"))
     return marks[..., :-1].cumsum(-1, dtype=torch.int32)
 
 

@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape, require_public_policy
+from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape
 from ascend_scatter._ops.operators import flatten_coordinates
+from ascend_scatter._ops.policies import require_public_policy
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import require_tensor

@@ -4,7 +4,9 @@ from typing import TypeVar
 
 from torch import Tensor
 
-from ascend_scatter._ops.call import Call, Labels, Number, require_public_policy
+from ascend_scatter import _native
+from ascend_scatter._ops.call import Call, Labels, Number
+from ascend_scatter._ops.policies import require_public_policy
 
 from .arguments import as_number, require_tensor
 from .front_end import make_call
@@ -14,18 +16,16 @@ _Reduction = TypeVar("_Reduction")
 _SRC_LABELS = Labels("input", "dim", "index", "src")
 _VALUE_LABELS = Labels("input", "dim", "index", "value")
 _SOURCE_LABELS = Labels("input", "dim", "index", "source")
-# torch's names for the reductions, in `scatter` and in `scatter_reduce`.
-_SCATTER_REDUCES = {None: "none", "add": "add", "multiply": "mul"}
-REDUCES = {
-    "sum": "add",
-    "prod": "mul",
-    "mean": "mean",
-    "amax": "max",
-    "amin": "min",
-    "max": "max",
-    "min": "min",
-}
-_INDEX_REDUCES = {name: REDUCES[name] for name in ("prod", "mean", "amax", "amin")}
+
+
+def _reductions_of(function: str) -> dict[str | None, str]:
+    """Our name for each value of `reduce` that this function of torch takes."""
+    return {reduce or None: ours for name, reduce, ours in _native.TORCH_FORMS if name == function}
+
+
+SCATTER_REDUCES = _reductions_of("scatter")
+REDUCES = _reductions_of("scatter_reduce")
+INDEX_REDUCES = _reductions_of("index_reduce")
 
 
 def reduction_named(
@@ -64,7 +64,7 @@ def scatter_call(
     if isinstance(value, Tensor):
         updates = _as_updates(value, input, index)
     reduction, labels = (
-        reduction_named(reduce, _SCATTER_REDUCES),
+        reduction_named(reduce, SCATTER_REDUCES),
         _SRC_LABELS if value is None else _VALUE_LABELS,
     )
     return make_call(input, index, updates, dim, reduction, bad_indices, labels)
@@ -128,5 +128,5 @@ def row_reduce_call(
     include_self: bool,
     bad_indices: str,
 ) -> Call:
-    reduction = reduction_named(reduce, _INDEX_REDUCES)
+    reduction = reduction_named(reduce, INDEX_REDUCES)
     return row_call(input, dim, index, source, reduction, bad_indices, include_self=include_self)

@@ -7,7 +7,9 @@ import torch
 
 from ascend_scatter import _native
 
-MAX_RANK = 8
+from .policies import require_public_policy
+
+MAX_RANK = _native.MAX_RANK
 
 Number = bool | int | float
 Describe = Callable[[torch.Tensor], _native.TensorInfo]
@@ -32,14 +34,6 @@ class Labels(NamedTuple):
 
 OPERATOR_LABELS = Labels()
 OPERATOR_NAMES = OPERATOR_LABELS.encode()
-
-# For each public value of `bad_indices`, the one that does the same but wraps a negative index.
-WRAPPING = {"auto": "wrap", "wrap": "wrap", "raise": "_wrap_or_raise", "skip": "_wrap_or_skip"}
-
-# Like "skip", with the promise that the indices of each lane ascend.
-SKIP_ASCENDING = "_skip_ascending"
-
-_PUBLIC_POLICIES = ("auto", "raise", "skip", "wrap")
 
 CALL_SCHEMA = (
     "Tensor(a!) input, Tensor indices, Tensor? updates, Scalar? value, int axis, int row_axes, "
@@ -68,17 +62,6 @@ class Call(NamedTuple):
     def on(self, input: torch.Tensor, indices: torch.Tensor) -> "Call":
         rest: tuple[Any, ...] = tuple(self)[2:]  # torch 2.7 cannot trace NamedTuple's replacement.
         return Call(input, indices, *rest)
-
-
-def require_public_policy(bad_indices: object) -> None:
-    """For every `bad_indices` that comes from a user. The host core also takes the private values,
-    because this package and saved programs pass them to the private operators."""
-    if not isinstance(bad_indices, str):
-        raise ValueError(f"bad_indices must be a string, not {bad_indices!r}")
-    if bad_indices not in _PUBLIC_POLICIES:
-        raise ValueError(
-            f"bad_indices is {bad_indices!r}, but must be one of: {', '.join(_PUBLIC_POLICIES)}"
-        )
 
 
 def public_call(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import torch
 
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import require_public_policy
+from ascend_scatter._ops.policies import require_public_policy
 
 from . import chip, interception, tracing
 

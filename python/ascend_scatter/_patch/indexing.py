@@ -3,19 +3,13 @@
 import torch
 from torch import Tensor
 
-from ascend_scatter import _torch_compat
+from ascend_scatter import _native, _torch_compat
 from ascend_scatter._forms.front_end import make_call, run
 from ascend_scatter._index_put import index_put_
 
-from .operands import DTYPES, decline_if, require_dtype, require_plain, torch_sees_overlap
+from .operands import decline_if, require_dtype, require_plain, torch_sees_overlap
 
-_PUT_DTYPES = DTYPES | {
-    torch.float8_e4m3fn,
-    torch.float8_e4m3fnuz,
-    torch.float8_e5m2,
-    torch.float8_e5m2fnuz,
-}
-_BIN_DTYPES = frozenset((torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64))
+_BIN_DTYPES = ("uint8", "int8", "int16", "int32", "int64")
 
 
 def fills_mask(indices: list[Tensor | None], values: Tensor, accumulate: bool) -> bool:
@@ -27,7 +21,7 @@ def require_put(
     input: Tensor, indices: list[Tensor | None], values: Tensor, accumulate: bool
 ) -> None:
     require_plain(input, values, *indices)
-    require_dtype(input, _PUT_DTYPES)
+    require_dtype(input, lambda dtype: _native.patch_takes_dtype("index_put", dtype))
     dtypes = [index.dtype for index in indices if index is not None]
     decline_if(torch.uint8 in dtypes, "torch warns that a uint8 mask is deprecated")
     decline_if(
@@ -80,7 +74,7 @@ def bincount(
 
 def require_bins(input: Tensor, weights: Tensor | None) -> None:
     require_plain(input, weights)
-    require_dtype(input, _BIN_DTYPES)
+    require_dtype(input, lambda dtype: dtype in _BIN_DTYPES)
     decline_if(
         input.dim() != 1 or (weights is not None and weights.shape != input.shape),
         "torch refuses the call",

@@ -19,7 +19,7 @@ import torch
 
 from ascend_scatter import _torch_compat
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import WRAPPING
+from ascend_scatter._ops.policies import POLICIES, WRAPPING
 from ascend_scatter._torch_compat import Operator
 
 from . import aten, chip, tracing
@@ -48,7 +48,9 @@ def set_policies(by_device: dict[str, str]) -> None:
     # negative one. "auto" also wraps on an NPU, but only in operators whose formulas use gather
     # and scatter, and those wrap there too.
     for_autograd = {
-        f"Autograd{key}": policy for key, policy in by_device.items() if policy in ("skip", "wrap")
+        f"Autograd{key}": policy
+        for key, policy in by_device.items()
+        if POLICIES[policy].wraps or not POLICIES[policy].stops
     }
     with _lock:
         _apply(by_device | for_autograd, _watcher)

@@ -1,15 +1,14 @@
 """Which operands a patch may take from torch."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ascend_scatter import _native, _torch_compat
+from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import dtype_name
 
-# torch refuses the other raw types in most operators, and a patch must not make such a call valid.
-DTYPES = frozenset(getattr(torch, name) for name in (*_native.DTYPES, "float64", "complex64"))
 _PLAIN = frozenset(
     (Tensor, torch.nn.Parameter, bool, int, float, torch.SymInt, torch.SymFloat, type(None))
 )
@@ -34,9 +33,9 @@ def require_plain(*operands: Any) -> None:
         decline_if(isinstance(count, int) and count == 0, "an operand is empty")
 
 
-def require_dtype(tensor: Tensor, dtypes: frozenset[torch.dtype]) -> None:
-    if tensor.dtype not in dtypes:
-        raise NotImplementedError(f"the data has dtype {dtype_name(tensor.dtype)}")
+def require_dtype(tensor: Tensor, is_taken: Callable[[str], bool]) -> None:
+    name = dtype_name(tensor.dtype)
+    decline_if(not is_taken(name), f"the data has dtype {name}")
 
 
 def require_same_dtype(input: Tensor, updates: Any) -> None:

@@ -3,25 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from ascend_scatter import _native
 from ascend_scatter._ops.call import dtype_name
+from ascend_scatter._ops.policies import WRAPPING
 
-from .operands import DTYPES, decline_if, is_plain, require_dtype, require_plain, require_same_dtype
-
-
-def _torch_is_stricter(name: str, input: Tensor, index: Tensor, source: Any, alpha: Any) -> bool:
-    """The forms take a few calls that torch refuses, and a patch must not make those valid."""
-    if name == "index_copy":
-        return index.dtype != torch.int64
-    if name == "index_reduce" and input.dtype == torch.bool:
-        return True
-    return name in ("index_add", "index_reduce") and (
-        input.dim() != source.dim()
-        or (alpha != 1 and input.is_floating_point() and abs(alpha) > torch.finfo(input.dtype).max)
-    )
+from .operands import decline_if, is_plain, require_dtype, require_plain, require_same_dtype
 
 
 def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> bool:
@@ -38,12 +26,24 @@ def _can_receive(out: Tensor, input: Tensor, index: Tensor, updates: Any) -> boo
     )
 
 
-def _wraps_in_torch_npu(
+def _describe(
     name: str, args: tuple[Any, ...], options: dict[str, Any], out: Tensor | None
-) -> bool:
-    reduce = args[4] if len(args) > 4 else options.get("reduce", "")
-    facts = (dtype_name(args[0].dtype), options.get("include_self", True), out is not None)
-    return not args[0].is_cpu and _native.wraps_in_torch_npu(name, reduce, *facts)
+) -> tuple[str | float, ...]:
+    """The fields of TorchCall, in python/csrc/torch_rules.h."""
+    input, _, index, updates = args[:4]
+    alpha = options.get("alpha", 1)
+    return (
+        name,
+        args[4] if len(args) > 4 else options.get("reduce", ""),
+        dtype_name(input.dtype),
+        dtype_name(index.dtype),
+        index.dim(),
+        isinstance(updates, Tensor) and updates.dim() != input.dim(),
+        # Reading a symbolic number would make a compiled graph valid for one value only.
+        float(alpha) if isinstance(alpha, int | float) else 1.0,
+        options.get("include_self", True),
+        out is not None,
+    )
 
 
 def serve(
@@ -53,18 +53,16 @@ def serve(
     input, _, index, updates = args[:4]
     name = form.__name__.removesuffix("_")
     require_plain(input, index, updates)
-    require_dtype(input, DTYPES)
+    require_dtype(input, lambda dtype: _native.patch_takes_dtype(name, dtype))
     require_same_dtype(input, updates)
-    decline_if(
-        _torch_is_stricter(name, input, index, updates, options.get("alpha", 1)),
-        "torch refuses the call",
-    )
+    call = _describe(name, args, options, out)
+    decline_if(_native.only_torch_refuses(*call), "torch refuses the call")
     decline_if(
         out is not None and not _can_receive(out, input, index, updates),
         "out has another type or shape, or shares memory with an operand",
     )
-    if options["bad_indices"] == "auto" and _wraps_in_torch_npu(name, args, options, out):
-        options["bad_indices"] = "wrap"
+    if options["bad_indices"] == "auto" and not input.is_cpu and _native.wraps_in_torch_npu(*call):
+        options["bad_indices"] = WRAPPING["auto"]
     result = form(*args, **options)
     if out is None:
         return result

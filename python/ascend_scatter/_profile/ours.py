@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
+from ascend_scatter._forms.advanced_indices import axes_covered
 from ascend_scatter._ops import dry_run
 from ascend_scatter._ops.call import Call, dtype_name, native_call
 from ascend_scatter._patch import aten, indexing
@@ -61,17 +62,16 @@ def _length_that_masks_need(
 ) -> int | None:
     """The number of true elements in a mask must broadcast with the other indices and `values`."""
     given = [one for one in indices if one is not None]
-    per_axis = [one for index in indices for one in [index] * _axes_covered(index)]
+    per_axis = [
+        one
+        for index in indices
+        for one in ([None] if index is None else [index] * axes_covered(index))
+    ]
     axes = [axis for axis, one in enumerate(per_axis) if one is not None]
-    are_neighbours = axes[-1] - axes[0] < len(axes)
-    axes_after = input.dim() - (axes[-1] + 1 if are_neighbours else len(axes))
+    axes_after = input.dim() - len(axes) - _native.axes_before_index_shape(axes)
     shapes = [one.shape for one in given if one.dtype != torch.bool]
     shapes.append(values.shape[: max(values.dim() - axes_after, 0)])
     return next((shape[-1] for shape in shapes if shape and shape[-1] != 1), None)
-
-
-def _axes_covered(index: Tensor | None) -> int:
-    return max(index.dim(), 1) if index is not None and index.dtype == torch.bool else 1
 
 
 def _without_masks(

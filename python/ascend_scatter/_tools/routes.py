@@ -99,7 +99,7 @@ def _fills_mask(call: TorchCall) -> bool:
 def _puts_on_ai_cpu(call: TorchCall) -> bool:
     given = {axis: index for axis, index in enumerate(call.args[1]) if index is not None}
     broadcast = len({index.shape for index in given.values()}) > 1
-    apart = max(given, default=0) - min(given, default=0) >= len(given) > 0
+    apart = not _native.are_neighbours(list(given))
     many = any(index.numel() > 100 for index in given.values())
     return (
         broadcast or apart or call.dtype == "int16" or (call.dtype in ("int64", "uint8") and many)

@@ -9,8 +9,9 @@ from torch import Tensor
 from ascend_scatter._forms.arguments import as_axis, broadcasts_to, require_tensor
 from ascend_scatter._forms.docstrings import Function, describe
 from ascend_scatter._forms.groups import Groups
-from ascend_scatter._ops.call import Labels, dtype_name, require_public_policy
+from ascend_scatter._ops.call import Labels, dtype_name
 from ascend_scatter._ops.gradients.sites import Sites
+from ascend_scatter._ops.policies import POLICIES, require_public_policy
 
 from ._index_checks import require_result_axis
 from ._route import KERNEL_DTYPES, is_jit_tracing, takes_kernel
@@ -121,7 +122,7 @@ def groups_of(
 
 def require_any_group(size: int, index: Tensor, bad_indices: str) -> None:
     """With no groups every index is bad, but a compiler drops the step that would say so."""
-    if not torch.compiler.is_compiling() or bad_indices == "skip":
+    if not torch.compiler.is_compiling() or not POLICIES[bad_indices].stops:
         return
     # `is True` leaves a symbolic size untested. One that depends on data could not be tested.
     if (size == 0) is True and index.numel() > 0:

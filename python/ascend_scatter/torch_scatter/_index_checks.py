@@ -5,8 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ascend_scatter import _native
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import Labels
+from ascend_scatter._ops.call import Labels, describe_memory
+from ascend_scatter._ops.policies import POLICIES
 
 from ._route import AXIS_LIMIT, is_jit_tracing, is_on_npu
 
@@ -38,7 +40,7 @@ def checked_by_kernel(
             no_columns, tuples, bad_indices, labels.encode()
         )
     except IndexError:  # Its message is about `tuples`, which the caller has never seen.
-        _require_in_range(index.cpu(), size, axis, bad_indices, labels)
+        _require_in_range(index, size, axis, bad_indices, labels)
         raise
     return rows.view(index.shape)
 
@@ -57,30 +59,25 @@ def checked_for_torch(
 def _require_in_range(
     index: Tensor, size: int, axis: int, bad_indices: str, labels: Labels
 ) -> None:
-    if index.numel() == 0:
-        return
-    lowest = -size if bad_indices == "wrap" else 0
-    least, most = index.aminmax()
-    if int(least) < lowest or int(most) >= size:
-        place = ((index < lowest) | (index >= size)).nonzero()[0].tolist()
-        raise IndexError(
-            f"{labels.indices}{place} is {int(index[tuple(place)])}, out of range for axis {axis} "
-            f'of {labels.input}, which has size {size}; pass bad_indices="skip" to ignore such '
-            "indices"
-        ) from None
+    on_host, wraps = index.cpu().resolve_neg(), POLICIES[bad_indices].wraps
+    try:
+        _native.scan_indices(describe_memory(on_host), axis, size, wraps, labels.encode())
+    except IndexError as error:
+        raise error from None  # It replaces the error that the caller may be handling.
 
 
 def _converted(index: Tensor, size: int, bad_indices: str) -> Tensor:
     index = index.to(torch.int64, memory_format=torch.contiguous_format, copy=True)
-    if bad_indices == "skip":
+    policy = POLICIES[bad_indices]
+    if not policy.stops:
         return torch.where((index < 0) | (index >= size), size, index)
-    return torch.where(index < 0, index + size, index) if bad_indices == "wrap" else index
+    return torch.where(index < 0, index + size, index) if policy.wraps else index
 
 
 def _check(index: Tensor, size: int, axis: int, bad_indices: str, names: str) -> Tensor:
     labels = Labels.decode(names)
     require_result_axis(size, "dim_size")
-    if bad_indices != "skip":
+    if POLICIES[bad_indices].stops:
         if is_on_npu(index):
             return checked_by_kernel(index, size, axis, bad_indices, labels).long()
         _require_in_range(index, size, axis, bad_indices, labels)

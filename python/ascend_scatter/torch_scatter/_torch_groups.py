@@ -9,14 +9,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ascend_scatter._forms.torch_arguments import INDEX_REDUCES
 from ascend_scatter._ops.bounds import checked_bounds
 from ascend_scatter._ops.call import Labels, Number
 from ascend_scatter._ops.gradients.sites import Sites
+from ascend_scatter._ops.policies import POLICIES
 
 from ._index_checks import checked_for_torch
 from ._route import is_jit_tracing, needs_derivative
 
-_EXTREMES = {"max": "amax", "min": "amin"}
+_TORCH_NAMES = {ours: reduce for reduce, ours in INDEX_REDUCES.items() if reduce}
 
 
 class TorchGroups(NamedTuple):
@@ -44,7 +46,7 @@ class TorchGroups(NamedTuple):
         zeros = self._filled(0, elements.dtype)
         return self._without_spare(
             zeros.scatter_reduce(
-                self.dim, self.numbers, elements, _EXTREMES[reduction], include_self=False
+                self.dim, self.numbers, elements, _TORCH_NAMES[reduction], include_self=False
             )
         )
 
@@ -93,7 +95,7 @@ def torch_groups_of_index(
 ) -> TorchGroups:
     """`index` is expanded to the shape of the elements."""
     numbers = checked_for_torch(_without_repeats(index, dim), size, dim, bad_indices, labels)
-    return TorchGroups(numbers.expand(index.shape), dim, size, bad_indices == "skip")
+    return TorchGroups(numbers.expand(index.shape), dim, size, not POLICIES[bad_indices].stops)
 
 
 def torch_groups_of_offsets(offsets: Tensor, shape: list[int], labels: Labels) -> TorchGroups:
@@ -163,12 +165,10 @@ def _model_of_product(groups: TorchGroups, ones: Tensor, factors: Tensor) -> Ten
     return of_others * torch.where(count == 0, 1, of_one * (count == 1) + of_two * (count == 2))
 
 
-def _extreme(name: str) -> Callable[[TorchGroups, Tensor, Tensor], Tensor]:
+def _extreme(reduction: str) -> Callable[[TorchGroups, Tensor, Tensor], Tensor]:
     return lambda groups, start, elements: start.scatter_reduce(
-        groups.dim, groups.numbers, elements, name
+        groups.dim, groups.numbers, elements, _TORCH_NAMES[reduction]
     )
 
 
-_FOLDS = {"add": _sum, "mul": _product} | {
-    reduction: _extreme(name) for reduction, name in _EXTREMES.items()
-}
+_FOLDS = {"add": _sum, "mul": _product, "max": _extreme("max"), "min": _extreme("min")}

@@ -7,6 +7,7 @@ from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import reduction_named
 from ascend_scatter._ops.call import Labels
 from ascend_scatter._ops.gradients.sites import Sites
+from ascend_scatter._ops.policies import POLICIES
 
 from ._arguments import (
     AnyGroups,
@@ -136,7 +137,7 @@ def gather_coo(
     if not takes_kernel(src, out):
         groups = torch_groups_of_index(numbers, dim, size, bad_indices, _GATHER_LABELS)
         return spread(groups, src, out)
-    if bad_indices != "skip":  # A gather is no launch of the kernel, so it checks nothing.
+    if POLICIES[bad_indices].stops:  # A gather is no launch of the kernel, so it checks nothing.
         once = Sites(numbers, dim, size).without_repeats().indices
         numbers = checked_by_kernel(once, size, dim, bad_indices, _GATHER_LABELS).expand(shape)
     return spread(Groups(numbers, dim, size, bad_indices, _GATHER_LABELS), src, out)

@@ -8,7 +8,15 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 from torch_geometric.utils import scatter as aggregate
 
-from ascend_scatter import index_reduce, patch, profile, segment_reduce, simulate, torch_scatter
+from ascend_scatter import (
+    index_add,
+    index_reduce,
+    patch,
+    profile,
+    segment_reduce,
+    simulate,
+    torch_scatter,
+)
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._ops.call import Labels
 from ascend_scatter._patch import aten
@@ -157,6 +165,17 @@ def test_gradients_of_the_default_at_negative_indices(case):
         assert_same(one.cpu(), wanted)
 
 
+@pytest.mark.parametrize("dim", [0, 1])
+def test_the_gradient_of_rows_needs_no_mask_and_no_wait(dim):
+    """The stand-in has index_select, but cannot mask floats."""
+    index, grad = torch.tensor([3, 0, 3, 1], dtype=torch.int32), torch.randn(4, 4)
+    x, rows, *rest = on_npu([torch.zeros(4, 4), torch.ones(4, 4), index, grad])
+    result = index_add(x, dim, rest[0], rows.requires_grad_())
+    with expect_host_waits(0):
+        (actual,) = torch.autograd.grad(result, rows, rest[1])
+    assert_same(actual.cpu(), grad.index_select(dim, index))
+
+
 def test_cpu_tensors_are_left_alone():
     with patch(), simulate() as sim:
         call("src", "method", *operands())
@@ -198,6 +217,18 @@ def test_a_usual_call_needs_no_python(case, style, no_python):
     assert_served(lambda *tensors: call(case, style, *tensors), operands())
 
 
+def test_a_float64_overwrite_needs_no_python(no_python):
+    x, index, src = operands()
+    # torch_npu would convert float64 on its way to the device, so it travels as bits.
+    bits = [x.double().view(torch.int64), index, src.double().view(torch.int64)]
+
+    def overwrite(x, index, src):
+        x.view(torch.float64).scatter_(1, index, src.view(torch.float64))
+        return x
+
+    assert_served(overwrite, bits)
+
+
 KEYS = {
     "a matrix of rows": lambda i: (i[:, None] + i[:2]) // 2,
     "one row": lambda i: (i[1:2], i[1:2], i[1:2]),
@@ -223,6 +254,11 @@ def test_a_usual_index_put_needs_no_python(case, values, no_python):
 LEFT_TO_TORCH = {
     "index_reduce of bool": lambda x, i: x.view(torch.bool).index_reduce_(
         0, i, torch.ones(3, 24, dtype=torch.bool).npu(), "amax"
+    ),
+    "int32 in index_copy": lambda x, i: x.index_copy_(0, i.int(), x.clone()),
+    "a 0-d source": lambda x, i: x[0].index_add_(0, i[:1], i[0]),
+    "alpha past float16": lambda x, i: x.view(torch.float16).index_add_(
+        0, i, torch.ones(3, 12, dtype=torch.float16).npu(), alpha=1e5
     ),
     "indices in the target": lambda x, i: x.index_put_((x[0], x[1]), i),
     "values in the target": lambda x, i: x.view(-1).index_put_(

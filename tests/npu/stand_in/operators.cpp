@@ -1,5 +1,5 @@
-// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros, fill_, stack and gather.
-// None can stand in for our kernel.
+// libopapi.so: the aclnn operators behind clone, contiguous, copy_, zeros, fill_, stack, gather
+// and index_select. None can stand in for our kernel.
 #include <cstring>
 #include <utility>
 
@@ -56,6 +56,16 @@ void Gather(const Tensor& from, size_t dim, const Tensor& index, const Tensor& t
   }
 }
 
+// For a vector of int32 or int64 indices.
+void SelectRows(const Tensor& from, size_t dim, const Tensor& index, Tensor to) {
+  to.shape[dim] = 1;
+  for (int64_t row = 0; row < index.shape[0]; ++row) {
+    const uint8_t* entry = index.data + row * index.strides[0] * ElementBytes(index.type);
+    const int64_t position = index.type == ACL_INT32 ? Read<int32_t>(entry) : Read<int64_t>(entry);
+    CopyAxis(to, from, 0, row * to.strides[dim], position * from.strides[dim]);
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -91,6 +101,17 @@ int aclnnGatherGetWorkspaceSize(const Tensor* from, int64_t dim, const Tensor* i
   *workspace_bytes = 0;
   *executor = new Task([from = *from, dim, index = *index, to = *to] {
     Gather(from, static_cast<size_t>(dim), index, to);
+  });
+  return ACL_SUCCESS;
+}
+
+int aclnnIndexSelectGetWorkspaceSize(const Tensor* from, int64_t dim, const Tensor* index,
+                                     const Tensor* to, uint64_t* workspace_bytes, Task** executor) {
+  if (index->shape.size() != 1 || from->shape.empty()) return kInvalidParameter;
+  if (dim < 0) dim += static_cast<int64_t>(from->shape.size());
+  *workspace_bytes = 0;
+  *executor = new Task([from = *from, dim, index = *index, to = *to] {
+    SelectRows(from, static_cast<size_t>(dim), index, to);
   });
   return ACL_SUCCESS;
 }
@@ -160,6 +181,7 @@ RUN_WHAT_WAS_PLANNED(aclnnInplaceCopy)
 RUN_WHAT_WAS_PLANNED(aclnnInplaceZero)
 RUN_WHAT_WAS_PLANNED(aclnnInplaceFillScalar)
 RUN_WHAT_WAS_PLANNED(aclnnGather)
+RUN_WHAT_WAS_PLANNED(aclnnIndexSelect)
 RUN_WHAT_WAS_PLANNED(aclnnStack)
 
 }  // extern "C"

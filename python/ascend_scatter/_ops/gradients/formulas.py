@@ -1,6 +1,7 @@
 """The gradient of each reduction. `_RULES` has one row per reduction.
 
 Every formula is itself differentiable. None reads a value on the host, so none waits for an NPU.
+Each operator is a launch there, so a formula works on whole tensors, however large they are.
 In the formulas, `old` is the target before the call, and `grad` is the gradient of the result.
 """
 
@@ -15,8 +16,7 @@ from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import Call
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
-from .pieces import elementwise
-from .sites import Sites, sites_of
+from .sites import Reader, Sites, compact, sites_of
 
 # If the target's axis is this many times longer than the indices, the formulas work on a gathered
 # copy of the touched elements, which is cheaper than working on the whole target.
@@ -36,13 +36,17 @@ class _Gradients(NamedTuple):
 
 
 def _pass_through(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
-    return _Gradients(lambda: grad, lambda: sites.gather(grad, call.alpha))
+    def of_updates() -> Tensor:
+        reader = Reader(sites)
+        read = reader.read(grad)
+        return reader.mask_(read if call.alpha is None else read.mul_(call.alpha))
+
+    return _Gradients(lambda: grad, of_updates)
 
 
 def _mean(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
-    terms = sites.term_counts(call.include_self)
-    share = elementwise(_divide, grad, terms)
-    return _Gradients(lambda: share, lambda: sites.gather(share))
+    share = _divide(grad, sites.term_counts(call.include_self))
+    return _Gradients(lambda: share, lambda: Reader(sites).gather(share))
 
 
 def _divide(grad: Tensor, count: Tensor) -> Tensor:
@@ -57,15 +61,13 @@ def _extreme(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tenso
 
     result = copy_for_tracing(old.detach())
     sites.scatter_(result, updates.detach(), call.reduction, call.include_self)
-    old_ties = elementwise(ties, old, result)
-    update_ties = sites.per_update(lambda part: ties(part.of(updates), part.gather(result)))
-    result = sites.scatter_(old_ties.int(), update_ties.int(), "add", call.include_self)
-    share = elementwise(_divide, grad, result)
+    reader = Reader(sites)
+    old_ties, update_ties = ties(old, result), reader.mask_(ties(updates, reader.read(result)))
+    counts = sites.scatter_(old_ties.int(), update_ties.int(), "add", call.include_self)
+    share = _divide(grad, counts)
     return _Gradients(
         lambda: torch.where(old_ties, share, 0),
-        lambda: sites.per_update(
-            lambda part: torch.where(part.of(update_ties), part.gather(share), 0)
-        ),
+        lambda: torch.where(update_ties, reader.read(share), 0),
     )
 
 
@@ -80,35 +82,33 @@ def _zero(factor: Tensor) -> Tensor:
 def _times_other_factors(
     grad: Tensor, factor: Tensor, product: Tensor, zeros: Tensor, zero_sum: Tensor | None = None
 ) -> Tensor:
-    other_zeros = zeros - (factor == 0).int()
-    scale = (other_zeros == 0).float()
+    is_zero = factor == 0
+    scale = zeros == is_zero  # No other factor is zero.
     if zero_sum is not None:
         # For second derivatives. If exactly one other factor is zero, this adds that factor.
-        scale = scale + torch.where(other_zeros == 1, zero_sum - _zero(factor), 0)
-    return (grad.float() * product / _nonzero(factor) * scale).to(grad.dtype)
+        scale = scale + torch.where(zeros - is_zero.int() == 1, zero_sum - _zero(factor), 0)
+    divisor = torch.where(is_zero, 1, factor.float())
+    return (grad.float() * product / divisor * scale).to(grad.dtype)
 
 
 def _product(call: Call, sites: Sites, grad: Tensor, old: Tensor, updates: Tensor) -> _Gradients:
     """A factor's gradient is the product of the others. Zeros are counted, never divided by."""
 
     def total(term: Callable[[Tensor], Tensor], reduction: str) -> Tensor:
-        terms = elementwise(term, old), elementwise(term, updates)
-        return sites.scatter_(*terms, reduction, call.include_self)
+        return sites.scatter_(term(old), term(updates), reduction, call.include_self)
 
-    def of_old(touched: Tensor, grad: Tensor, *rest: Tensor) -> Tensor:
-        return torch.where(touched, _times_other_factors(grad, *rest), grad)
+    def of_old() -> Tensor:
+        return torch.where(sites.touched(), _times_other_factors(grad, old, *totals), grad)
+
+    def of_updates() -> Tensor:
+        reader = Reader(sites)
+        read = reader.read
+        return reader.mask_(_times_other_factors(read(grad), updates, *map(read, totals)))
 
     totals = [total(_nonzero, "mul"), total(lambda factor: (factor == 0).int(), "add")]
     if torch.is_grad_enabled():
         totals.append(total(_zero, "add"))
-    return _Gradients(
-        lambda: elementwise(of_old, sites.touched(), grad, old, *totals),
-        lambda: sites.per_update(
-            lambda part: _times_other_factors(
-                part.gather(grad), part.of(updates), *map(part.gather, totals)
-            )
-        ),
-    )
+    return _Gradients(of_old, of_updates)
 
 
 class _Rule(NamedTuple):
@@ -158,12 +158,13 @@ def _on_whole_axis(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
 
 def _on_touched_elements(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
     reach = sites.target_shape()
-    gathered, back = sites.compact()
-    inner = _apply_rule(call, gathered, grad, lambda target: sites.gather(_corner(target, reach)))
+    gathered, back = compact(sites)
+    reader = Reader(sites)
+    inner = _apply_rule(call, gathered, grad, lambda target: reader.gather(_corner(target, reach)))
 
     def of_old() -> Tensor:
         touched = inner.of_old()
-        return back.scatter_(copy_for_tracing(grad), touched, "none")
+        return back().scatter_(copy_for_tracing(grad), touched, "none")
 
     return inner._replace(of_old=of_old)
 
@@ -206,9 +207,20 @@ def _corner(tensor: Tensor, shape: Sequence[int]) -> Tensor:
     return tensor
 
 
+def _has_shape(tensor: Tensor, shape: Sequence[int]) -> bool:
+    return all(_known(a == b) for a, b in zip(tensor.shape, shape, strict=True))
+
+
+def _padded(corner: Tensor, shape: Sequence[int]) -> Tensor:
+    """`corner`, with zeros after it on each axis."""
+    if _has_shape(corner, shape):
+        return corner
+    return _with_corner(corner.new_zeros(()).expand(shape), corner)
+
+
 def _with_corner(tensor: Tensor, corner: Tensor) -> Tensor:
     """`tensor` with its first elements on each axis replaced by `corner`. Neither is changed."""
-    if all(_known(a == b) for a, b in zip(tensor.shape, corner.shape, strict=True)):
+    if _has_shape(corner, tensor.shape):
         return corner
     result = tensor.clone(memory_format=torch.contiguous_format)
     _corner(result, corner.shape).copy_(corner)
@@ -232,8 +244,7 @@ def gradients(
     chosen = _choose(call, sites, merged)
     input_grad = updates_grad = None
     if updates_shape is not None:
-        zeros = grad.new_zeros(()).expand(updates_shape or [1])
-        updates_grad = _with_corner(zeros, chosen.of_updates()).reshape(updates_shape)
+        updates_grad = _padded(chosen.of_updates(), updates_shape or [1]).reshape(updates_shape)
     if needs_input_grad:
         old_counts = call.include_self and not _RULES[call.reduction].drops_old
         input_grad = chosen.of_old() if old_counts else _zero_where_touched(sites, merged)

@@ -12,7 +12,8 @@ from typing import Any, NoReturn
 import torch
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import SKIP_ASCENDING, WRAPPING, Call, dtype_name
+from ascend_scatter._ops.call import Call, dtype_name
+from ascend_scatter._ops.policies import SKIP_ASCENDING, WRAPPING
 
 # A tensor in the graph. Its `meta` is a fake tensor, or the symbolic integers that it holds.
 Node = Any
