@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
+from ascend_scatter._forms.front_end import make_call, run
 from ascend_scatter._ops.call import OPERATOR_NAMES
 from ascend_scatter._ops.npu import available_npu, chip_obstacle
 from ascend_scatter._ops.operators import NPU_OBSTACLE, pick
@@ -57,6 +58,8 @@ def _call(device: str, trial: Trial) -> torch.Tensor:
         options = (trial.axis, trial.reduction, policy, OPERATOR_NAMES)
         positions: torch.Tensor = pick(input, indices, updates, *options)[1]
         return positions
+    if trial.ascending:  # No public function takes this policy.
+        return run(make_call(input, indices, updates, trial.axis, trial.reduction, policy))
     return scatter_elements_v2(
         input,
         indices,
@@ -127,7 +130,7 @@ def _mismatch(trial: Trial, result: torch.Tensor) -> str | None:
 
 
 def _passes(runs: Iterable[_Runnable]) -> bool:
-    served = [(trial, result) for trial, run in runs if (result := run()) is not None]
+    served = [(trial, result) for trial, call in runs if (result := call()) is not None]
     mismatches = [text for trial, result in served if (text := _mismatch(trial, result))]
     kinds = {(trial.input.dtype, trial.reduction) for trial, _ in served}
     passed = bool(served) and not mismatches

@@ -90,8 +90,9 @@ def test_a_device_fault_ends_it(run_on):
     assert re.search("flag reuse +FAILED +vector core timeout\nselftest", run_on(operator))
 
 
-def test_a_strategy_that_takes_no_call_is_not_passed(run_on):
+def test_a_strategy_that_takes_no_call_is_not_passed(run_on, monkeypatch):
     def operator(*args, **options):
         raise ValueError("strategy 'any' cannot serve this call")
 
+    monkeypatch.setattr(selftest, "run", operator)
     assert re.search("batched +FAILED +0/0", run_on(operator))
