@@ -1,4 +1,4 @@
-"""When the binding asks CANN whether a launch failed. Each case needs its own environment."""
+"""When the binding asks CANN whether a launch failed. The cases need different environments."""
 
 import pytest
 import torch
