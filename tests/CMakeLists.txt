@@ -17,6 +17,8 @@ if(NOT torch_ROOT OR NOT torch_npu_ROOT)
 endif()
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/npu)
+add_npu_binding(tested_npu_binding simulated_launch ascendcl)
+
 set(CMAKE_CXX_VISIBILITY_PRESET default)
 
 add_library(ascendcl SHARED npu/stand_in/devices.cpp npu/stand_in/errors.cpp npu/stand_in/inert.cpp
@@ -28,8 +30,6 @@ target_link_libraries(opapi PRIVATE ascendcl)
 
 add_library(simulated_launch SHARED npu/simulated_launch.cpp)
 target_link_libraries(simulated_launch PRIVATE ascendcl simulated_kernels)
-
-add_npu_binding(tested_npu_binding simulated_launch ascendcl)
 
 add_custom_target(npu_stand_in DEPENDS opapi tested_npu_binding)
 

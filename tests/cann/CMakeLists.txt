@@ -1,5 +1,5 @@
-# The CANN package's adapters and entry point, against doubles of CANN. None of it is optimised,
-# which makes a second copy of the kernels quick to compile.
+# The CANN package's adapters and entry point, against doubles of CANN. It compiles faster without
+# optimisation.
 add_compile_options(-O0)
 include_directories(doubles)
 
@@ -21,6 +21,7 @@ endforeach()
 file(CONFIGURE OUTPUT binaries.cpp CONTENT [[
 #include "tests/cann/binaries.h"
 #include "tests/cann/kernel_macros.h"
+#define RunKernel RunCompiledKernel
 ${binaries}
 EntryPoint BinaryFor(ge::DataType type) {
 ${look_ups}  return nullptr;
@@ -29,7 +30,7 @@ ${look_ups}  return nullptr;
 
 file(GLOB adapters CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/op_host/cann/*.cpp)
 pybind11_add_module(cann_double module.cpp ${adapters} ${CMAKE_CURRENT_BINARY_DIR}/binaries.cpp)
-target_link_libraries(cann_double PRIVATE host_core simulator)
+target_link_libraries(cann_double PRIVATE host_core simulated_kernels)
 
 # Never built: it gives clang-tidy a command for the entry point.
 add_library(linted_entry_point OBJECT EXCLUDE_FROM_ALL ${entry_point})

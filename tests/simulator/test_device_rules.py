@@ -17,6 +17,9 @@ from support.native_build import ROOT
 
 KERNEL = ROOT / "op_kernel"
 DIRECT_LAUNCH = with_plain_launches((KERNEL / "entry" / "launch.asc").read_text())
+BEFORE_KERNEL, AFTER_KERNEL = (
+    (KERNEL / "entry/run.h").read_text().split("Run<T>(operands, tiling);")
+)
 
 # The package build compiles its entry point once for each type, and reads the tiling for it. For
 # static shapes it makes the tiling from its bytes at compile time, which fails for a union.
@@ -135,9 +138,22 @@ def finds_entry_headers(kernel=KERNEL):
     return f"-iquote{kernel}/entry"
 
 
-@pytest.mark.parametrize("name", ENTRY_POINTS)
-def test_the_kernel_is_device_cpp(tmp_path, name):
-    result = check_language(write(tmp_path, ENTRY_POINTS[name]), finds_entry_headers())
+def check_without_kernels(directory, text, in_their_place=""):
+    """Checks an entry point on a copy of op_kernel/ with a statement in place of each kernel."""
+    kernel = shutil.copytree(KERNEL, directory / "op_kernel")
+    (kernel / "entry" / "all_kernels.h").write_text("")
+    (kernel / "entry" / "run.h").write_text(BEFORE_KERNEL + in_their_place + AFTER_KERNEL)
+    return check_language(write(directory, text), finds_entry_headers(kernel))
+
+
+def test_the_direct_launch_and_every_kernel_are_device_cpp(tmp_path):
+    result = check_language(write(tmp_path, DIRECT_LAUNCH), finds_entry_headers())
+    assert result.returncode == 0, result.stdout
+
+
+def test_the_packages_entry_point_is_device_cpp(tmp_path):
+    """Each of its kernels is also one of the direct launch."""
+    result = check_without_kernels(tmp_path, ENTRY_POINTS["operator package"])
     assert result.returncode == 0, result.stdout
 
 
@@ -180,14 +196,11 @@ def test_every_device_function_says_whether_it_is_inlined():
 
 @pytest.mark.parametrize("name", ENTRY_POINTS)
 def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path, name):
-    kernel = shutil.copytree(KERNEL, tmp_path / "op_kernel")
-    header = kernel / "entry" / "run.h"
-    before, call, after = header.read_text().partition("Run<T>(operands, tiling);")
     is_chosen = "std::is_same_v<Tiling, RowsTiling> && sizeof(T) == 8"
-    header.write_text(f"{before}if constexpr ({is_chosen}) (void)float(sizeof(T));\n{call}{after}")
-    result = check_language(write(tmp_path, ENTRY_POINTS[name]), finds_entry_headers(kernel))
+    fault = f"if constexpr ({is_chosen}) (void)float(sizeof(T));"
+    result = check_without_kernels(tmp_path, ENTRY_POINTS[name], fault)
     assert result.returncode != 0
-    assert UNSIGNED in errors_by_line(result.stdout, "run.h")[before.count("\n") + 1]
+    assert UNSIGNED in errors_by_line(result.stdout, "run.h")[BEFORE_KERNEL.count("\n") + 1]
 
 
 def test_a_union_as_the_packages_tiling_is_refused(tmp_path):
@@ -196,8 +209,8 @@ def test_a_union_as_the_packages_tiling_is_refused(tmp_path):
 
 
 def test_a_launch_with_another_kernels_tiling_is_refused(tmp_path):
-    source = write(tmp_path, DIRECT_LAUNCH.replace("launch.tiling.name", "launch.tiling.rows"))
-    assert "invalid operands" in check_language(source, finds_entry_headers()).stdout
+    text = DIRECT_LAUNCH.replace("launch.tiling.name", "launch.tiling.rows")
+    assert "invalid operands" in check_without_kernels(tmp_path, text).stdout
 
 
 def test_the_sound_statements_pass(tmp_path):
