@@ -9,6 +9,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "")
 add_library(intf_pub INTERFACE)
 target_compile_options(intf_pub INTERFACE -fPIC -D_GLIBCXX_USE_CXX11_ABI=0)
 target_include_directories(intf_pub INTERFACE ${toolkit}/include)
+# Only for speed: reading these headers takes most of each source file's time.
+target_precompile_headers(intf_pub INTERFACE <algorithm> <array> <cmath> <functional> <memory>
+                          <optional> <sstream> <stdexcept> <string> <variant> <vector>)
 
 macro(parse single multiple)
   cmake_parse_arguments(arg "" "${single}" "${multiple}" ${ARGN})
