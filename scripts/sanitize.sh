@@ -12,4 +12,5 @@ use_variant sanitized \
 # Python frees little at exit, so leaks have a test of their own.
 LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
-  python -m pytest --numprocesses 2 --capture=sys tests/kernel tests/planner "$@"
+  python -m pytest --numprocesses 2 --dist worksteal --capture=sys \
+  --hypothesis-profile sanitized --hypothesis-seed 0 tests/kernel tests/planner "$@"

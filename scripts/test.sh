@@ -10,4 +10,4 @@ if [ "${1-}" = --quick ]; then
 fi
 enter_test_venv
 install_editable
-python -m pytest --numprocesses 2 "$@"
+python -m pytest --numprocesses 2 --dist worksteal "$@"

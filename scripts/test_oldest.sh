@@ -17,4 +17,5 @@ python -m pip install --quiet -r scripts/requirements-oldest.txt
 install_torch_npu 2.7.1.post11 "build/$TORCH_NPU_FOLDER"
 python -m pip install --quiet --no-build-isolation --no-deps \
   --config-settings=build-dir=build/oldest-wheel .
-python -m pytest --numprocesses 2 tests/api tests/distributed tests/npu/test_torch_npu.py "$@"
+python -m pytest --numprocesses 2 --dist worksteal \
+  tests/api tests/distributed tests/npu/test_torch_npu.py "$@"

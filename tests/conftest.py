@@ -16,6 +16,8 @@ settings.register_profile(
 settings.register_profile(
     "slice", settings.get_profile("quick"), max_examples=1000, derandomize=False
 )
+# For scripts/sanitize.sh. It is several times slower, so it draws fewer cases, but other ones.
+settings.register_profile("sanitized", settings.get_profile("slice"), max_examples=60)
 settings.register_profile("no-shrinking", settings.get_profile("quick"), phases=[Phase.generate])
 
 
