@@ -22,8 +22,8 @@ class Outcome:
     workload: Workload
     chosen: str
     best: str
-    regret: float  # Our modelled time over that of the best strategy with the same risk.
-    over_fastest: float  # The same over all strategies: the price of being safe with any indices.
+    regret: float  # Our rank over the best one, with modelled times in place of the estimates.
+    over_fastest: float  # Our modelled time over the least: the price of suiting any indices.
     over_baseline: float | None
     estimate_ratios: dict[str, float]  # For each strategy, its estimate over its modelled time.
 
@@ -63,6 +63,10 @@ def random_workload(seed: int, most_elements: int) -> Workload:
     )
 
 
+def _true_rank_us(offer: _native.Offer, time_us: float) -> float:
+    return offer.rank_us - (offer.estimated_us or 0) + time_us
+
+
 def try_strategies(workload: Workload) -> Outcome:
     operands = workload.make_operands()
     offers = offers_for(workload.call(operands), workload.chip)
@@ -73,8 +77,12 @@ def try_strategies(workload: Workload) -> Outcome:
         for offer in offers
         if offer.estimated_us is not None and offer.estimated_us <= limit
     }
-    rivals = [one.strategy for one in offers if one.strategy in times and one.risk <= plan.risk]
-    chosen, best = plan.strategy, min(rivals, key=times.__getitem__)
+    ranks = {
+        one.strategy: _true_rank_us(one, times[one.strategy])
+        for one in offers
+        if one.strategy in times
+    }
+    chosen, best = plan.strategy, min(ranks, key=ranks.__getitem__)
     chosen_us = modelled_us(workload.simulate(operands))
     baseline = run_baseline(workload, operands) if has_baseline(workload) else None
     over_baseline = None if baseline is None else chosen_us / baseline
@@ -83,7 +91,7 @@ def try_strategies(workload: Workload) -> Outcome:
         for offer in offers
         if offer.strategy in times
     }
-    regrets = (chosen_us / times[best], chosen_us / min(times.values()))
+    regrets = (_true_rank_us(plan, chosen_us) / ranks[best], chosen_us / min(times.values()))
     return Outcome(workload, chosen, best, *regrets, over_baseline, ratios)
 
 

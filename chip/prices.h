@@ -9,48 +9,23 @@
 
 #include "chip/memory.h"
 
-namespace chip::price {
+namespace chip {
 
-// Prices with no good published measurement. Each has an expected and a pessimistic value.
-struct Uncertain {
-  std::string_view name;
-  double scalar_factor;  // Multiplies each scalar load and store.
-  double vector_issue;   // On pipe S, for each vector call, with its mask set-up.
-  double after_barrier;  // Added to the first vector instruction after a wait or a barrier.
-  double gather_factor;
-  double least_store_within_block;  // For a DMA out of 32 bytes or less.
-  double launch_us;
-  double launch_us_per_core;
-};
-
-inline constexpr Uncertain kExpected = {"expected", 1, 7, 31, 1, 0, 3, 1.0 / 16};
-inline constexpr Uncertain kPessimistic = {"pessimistic", 1.3, 23, 75, 2, 360, 4, 1.0 / 8};
-inline constexpr std::array kSets = {kExpected, kPessimistic};
-
+// UB's banks form this many groups, and consecutive blocks lie in consecutive groups.
+inline constexpr uint32_t kBankGroups = 16;
 // The price of a scalar store includes some of the loads just before it, which are then free. An
 // update is a store to an address that was just loaded.
-inline constexpr int kScalarStore = 26;
 inline constexpr int kLoadsPaidByStore = 2;
-inline constexpr int kScalarUpdate = 51;
 inline constexpr int kLoadsPaidByUpdate = 3;
-inline constexpr int kScalarLoad = 32;
-// On pipe S, for each instruction other than a vector call.
-inline constexpr double kIssue = 3;
+// Before a Select, the library writes the mask's address to UB and then loads it. Each of those
+// instructions is as short as a vector instruction can be, and has a barrier after it.
+inline constexpr int kStepsBeforeSelect = 2;
 
-inline constexpr double kLeastVector = 3;
-// Extra cycles for a vector call with two inputs that is given an element count, or runs under a
-// partial mask.
-inline constexpr double kCountForm = 16;
-
-// UB's banks form this many groups, and consecutive blocks lie in consecutive groups. A repeat that
-// needs eight blocks of one group, as with a block stride of 16, takes eight times as long.
-inline constexpr uint32_t kBankGroups = 16;
-inline constexpr double kBankConflictFactor = 8;
-
-struct Vector {
+struct VectorPrice {
   double per_repeat;
+  // A call with two inputs takes 16 more if it is given an element count, or has a partial mask.
   double per_call = 0;
-  double least = kLeastVector;
+  double least = 3;
 
   constexpr double ForRepeats(double repeats) const {
     return std::max(least, per_repeat * repeats) + per_call;
@@ -62,57 +37,94 @@ struct Vector {
   }
 };
 
-inline constexpr Vector kOneInput = {1};
-inline constexpr Vector kTwoInputs = {2, kCountForm};
-// The repeat form, with every element of each repeat taking part.
-inline constexpr Vector kTwoInputsFullMask = {2};
-inline constexpr Vector kCopy = {2};
-// For the bytes that are written. One repeat of TransDataTo5HD writes 512.
-inline constexpr Vector kTranspose = {2};
-// On pipe S, for setting the 32 addresses of a TransDataTo5HD.
-inline constexpr double kTransposeAddresses = 64;
-inline constexpr Vector kGatherBlocks = {2};
-inline constexpr Vector kDivide = {4, kCountForm};
-inline constexpr Vector kCompare = {2, kCountForm, 7};
-inline constexpr Vector kCompareScalar = {1, 0, 7};
-inline constexpr Vector kGather32 = {12, 3};
-inline constexpr Vector kGather16 = {24, 3};
-inline constexpr Vector kGatherMask = {14};
-// One repeat sorts 32 records.
-inline constexpr Vector kSort32 = {16, 20};
-// Before a Select, the library writes the mask's address to UB and then loads it. Each of those
-// instructions costs kLeastVector, and has a barrier after it.
-inline constexpr int kStepsBeforeSelect = 2;
+// The defaults are the expected prices.
+struct Prices {
+  double scalar_store = 26;
+  double scalar_update = 51;
+  double scalar_load = 32;
+  double scalar_factor = 1;  // Multiplies those three.
+  double issue = 3;          // On pipe S, for each instruction other than a vector call.
+  double vector_issue = 7;   // On pipe S, for each vector call, with its mask set-up.
 
-inline constexpr double kMergePerRecord = 1.24;
-inline constexpr double kMergePerCall = 20;
+  double after_barrier = 31;  // Added to the first vector instruction after a wait or a barrier.
+  // For a repeat that needs eight blocks of one bank group, as with a block stride of 16.
+  double bank_conflict_factor = 8;
+  VectorPrice one_input = {1};
+  VectorPrice two_inputs = {2, 16};
+  VectorPrice two_inputs_full_mask = {2};  // The repeat form, with every element taking part.
+  VectorPrice copy = {2};
+  VectorPrice transpose = {2};      // For the bytes that are written: 512 in each repeat.
+  double transpose_addresses = 64;  // On pipe S, for setting the 32 addresses.
+  VectorPrice gather_blocks = {2};
+  VectorPrice divide = {4, 16};
+  VectorPrice compare = {2, 16, 7};
+  VectorPrice compare_scalar = {1, 0, 7};
+  VectorPrice gather32 = {12, 3};
+  VectorPrice gather16 = {24, 3};
+  double gather_factor = 1;  // Multiplies those two.
+  VectorPrice gather_mask = {14};
+  VectorPrice sort32 = {16, 20};  // One repeat sorts 32 records.
+  double merge_per_record = 1.24;
+  double merge_per_call = 20;
 
-inline constexpr double kLoadLatency = 220;
-inline constexpr double kStoreLatency = 145;
+  double per_burst = 8;
+  double least_load = 21;
+  double load_bytes_per_cycle = 47;
+  double load_latency = 220;
+  double least_store = 60;
+  double least_store_under_block = 110;
+  double least_store_of_block = 60;
+  double store_bytes_per_cycle = 66;
+  double store_latency = 145;
 
-// How long one DMA instruction occupies its pipe.
-constexpr double Load(double bursts, double bytes) {
-  return std::max(21.0, 8 * bursts + bytes / 47);
+  double gm_bytes_per_us = 1.5e6;
+  double least_burst_bytes = 64;
+  double misaligned_factor = 1.3;
+  double launch_us = 3;
+  double launch_us_per_core = 1.0 / 16;
+
+  // How long one DMA instruction occupies its pipe.
+  constexpr double Load(double bursts, double bytes) const {
+    return std::max(least_load, per_burst * bursts + bytes / load_bytes_per_cycle);
+  }
+
+  constexpr double Store(double bursts, double bytes) const {
+    const double least = bytes < kBlockBytes    ? least_store_under_block
+                         : bytes == kBlockBytes ? least_store_of_block
+                                                : least_store;
+    return std::max(least, per_burst * bursts + bytes / store_bytes_per_cycle);
+  }
+
+  // How many bytes of the chip's bandwidth one burst uses up.
+  constexpr double BurstBytes(double bytes, bool starts_on_block) const {
+    return std::max(bytes, least_burst_bytes) * (starts_on_block ? 1 : misaligned_factor);
+  }
+
+  constexpr double LaunchUs(double cores, double slowest_core_us, double gm_bytes) const {
+    return launch_us + launch_us_per_core * cores +
+           std::max(slowest_core_us, gm_bytes / gm_bytes_per_us);
+  }
+};
+
+// Guesses at the prices that have no good published measurement.
+constexpr Prices PessimisticPrices() {
+  Prices prices;
+  prices.scalar_factor = 1.3;
+  prices.vector_issue = 23;
+  prices.after_barrier = 75;
+  prices.gather_factor = 2;
+  prices.least_store_under_block = prices.least_store_of_block = 360;
+  prices.launch_us = 4;
+  prices.launch_us_per_core = 1.0 / 8;
+  return prices;
 }
 
-constexpr double Store(const Uncertain& prices, double bursts, double bytes) {
-  return std::max({bytes < 32 ? 110.0 : 60.0, bytes <= 32 ? prices.least_store_within_block : 0,
-                   8 * bursts + bytes / 66});
-}
+struct PriceList {
+  std::string_view name;
+  Prices prices;
+};
 
-inline constexpr double kGmBytesPerUs = 1.5e6;
-inline constexpr double kLeastBurstBytes = 64;
-inline constexpr double kMisalignedFactor = 1.3;
+inline constexpr std::array kPriceLists = {PriceList{"expected", {}},
+                                           PriceList{"pessimistic", PessimisticPrices()}};
 
-// How many bytes of the chip's bandwidth one burst uses up.
-constexpr double BurstBytes(double bytes, bool starts_on_block) {
-  return std::max(bytes, kLeastBurstBytes) * (starts_on_block ? 1 : kMisalignedFactor);
-}
-
-constexpr double LaunchUs(const Uncertain& prices, double cores, double slowest_core_us,
-                          double gm_bytes) {
-  return prices.launch_us + prices.launch_us_per_core * cores +
-         std::max(slowest_core_us, gm_bytes / kGmBytesPerUs);
-}
-
-}  // namespace chip::price
+}  // namespace chip

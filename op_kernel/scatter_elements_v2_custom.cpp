@@ -6,7 +6,6 @@
 
 #include "contract/launch.h"
 #include "contract/registry.h"
-#include "contract/tiling_key.h"
 #include "entry/package_kernels.h"
 #include "kernel_operator.h"
 

@@ -71,4 +71,6 @@ class Core {
   bool had_tpipe_ = false;
 };
 
+inline const chip::Prices& CurrentPrices() { return Core::Current().timing().prices(); }
+
 }  // namespace sim

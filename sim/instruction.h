@@ -39,7 +39,7 @@ class Instruction {
     core_->timing().Run(access_.pipe, access_.call, cycles, latency);
   }
   // For a call that the library runs with the mask in counter mode. It leaves the mask full.
-  void ChargeCountForm(const price::Vector& price, uint64_t bytes) const {
+  void ChargeCountForm(const chip::VectorPrice& price, uint64_t bytes) const {
     Charge(price.ForBytes(bytes));
     core_->mask().Reset();
   }

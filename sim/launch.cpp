@@ -28,7 +28,7 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
     throw Fault("a launch has " + std::to_string(config.cores) + " blocks, outside 1 to " +
                 std::to_string(kMaxBlocks));
   }
-  GlobalMemory gm(config.regions, config.checks);
+  GlobalMemory gm(config.regions, config.checks, config.prices);
   LaunchStats stats{};
   std::optional<std::string> trap;
   for (const uint32_t block : ShuffledBlocks(config.cores)) {
@@ -49,8 +49,8 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
   }
   if (trap) throw Trapped(*trap);
   stats.gm_bytes = gm.priced_bytes();
-  stats.modelled_us = price::LaunchUs(config.prices, config.cores,
-                                      stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
+  stats.modelled_us =
+      config.prices.LaunchUs(config.cores, stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
   return stats;
 }
 

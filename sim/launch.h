@@ -22,7 +22,7 @@ struct LaunchConfig {
   bool traces = false;
   // A core that makes more AscendC calls than this is taken to be in an endless loop.
   uint64_t max_calls = UINT32_MAX;
-  price::Uncertain prices = price::kExpected;
+  chip::Prices prices = {};
 };
 
 struct LaunchStats {

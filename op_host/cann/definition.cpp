@@ -28,7 +28,7 @@ class ScatterElementsV2Custom : public OpDef {
   }
 
  private:
-  // One position across all the lists is one supported combination.
+  // One column across all the lists is one supported combination.
   void DeclareTensors() {
     std::vector<ge::DataType> data;
     std::vector<ge::DataType> indices;

@@ -12,7 +12,7 @@
 
 namespace ascend_scatter::cann {
 
-// CANN reaches inputs and attributes by position, in the order in which the OpDef declares them.
+// CANN reaches inputs and attributes by number, in the order in which the OpDef declares them.
 inline constexpr size_t kVar = 0;
 inline constexpr size_t kIndices = 1;
 inline constexpr size_t kUpdates = 2;

@@ -2,7 +2,7 @@
 #include "op_host/cann/prototype.h"
 #include "op_host/core/call/check.h"
 #include "op_host/core/planner/planner.h"
-#include "op_kernel/contract/tiling_key.h"
+#include "op_kernel/contract/registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace ascend_scatter::cann {
@@ -72,10 +72,10 @@ void Tile(gert::TilingContext& context) {
   call.deterministic = context.GetDeterministic() != 0;
   const CheckedCall checked = Check(call);
   RefuseIndicesOfEmptyAxis(call, checked);
-  const std::optional<Problem> problem = MakeProblem(call, checked);
+  const std::optional<Problem> problem = MakeProblem(call, checked, platform);
   if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, {}, 1, 0, {}});
 
-  const Plan plan = CheapestPackagePlan(*problem, platform);
+  const Plan plan = RequirePlan(BestPlan(*problem, Target::kCannPackage));
   const ScatterLaunch& launch = plan.launches.front();
   SetLaunch(context, KeyOf(launch, checked.dtype.id), launch);
 }

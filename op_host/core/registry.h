@@ -62,6 +62,13 @@ inline constexpr std::array kReductions = {ASCEND_SCATTER_REDUCTIONS(ASCEND_SCAT
 inline constexpr std::array kKernels = {ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 
+// What a user can force. "transposed" is any strategy inside the pass that transposes.
+inline constexpr std::string_view kTransposed = "transposed";
+#define ASCEND_SCATTER_ROW(name, ...) std::string_view(name),
+inline constexpr std::array kStrategyNames = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)
+                                                  kTransposed};
+#undef ASCEND_SCATTER_ROW
+
 constexpr const DTypeInfo& InfoOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)]; }
 constexpr const ReductionInfo& InfoOf(Reduction reduction) {
   return kReductions[static_cast<size_t>(reduction)];
@@ -70,17 +77,23 @@ constexpr const KernelInfo& InfoOf(Kernel kernel) { return kKernels[static_cast<
 
 inline constexpr std::array kIndexDTypes = {InfoOf(DType::kInt32), InfoOf(DType::kInt64)};
 
+inline std::string_view NameOf(std::string_view name) { return name; }
+template <typename Row>
+std::string_view NameOf(const Row& row) {
+  return row.name;
+}
+
 // `subject` says whose value `name` is, in the parts of a message. The message leaves out private
 // names, which start with an underscore.
 template <typename Table, typename... Subject>
 const typename Table::value_type& FindByName(const Table& table, std::string_view name,
                                              ErrorKind kind, const Subject&... subject) {
   for (const auto& row : table) {
-    if (row.name == name) return row;
+    if (NameOf(row) == name) return row;
   }
   std::string choices;
   for (const auto& row : table) {
-    if (row.name[0] != '_') choices.append(choices.empty() ? "" : ", ").append(row.name);
+    if (NameOf(row)[0] != '_') choices.append(choices.empty() ? "" : ", ").append(NameOf(row));
   }
   Refuse(kind, subject..., " is '", name, "', but must be one of: ", choices);
 }

@@ -3,9 +3,21 @@
 // The vector unit cannot divide integers. But an odd count B has an inverse modulo 2^k, and
 // multiplying stripe q * B + r by it gives q + r / B. So each remainder r gets one range of
 // numbers, and these ranges start at j * 2^k / B, rounded up, for j from 0. Bucket j is that range.
+//
+// An example with B = 3 and 2^k = 16. The inverse is 11, and the ranges start at 0, 6 and 11.
+//
+//   stripe                       0  1  2  3  4  5  6  7  8
+//   number = stripe * 11 % 16    0 11  6  1 12  7  2 13  8
+//
+//   numbers after the sort       0  1  2 |  6  7  8 | 11 12 13
+//   their stripes                0  3  6 |  2  5  8 |  1  4  7
+//   bucket                          0    |     1    |     2
+//
+// A key is the number of its stripe, followed by the target's slot within that stripe.
 #pragma once
 
 #include "../contract/buckets.h"
+#include "../primitives/layout.h"
 #include "../primitives/word_ops.h"
 #include "kernel_operator.h"
 
@@ -17,9 +29,7 @@ class BucketKeys {
       : buckets_(buckets), numbers_(int64_t{1} << (buckets.key_bits - buckets.stripe_bits)) {}
 
   // How a target's slot follows from its index and its lane.
-  SCATTER_INLINE UbLayout TargetLayout() const {
-    return {buckets_.axis_pitch, false, false, false, false};
-  }
+  SCATTER_INLINE UbLayout TargetLayout() const { return LanesSideBySide(buckets_.axis_pitch); }
 
   // The bits of a target's slot within its stripe stay as they are. Overwrites `slots`.
   SCATTER_INLINE void FromSlots(const Words& keys, const Words& slots, uint32_t count) const {

@@ -83,12 +83,12 @@ class TileRecordLoader : public BucketLoader<T> {
                                   const BucketLoaderBuffers& buffers)
       : BucketLoader<T>(workspace + tiles.regrouped_offset, tiles.chunks, buffers), tiles_(tiles) {}
 
-  SCATTER_INLINE Segments Find(int64_t group, int64_t bucket, int64_t tile) const {
-    return tiles_.regrouped_offset == 0 ? BucketSegments(tiles_.chunks, group, bucket)
+  SCATTER_INLINE Parcels Find(int64_t group, int64_t bucket, int64_t tile) const {
+    return tiles_.regrouped_offset == 0 ? BucketParcels(tiles_.chunks, group, bucket)
                                         : this->LookUp(bucket * tiles_.chunks.groups + group, tile);
   }
 
-  using SegmentReader::Start;
+  using ParcelReader::Start;
   SCATTER_INLINE void Start(const BucketTile& tile) {
     Start(Find(tile.group, tile.bucket, tile.number));
   }

@@ -2,7 +2,7 @@
 // runs are reduced, and its records go to the workspace.
 #pragma once
 
-#include "../contract/strategies/bucketed.h"
+#include "../contract/strategies/merged.h"
 #include "../primitives/sync.h"
 #include "../tiles/chunk_loader.h"
 #include "../tiles/chunk_records.h"
@@ -12,8 +12,6 @@
 
 namespace ascend_scatter {
 
-// If runs are not reduced, updates only move. T is then an integer type of their width, so an
-// update's bits end up as the low bits of its word.
 template <typename T>
 SCATTER_INLINE void SortChunks(const Operands& operands, const BucketSortTiling& tiling) {
   const ScatterTask& task = tiling.task;
@@ -36,9 +34,9 @@ SCATTER_INLINE void SortChunks(const Operands& operands, const BucketSortTiling&
     }
     if (next < cores) {
       sorter.SetUp();
-      writer.SetSegments(kFirstKey, keys.KeysPerBucket());
+      writer.SetParcels(kFirstKey, keys.KeysPerBucket());
     } else {
-      const Records records = sorter.Reduce(chunks.longest_run == 1);
+      const Records records = sorter.Reduce(true);
       writer.Write(next - cores, records, sorter.Join(records));
     }
     Order<HardEvent::MTE2_V>();

@@ -1,4 +1,4 @@
-// The sorted chunks in the workspace: writing one, and finding a segment in each.
+// The sorted chunks in the workspace: writing one, and finding a parcel in each.
 #pragma once
 
 #include "../contract/buckets.h"
@@ -32,16 +32,16 @@ SCATTER_INLINE GM_ADDR AfterChunks(GM_ADDR workspace, const SortedChunks& chunks
 
 class ChunkWriter {
  public:
-  SCATTER_INLINE ChunkWriter(GM_ADDR workspace, const SortedChunks& chunks, uint32_t segments,
+  SCATTER_INLINE ChunkWriter(GM_ADDR workspace, const SortedChunks& chunks, uint32_t parcels,
                              const ChunkWriterBuffers& buffers)
       : workspace_(workspace),
         chunks_(chunks),
-        bound_count_(segments + 1),
+        bound_count_(parcels + 1),
         limits_(Allocate<int32_t>(buffers.limits_and_bounds)),
         bounds_(limits_[WordsIn(buffers.limits_and_bounds) / 2]) {}
 
-  SCATTER_INLINE void SetSegments(int32_t first_key, uint32_t keys_per_segment) const {
-    FillRamp(limits_, bound_count_, keys_per_segment);
+  SCATTER_INLINE void SetParcels(int32_t first_key, uint32_t keys_per_parcel) const {
+    FillRamp(limits_, bound_count_, keys_per_parcel);
     Offset(limits_, limits_, first_key, bound_count_);
   }
 
@@ -68,65 +68,65 @@ class ChunkWriter {
   Words bounds_;
 };
 
-// Segment `number` of some chunks that follow each other.
-struct Segments {
+// Parcel `number` of some chunks that follow each other.
+struct Parcels {
   int64_t first_chunk;
   uint32_t chunk_count;
   int64_t number;
 };
 
-SCATTER_INLINE Segments BucketSegments(const SortedChunks& chunks, int64_t group, int64_t bucket) {
+SCATTER_INLINE Parcels BucketParcels(const SortedChunks& chunks, int64_t group, int64_t bucket) {
   return {group * chunks.per_group, chunks.per_group, bucket};
 }
 
 // Where some records are in GM.
-struct Segment {
+struct Parcel {
   GM_ADDR keys;
   GM_ADDR values;
   uint32_t count;
 };
 
-class SegmentReader {
+class ParcelReader {
  public:
-  SCATTER_INLINE SegmentReader(GM_ADDR workspace, const SortedChunks& chunks, UbBuffer bounds)
+  SCATTER_INLINE ParcelReader(GM_ADDR workspace, const SortedChunks& chunks, UbBuffer bounds)
       : workspace_(workspace),
         chunks_(chunks),
         chunks_per_load_(bounds.blocks),
         bounds_(Allocate<uint64_t>(bounds)) {}
 
-  SCATTER_INLINE void Start(const Segments& segments) {
-    segments_ = segments;
+  SCATTER_INLINE void Start(const Parcels& parcels) {
+    parcels_ = parcels;
     chunks_read_ = first_ = end_ = 0;
   }
 
   // Where the directory says that a bucket's chunks are.
-  SCATTER_INLINE Segments LookUp(int64_t bucket, int64_t number) const {
+  SCATTER_INLINE Parcels LookUp(int64_t bucket, int64_t number) const {
     LoadPairs(AfterChunks(workspace_, chunks_) + bucket * kPairBytes, 1);
     const uint64_t entry = bounds_.GetValue(0);
     return {static_cast<uint32_t>(entry), static_cast<uint32_t>(entry >> 32U), number};
   }
 
-  // How many records of the chunks come before these segments.
-  SCATTER_INLINE int64_t CountEarlier(const Segments& segments) {
+  // How many records of the chunks come before these parcels.
+  SCATTER_INLINE int64_t CountEarlier(const Parcels& parcels) {
     int64_t count = 0;
-    for (Start(segments); chunks_read_ < segments.chunk_count; count += first_) ReadBounds();
+    for (Start(parcels); chunks_read_ < parcels.chunk_count; count += first_) ReadBounds();
     return count;
   }
 
   SCATTER_INLINE bool Done() const {
-    return first_ == end_ && chunks_read_ == segments_.chunk_count;
+    return first_ == end_ && chunks_read_ == parcels_.chunk_count;
   }
 
   // At most `most` records, and perhaps none.
-  SCATTER_INLINE Segment Next(uint32_t most) {
+  SCATTER_INLINE Parcel Next(uint32_t most) {
     if (first_ == end_) ReadBounds();
     const ChunkAddresses chunk =
-        ChunkAt(workspace_, chunks_, segments_.first_chunk + chunks_read_ - 1);
-    const Segment segment = {chunk.keys + first_ * kWordBytes,
-                             chunk.values + first_ * chunks_.value_bytes,
-                             Smaller(end_ - first_, most)};
-    first_ += segment.count;
-    return segment;
+        ChunkAt(workspace_, chunks_, parcels_.first_chunk + chunks_read_ - 1);
+    const Parcel parcel = {chunk.keys + first_ * kWordBytes,
+                           chunk.values + first_ * chunks_.value_bytes,
+                           Smaller(end_ - first_, most)};
+    first_ += parcel.count;
+    return parcel;
   }
 
  private:
@@ -141,9 +141,9 @@ class SegmentReader {
   SCATTER_INLINE void ReadBounds() {
     const uint32_t block = chunks_read_ % chunks_per_load_;
     if (block == 0) {
-      LoadPairs(ChunkAt(workspace_, chunks_, segments_.first_chunk + chunks_read_).bounds +
-                    segments_.number * kWordBytes,
-                PieceLength(segments_.chunk_count, chunks_read_, chunks_per_load_));
+      LoadPairs(ChunkAt(workspace_, chunks_, parcels_.first_chunk + chunks_read_).bounds +
+                    parcels_.number * kWordBytes,
+                PieceLength(parcels_.chunk_count, chunks_read_, chunks_per_load_));
     }
     const uint64_t both = bounds_.GetValue(block * (kBlockBytes / kPairBytes));
     first_ = static_cast<uint32_t>(both) / kWordBytes;
@@ -155,7 +155,7 @@ class SegmentReader {
   const SortedChunks& chunks_;
   uint32_t chunks_per_load_;
   LocalTensor<uint64_t> bounds_;
-  Segments segments_ = {};
+  Parcels parcels_ = {};
   uint32_t chunks_read_ = 0;
   uint32_t first_ = 0;
   uint32_t end_ = 0;

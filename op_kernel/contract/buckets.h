@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "runs.h"
 #include "tiles.h"
+#include "ub.h"
 
 // How the targets of one group of lanes are dealt to buckets. A target's slot is
 // index * axis_pitch + lane. Each 2^stripe_bits slots form a stripe, and stripe s belongs to bucket
@@ -21,7 +21,7 @@ struct Buckets {
 
 // What a launch leaves in the workspace. Each sorted chunk has `bytes`, which hold room for `slots`
 // keys in ascending order, then for their values, and then its bounds: for the start of each
-// segment and the end of the last, how many bytes of keys come before it.
+// parcel and the end of the last, how many bytes of keys come before it.
 struct SortedChunks {
   uint32_t groups;
   uint32_t per_group;
@@ -49,7 +49,7 @@ struct BucketLoaderBuffers {
 };
 
 // How the last launch goes through the buckets. If a bucket has several tiles, a launch before it
-// has merged each bucket's segments into new chunks, with one segment per tile. After those chunks
+// has merged each bucket's parcels into new chunks, with one parcel per tile. After those chunks
 // comes a directory, with the first chunk of each bucket and its number of chunks.
 struct BucketTiles {
   SortedChunks chunks;

@@ -3,20 +3,19 @@
 
 #include <cstdint>
 
-#include "addresses.h"
 #include "registry.h"
-#include "strategies/bucketed.h"
 #include "strategies/direct.h"
 #include "strategies/flatten_coordinates.h"
+#include "strategies/merged.h"
 #include "strategies/merged_rows.h"
-#include "strategies/partial.h"
 #include "strategies/regroup.h"
 #include "strategies/rows.h"
-#include "strategies/scalar_tiles.h"
+#include "strategies/scalar.h"
 #include "strategies/segments.h"
 #include "strategies/select.h"
 #include "strategies/sorted.h"
 #include "strategies/transposed.h"
+#include "task.h"
 
 #define ASCEND_SCATTER_MEMBER(id, name, Tiling, ...) Tiling name;
 union ScatterTiling {

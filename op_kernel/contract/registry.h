@@ -36,14 +36,11 @@
 // is built for, whether the CANN package has it (1 or 0), and a number of its own above 0, from
 // which the package makes its tiling keys. The package gets one launch per call.
 #define ASCEND_SCATTER_KERNELS(X)                                                \
-  X(kScalarTiles, scalar_tiles, ScalarTilesTiling, kAllTypes, 1, 1)              \
+  X(kScalar, scalar, ScalarTiling, kAllTypes, 1, 1)                              \
   X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, 0, 2)                 \
   X(kBucketRegroup, bucket_regroup, BucketRegroupTiling, kValueTypes, 0, 12)     \
-  X(kBucketApply, bucket_apply, BucketApplyTiling, kAllTypes, 0, 3)              \
   X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5)              \
   X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                              \
-  X(kPartialSort, partial_sort, PartialSortTiling, kFloat32AndInt32, 0, 13)      \
-  X(kPartialApply, partial_apply, PartialApplyTiling, kFloat32AndInt32, 0, 14)   \
   X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                             \
   X(kSelectByTable, select_by_table, SelectByTableTiling, kInt16AndInt32, 1, 30) \
   X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                              \
@@ -55,21 +52,29 @@
   X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20)              \
   X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
 
-// A strategy is one way to serve a call, with one or more launches. Columns: name, the host
-// function that plans it, and whether it can find the positions of a maximum or minimum.
-#define ASCEND_SCATTER_STRATEGIES(X)     \
-  X("batched", PlanBatched, false)       \
-  X("split", PlanSplit, false)           \
-  X("bucketed", PlanBucketed, false)     \
-  X("sorted", PlanSorted, true)          \
-  X("merged", PlanMerged, true)          \
-  X("partial", PlanPartial, false)       \
-  X("select", PlanSelect, false)         \
-  X("direct", PlanDirect, false)         \
-  X("rows", PlanRows, true)              \
-  X("merged_rows", PlanMergedRows, true) \
-  X("segments", PlanSegments, true)      \
-  X("transposed", PlanTransposed, true)
+// The CANN package has a binary for each data type, and in it a kernel for each tiling key. CANN
+// finds the keys by searching the preprocessed entry point for literals, so they are pasted
+// together here and never computed.
+//
+// CANN launches a kernel even when there is nothing to do.
+#define ASCEND_SCATTER_IDLE_KEY 0
+// A kernel has two keys, made from its number. With the first it works on the
+// data's own type. With the second it works on integers of the same width, as an overwrite does.
+#define ASCEND_SCATTER_OWN_TYPE_KEY(number) number##0
+#define ASCEND_SCATTER_AS_INTEGER_KEY(number) number##1
+
+// A strategy is one way to serve a call, with one or more launches. Columns: name, its `Strategy`
+// in op_host/core/strategies/, whether it can find the positions of a maximum or minimum, and
+// whether it can read tuples of coordinates itself.
+#define ASCEND_SCATTER_STRATEGIES(X)                 \
+  X("sorted", kSortedStrategy, true, false)          \
+  X("merged", kMergedStrategy, true, false)          \
+  X("rows", kRowsStrategy, true, true)               \
+  X("merged_rows", kMergedRowsStrategy, true, false) \
+  X("scalar", kScalarStrategy, false, false)         \
+  X("select", kSelectStrategy, false, false)         \
+  X("direct", kDirectStrategy, false, false)         \
+  X("segments", kSegmentsStrategy, true, false)
 
 namespace ascend_scatter {
 
@@ -95,8 +100,8 @@ constexpr uint32_t kSignedIntegers =
     kTypeSet<DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64>;
 constexpr uint32_t kInt16AndInt32 = kTypeSet<DType::kInt16, DType::kInt32>;
 constexpr uint32_t kValueTypes = kTypeSet<DType::kInt32, DType::kInt64>;
-constexpr uint32_t kFloat32AndInt32 = kTypeSet<DType::kFloat32, DType::kInt32>;
-constexpr uint32_t kFloatsAndInt32 = kFloat32AndInt32 | kTypeSet<DType::kFloat16, DType::kBFloat16>;
+constexpr uint32_t kFloatsAndInt32 =
+    kTypeSet<DType::kFloat16, DType::kFloat32, DType::kBFloat16, DType::kInt32>;
 constexpr uint32_t kInt32Only = kTypeSet<DType::kInt32>;
 
 }  // namespace ascend_scatter

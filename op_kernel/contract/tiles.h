@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "runs.h"
 #include "ub.h"
 
 namespace ascend_scatter {

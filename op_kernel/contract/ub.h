@@ -10,8 +10,8 @@ constexpr uint32_t kWordBytes = 4;
 constexpr uint32_t kBlockWords = kBlockBytes / kWordBytes;
 constexpr uint32_t kRepeatWords = 64;
 
-// The sort unit takes this many records at a time. A record is a key and a payload.
-constexpr uint32_t kSortGroup = 32;
+// One repeat of Sort32 sorts this many records. A record is a key and a payload.
+constexpr uint32_t kSortRepeat = 32;
 constexpr uint32_t kRecordWords = 2;
 constexpr uint32_t kMergeWays = 4;
 // The sort unit puts the largest float first. These keys are negative normal floats, so as integers
@@ -27,6 +27,10 @@ constexpr uint32_t kTransposedWords = 128;
 // With a multiple of this many words, all planes would start in one bank group, and a transposition
 // would take 8 times as long. Such planes get one more step.
 constexpr uint32_t kConflictingWords = 1024;
+
+// An array of the run reducer has a multiple of this many words, so that its mask has whole blocks.
+constexpr uint32_t kArrayMultiple = 256;
+constexpr uint32_t kRunMasks = 3;
 
 }  // namespace ascend_scatter
 
@@ -46,6 +50,13 @@ struct UbDoubleBuffer {
 struct SortBuffers {
   UbBuffer input;
   UbBuffer spare;
+};
+
+struct RunReducerBuffers {
+  SortBuffers sort;
+  UbBuffer pairs;    // Only if a value is a pair of words: as much as both sort buffers.
+  UbBuffer offsets;  // For one plane, or more.
+  UbBuffer masks;    // Each has a whole number of repeats.
 };
 
 // Two arrays of words and a bit mask, which any step may overwrite.

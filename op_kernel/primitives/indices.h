@@ -1,4 +1,4 @@
-// Loading indices, and turning them into checked int32 positions on the axis.
+// Loading indices, and turning them into checked int32 indices.
 #pragma once
 
 #include "../contract/task.h"
@@ -49,8 +49,8 @@ SCATTER_INLINE void WrapNegative(const Words& wrapped, const Words& indices, con
   AddWords(wrapped, indices, scratch, count);
 }
 
-// The loaded indices as int32 positions on the axis. They end in `words`, unless `raw` already
-// holds them in that form. `raw` may be overwritten.
+// The loaded indices as int32, counted from the start of the axis. They end in `words`, unless
+// `raw` already holds them in that form. `raw` may be overwritten.
 SCATTER_INLINE Words DecodeIndices(const Words& words, const Bytes& raw, const ScatterTask& task,
                                    uint32_t count) {
   const Words indices = IndicesAsInt32(words, raw, task.index_bytes, count);

@@ -14,6 +14,20 @@ struct Piece {
   uint32_t positions;
 };
 
+// A single lane, with its elements side by side.
+SCATTER_INLINE UbLayout OneLaneLayout() {
+  UbLayout layout = {};
+  layout.bursts_along_axis = layout.one_burst = layout.same_for_all_lanes = true;
+  return layout;
+}
+
+// The lanes lie side by side, and each step along the axis is `pitch` slots further.
+SCATTER_INLINE UbLayout LanesSideBySide(uint8_t pitch) {
+  UbLayout layout = {};
+  layout.burst_pitch = pitch;
+  return layout;
+}
+
 // In slots, from one lane to the next.
 SCATTER_INLINE uint32_t LanePitch(const UbLayout& layout) {
   if (layout.same_for_all_lanes) return 0;

@@ -3,7 +3,6 @@
 
 #include "buffers.h"
 #include "kernel_operator.h"
-#include "ramp.h"
 #include "word_ops.h"
 
 namespace ascend_scatter {

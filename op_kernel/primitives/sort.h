@@ -29,14 +29,14 @@ class Sorter {
     return &area == &input_ ? spare_ : input_;
   }
 
-  // Sorts each of `sections` by itself. The caller has padded them to whole groups. Returns the
+  // Sorts each of `sections` by itself. The caller has padded them to whole repeats. Returns the
   // area that the records end in.
   SCATTER_INLINE const PairArea& Sort(uint32_t count, uint32_t sections = 1) const {
-    const uint32_t groups = RoundUpTo(count, kSortGroup) / kSortGroup;
+    const uint32_t repeats = RoundUpTo(count, kSortRepeat) / kSortRepeat;
     AscendC::Sort32(AsFloats(spare_.words), AsFloats(input_.first()), AsUnsigned(input_.second()),
-                    Signed(groups));
+                    Signed(repeats));
     VectorBarrier();
-    return MergeAll(spare_, {nullptr, groups / sections, sections, 0, 1});
+    return MergeAll(spare_, {nullptr, repeats / sections, sections, 0, 1});
   }
 
   // The same for an input that is made of sorted lists, with at most 4096 records in all.
@@ -49,7 +49,7 @@ class Sorter {
   // The lists that one pass reads. The first pass has joined `joined` of the original lists to
   // others. Each later pass has made them four times as long, and `span` is the product.
   struct Pass {
-    const Words* ends;  // Null if each original list is one group.
+    const Words* ends;  // Null if each original list is one repeat of Sort32.
     uint32_t original_lists;
     uint32_t sections;
     uint32_t joined;
@@ -58,7 +58,7 @@ class Sorter {
     // Of any list but the first.
     SCATTER_INLINE uint32_t Start(uint32_t list) const {
       const uint32_t original = Smaller(kMergeWays * list * span, list * span + joined);
-      if (ends == nullptr) return original * kSortGroup;
+      if (ends == nullptr) return original * kSortRepeat;
       return static_cast<uint32_t>(ends->GetValue(original - 1));
     }
   };
@@ -71,7 +71,7 @@ class Sorter {
       uint32_t left = 1;
       while (left * kMergeWays < lists) left *= kMergeWays;
       for (uint32_t section = 0; section < pass.sections; ++section) {
-        const uint32_t start = section * pass.original_lists * kSortGroup * kRecordWords;
+        const uint32_t start = section * pass.original_lists * kSortRepeat * kRecordWords;
         MergeSome(AsFloats(Other(*from).words[start]), AsFloats(from->words[start]), pass, lists,
                   left);
       }
@@ -97,7 +97,7 @@ class Sorter {
         start += lengths[way];
       }
       // One instruction also takes the merges that follow, while all their lists are as long. A
-      // list of groups is never longer than the one before it.
+      // list of whole repeats is never longer than the one before it.
       uint16_t repeats = 1;
       for (to_join -= ways - 1; pass.ends == nullptr && to_join >= kMergeWays - 1 &&
                                 pass.Start(done + kMergeWays) == start + kMergeWays * lengths[0];

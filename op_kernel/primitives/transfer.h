@@ -21,14 +21,14 @@ SCATTER_INLINE uint32_t UbSpanBytes(const Bursts& bursts) {
 }
 
 // The bursts that one instruction can take, and the gaps between them.
-struct BurstGroup {
+struct BurstSeries {
   uint16_t count;
   uint32_t gm_gap_bytes;
   uint32_t ub_gap_blocks;
 };
 
 // The GM gap is a uint32, so bursts that repeat, overlap or lie 4 GiB apart go one at a time.
-SCATTER_INLINE BurstGroup NextGroup(const Bursts& bursts, uint32_t done) {
+SCATTER_INLINE BurstSeries NextSeries(const Bursts& bursts, uint32_t done) {
   constexpr uint32_t kMaxBursts = 4095;
   const int64_t gm_gap = bursts.gm_pitch - bursts.bytes;
   if (gm_gap < 0 || gm_gap > int64_t{UINT32_MAX}) return {1, 0, 0};
@@ -45,13 +45,13 @@ SCATTER_INLINE AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
 
 // DMA always writes whole blocks of UB. The rest of each burst's last block gets `padding`.
 template <typename T>
-SCATTER_INLINE void LoadGroup(const Bytes& destination, GM_ADDR source, uint32_t bytes,
-                              const BurstGroup& group, T padding) {
+SCATTER_INLINE void LoadSeries(const Bytes& destination, GM_ADDR source, uint32_t bytes,
+                               const BurstSeries& series, T padding) {
   const auto padding_count =
       static_cast<uint8_t>((RoundUpTo(bytes, kBlockBytes) - bytes) / sizeof(T));
   AscendC::DataCopyPad(
       destination.ReinterpretCast<T>(), GlobalAt<T>(source),
-      AscendC::DataCopyExtParams(group.count, bytes, group.gm_gap_bytes, group.ub_gap_blocks, 0),
+      AscendC::DataCopyExtParams(series.count, bytes, series.gm_gap_bytes, series.ub_gap_blocks, 0),
       AscendC::DataCopyPadExtParams<T>(true, 0, padding_count, padding));
 }
 
@@ -59,10 +59,10 @@ template <typename T>
 SCATTER_NOINLINE void LoadPadded(const Bytes& destination, GM_ADDR source, const Bursts& bursts,
                                  T padding) {
   for (uint32_t done = 0; done < bursts.count;) {
-    const BurstGroup group = NextGroup(bursts, done);
-    LoadGroup(destination[done * bursts.ub_pitch], source + done * bursts.gm_pitch, bursts.bytes,
-              group, padding);
-    done += group.count;
+    const BurstSeries series = NextSeries(bursts, done);
+    LoadSeries(destination[done * bursts.ub_pitch], source + done * bursts.gm_pitch, bursts.bytes,
+               series, padding);
+    done += series.count;
   }
 }
 
@@ -74,27 +74,27 @@ SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, const Bursts&
 }
 
 SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, uint32_t bytes) {
-  LoadGroup(destination, source, bytes, {1, 0, 0}, kPaddingByte);
+  LoadSeries(destination, source, bytes, {1, 0, 0}, kPaddingByte);
 }
 
-SCATTER_INLINE void StoreGroup(GM_ADDR destination, const Bytes& source, uint32_t bytes,
-                               const BurstGroup& group) {
-  AscendC::DataCopyPad(
-      GlobalAt<uint8_t>(destination), source,
-      AscendC::DataCopyExtParams(group.count, bytes, group.ub_gap_blocks, group.gm_gap_bytes, 0));
+SCATTER_INLINE void StoreSeries(GM_ADDR destination, const Bytes& source, uint32_t bytes,
+                                const BurstSeries& series) {
+  AscendC::DataCopyPad(GlobalAt<uint8_t>(destination), source,
+                       AscendC::DataCopyExtParams(series.count, bytes, series.ub_gap_blocks,
+                                                  series.gm_gap_bytes, 0));
 }
 
 static SCATTER_NOINLINE void Store(GM_ADDR destination, const Bytes& source, const Bursts& bursts) {
   for (uint32_t done = 0; done < bursts.count;) {
-    const BurstGroup group = NextGroup(bursts, done);
-    StoreGroup(destination + done * bursts.gm_pitch, source[done * bursts.ub_pitch], bursts.bytes,
-               group);
-    done += group.count;
+    const BurstSeries series = NextSeries(bursts, done);
+    StoreSeries(destination + done * bursts.gm_pitch, source[done * bursts.ub_pitch], bursts.bytes,
+                series);
+    done += series.count;
   }
 }
 
 SCATTER_INLINE void Store(GM_ADDR destination, const Bytes& source, uint32_t bytes) {
-  StoreGroup(destination, source, bytes, {1, 0, 0});
+  StoreSeries(destination, source, bytes, {1, 0, 0});
 }
 
 SCATTER_INLINE void StoreWords(GM_ADDR destination, const Words& words, uint32_t count) {

@@ -1,10 +1,9 @@
-// Collects the updates whose rows lie in a window, and groups them by row with the sort unit.
+// Collects the updates whose rows lie in a window, and sorts them by row with the sort unit.
 #pragma once
 
 #include "../contract/rows.h"
 #include "../primitives/buffers.h"
 #include "../primitives/indices.h"
-#include "../primitives/ramp.h"
 #include "../primitives/sort.h"
 #include "../primitives/sync.h"
 #include "../primitives/word_ops.h"
@@ -52,10 +51,10 @@ class HitList {
     if (used_ + found > capacity_) return false;
     const Words keys = sorter_.input().first()[used_];
     const Words positions = sorter_.input().second()[used_];
-    // The next hits must start on a block, and the sort takes whole groups. So padding follows.
+    // The next hits must start on a block, and the sort takes whole repeats. So padding follows.
     const uint32_t whole_blocks = found / kBlockWords * kBlockWords;
-    AscendC::Duplicate(keys[whole_blocks], 0, Signed(kSortGroup));
-    AscendC::Duplicate(positions[whole_blocks], 0, Signed(kSortGroup));
+    AscendC::Duplicate(keys[whole_blocks], 0, Signed(kSortRepeat));
+    AscendC::Duplicate(positions[whole_blocks], 0, Signed(kSortRepeat));
     Scale(scratch_.first, scratch_.first, kWordBytes, found);
     AscendC::Gather(keys, candidates.rows, AsUnsigned(scratch_.first), 0, found);
     GatherWords(positions, candidates.positions, scratch_.first, 0, found);
@@ -70,7 +69,7 @@ class HitList {
 
   // The sort is stable, so each row's hits stay in index order. Without `keeps_all`, each row keeps
   // only its last hit. The runs are valid until Reset.
-  SCATTER_INLINE Runs Group(bool keeps_all) const {
+  SCATTER_INLINE Runs SortIntoRuns(bool keeps_all) const {
     if (count_ == 0) return {};
     const PairArea& records = sorter_.Sort(used_);
     const PairArea& arrays = sorter_.Other(records);
@@ -96,7 +95,7 @@ class HitList {
   }
 
   // The same with no sort, for the hits of one Append whose rows ascend.
-  SCATTER_INLINE Runs GroupInOrder() const {
+  SCATTER_INLINE Runs CutIntoRuns() const {
     if (count_ == 0) return {};
     const PairArea& hits = sorter_.input();
     const PairArea& arrays = sorter_.Other(hits);

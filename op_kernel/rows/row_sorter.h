@@ -1,5 +1,18 @@
 // Deals chunks of row indices to the cores by position, and sorts each into the workspace. A run
 // that is too long is cut short: its first updates are combined here, into one total.
+//
+// An example with one bucket, in which a run may have 3 records.
+//
+//   position             0  1  2  3  4  5  6
+//   index                4  9  4  4  2  4  4
+//
+//   sorted rows          2  4  4  4  4  4  9
+//   their positions      4  0  2  3  5  6  1
+//   the row 2 later      4  4  4  4  9  -  -
+//   joins a total        .  x  x  x  .  .  .
+//
+//   written rows         2  4  4  4  9
+//   their values         4  T  5  6  1          T names the total of updates 0, 2 and 3.
 #pragma once
 
 #include "../buckets/bucket_keys.h"
@@ -30,9 +43,7 @@ class RowSorter {
       : operands_(operands),
         tiling_(tiling),
         chunks_(tiling.rows.chunks),
-        layouts_({BucketKeys(tiling.rows.buckets).TargetLayout(),
-                  tiling.indices,
-                  {0, true, true, true, false}}),
+        layouts_({BucketKeys(tiling.rows.buckets).TargetLayout(), tiling.indices, OneLaneLayout()}),
         sorter_(tiling.task, Reduction::kNone, layouts_, tiling.buffers.records),
         ramp_(Allocate<int32_t>(tiling.buffers.ramp_and_scratch)),
         scratch_({Allocate<int32_t>(tiling.buffers.indices), ramp_[RampLength()],
@@ -81,7 +92,7 @@ class RowSorter {
   SCATTER_INLINE void SetUp() const {
     sorter_.SetUp();
     FillRamp(ramp_, RampLength(), 1);
-    chunk_writer_.SetSegments(kFirstKey, BucketKeys(tiling_.rows.buckets).KeysPerBucket());
+    chunk_writer_.SetParcels(kFirstKey, BucketKeys(tiling_.rows.buckets).KeysPerBucket());
   }
 
   // A record joins a total if its run goes on for `longest_run - 1` places after it. The last one

@@ -36,11 +36,12 @@ class RowTransfers {
     if (rows_.count == 0) return;
     const bool adjoin = rows_.gm_pitch == rows_.bytes && rows_.ub_pitch == rows_.bytes;
     const uint32_t bytes = adjoin ? rows_.count * rows_.bytes : rows_.bytes;
-    const BurstGroup group = adjoin || rows_.count == 1 ? BurstGroup{1, 0, 0} : NextGroup(rows_, 0);
+    const BurstSeries series =
+        adjoin || rows_.count == 1 ? BurstSeries{1, 0, 0} : NextSeries(rows_, 0);
     if constexpr (kStores) {
-      StoreGroup(first_, batch_[done_ * rows_.ub_pitch], bytes, group);
+      StoreSeries(first_, batch_[done_ * rows_.ub_pitch], bytes, series);
     } else {
-      LoadGroup(batch_[done_ * rows_.ub_pitch], first_, bytes, group, kPaddingByte);
+      LoadSeries(batch_[done_ * rows_.ub_pitch], first_, bytes, series, kPaddingByte);
     }
     done_ += rows_.count;
     rows_.count = 0;

@@ -1,4 +1,4 @@
-// Hits that are grouped by row, and how the scalar unit goes through them.
+// Hits that are sorted by row, and how the scalar unit goes through them.
 #pragma once
 
 #include "../contract/rows.h"

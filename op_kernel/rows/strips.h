@@ -10,7 +10,7 @@ namespace ascend_scatter {
 
 struct Strip {
   Operands operands;  // At its first lane.
-  int64_t group;      // Which of the call's independent sets of rows it is in.
+  int64_t group;      // The lanes of a row are a group.
   int64_t column;
   uint32_t length;
 };

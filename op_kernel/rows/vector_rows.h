@@ -6,7 +6,7 @@
 #include "../numerics/reductions.h"
 #include "../numerics/word_codec.h"
 #include "../primitives/pairs.h"
-#include "../primitives/ramp.h"
+#include "../primitives/word_ops.h"
 #include "../runs/values.h"
 #include "kernel_operator.h"
 #include "runs.h"

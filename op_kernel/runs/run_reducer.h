@@ -2,10 +2,9 @@
 // unit. The time hardly depends on how often a key repeats.
 #pragma once
 
-#include "../contract/runs.h"
+#include "../contract/ub.h"
 #include "../primitives/buffers.h"
 #include "../primitives/planes.h"
-#include "../primitives/ramp.h"
 #include "../primitives/sort.h"
 #include "../primitives/word_ops.h"
 #include "kernel_operator.h"
@@ -61,7 +60,7 @@ class RunReducer {
   }
 
   SCATTER_INLINE void StartSort(const SortInput& what, uint32_t sections) {
-    what_ = {RoundUpTo(what.slots, kSortGroup), what.records, what.pair_distance};
+    what_ = {RoundUpTo(what.slots, kSortRepeat), what.records, what.pair_distance};
     if (what.slots != 0) sorted_ = &sorter_.Sort(what.slots, sections);
   }
 

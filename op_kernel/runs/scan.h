@@ -1,5 +1,17 @@
 // Combines the values of each run of equal keys, so that its last value becomes its total. Keys and
 // values are in planes. Every step doubles how many values a total holds, so a float sum is a tree.
+//
+// An example with 4 planes instead of 8. The keys are a a b b b b b b b c c d, and each value is 1.
+// A plane is a line here, so the records follow each other down the columns.
+//
+//   keys     values    within     along the     into the
+//                      columns    last plane    other planes
+//   a b b    1 1 1     1 1 1      1 1 1         1 3 7
+//   a b c    1 1 1     2 2 1      2 2 1         2 4 1
+//   b b c    1 1 1     1 3 2      1 3 2         1 5 2
+//   b b d    1 1 1     2 4 1      2 6 1         2 6 1
+//
+// The last value of a is now 2, that of b is 7, that of c is 2, and that of d is 1.
 #pragma once
 
 #include "../primitives/planes.h"

@@ -16,7 +16,7 @@
 
 namespace ascend_scatter {
 
-// A hit's row and its position are both offsets from the group's first lane, in elements.
+// A hit names its target and its update by their offsets from the group's first lane, in elements.
 template <typename T>
 struct SingleElements {
   static constexpr Totals kTotals = Totals::kNone;
@@ -58,7 +58,7 @@ class DirectScatter {
       FindTargets(slots, size.lanes * size.positions);
       hits_.Append({target_offsets_, update_offsets_, slots, 0, nullptr});
       writer_.BeginStrip({group.operands}, 1);
-      writer_.Write(hits_.Group(writer_.NeedsAllHits()), false);
+      writer_.Write(hits_.SortIntoRuns(writer_.NeedsAllHits()), false);
     }
   }
 

@@ -3,9 +3,9 @@
 
 #include "../contract/strategies/flatten_coordinates.h"
 #include "../primitives/operands.h"
-#include "../primitives/ramp.h"
 #include "../primitives/transfer.h"
 #include "../primitives/tuples.h"
+#include "../primitives/word_ops.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {

@@ -1,6 +1,6 @@
 // The strategy that deals row updates to cores by position. After the first launch, a frequent row
 // has only a few records in each chunk. In the last, a job is one strip of columns of a tile, which
-// is some rows of one bucket. Its core reads their records, groups them by row, and reads and
+// is some rows of one bucket. Its core reads their records, sorts them by row, and reads and
 // writes each row by DMA.
 #pragma once
 
@@ -62,7 +62,7 @@ class RowMerger {
       const int64_t rows =
           PieceLength(PieceCount(task.target_length - first_row, tiles.buckets.count), place,
                       tiles.stripes_per_tile);
-      segments_ = loader_.Find(strip.group, bucket, tile);
+      parcels_ = loader_.Find(strip.group, bucket, tile);
       writer_.BeginStrip(
           {TotalPlaces<T>::Of(task, tiling_.batch, strip,
                               operands.workspace + tiling_.totals_offset, tiles.chunks.groups),
@@ -74,7 +74,7 @@ class RowMerger {
   }
 
   SCATTER_INLINE void BeginScan() {
-    loader_.Start(segments_);
+    loader_.Start(parcels_);
     done_ = false;
     Fetch();
   }
@@ -100,7 +100,7 @@ class RowMerger {
   HitList hits_;
   TileRecordLoader<int32_t> loader_;
   RowWriter<T, BucketRows<T>> writer_;
-  Segments segments_ = {};
+  Parcels parcels_ = {};
   Chunk fetched_ = {};
   bool done_ = false;
 };

@@ -1,6 +1,6 @@
-// If a chunk had one segment for each of very many tiles, the segments would be too short to load
+// If a chunk had one parcel for each of very many tiles, the parcels would be too short to load
 // quickly. So the first launch makes fewer and larger buckets. This one merges each bucket's
-// segments into new chunks, and cuts those into the bucket's tiles.
+// parcels into new chunks, and cuts those into the bucket's tiles.
 #pragma once
 
 #include "../buckets/bucket_tiles.h"
@@ -17,7 +17,7 @@ SCATTER_INLINE void Run(const Operands& operands, const BucketRegroupTiling& til
   const BucketTiles& tiles = tiling.tiles;
   const SortedChunks& chunks = tiles.chunks;
   GM_ADDR regrouped = operands.workspace + tiles.regrouped_offset;
-  const TileLayouts layouts = RecordLayouts(tiling.buffers.loader, 1);
+  const TileLayouts layouts = RecordLayouts(tiling.buffers.loader);
   ChunkRecords<T, ChunkForm::kRecords> sorter(tiling.task, tiling.task.reduction, layouts,
                                               tiling.buffers.records);
   BucketLoader<T> loader(operands.workspace, tiling.first_chunks, tiling.buffers.loader);
@@ -29,15 +29,15 @@ SCATTER_INLINE void Run(const Operands& operands, const BucketRegroupTiling& til
        job += AscendC::GetBlockNum()) {
     const int64_t group = job % chunks.groups;
     const int64_t bucket = job / chunks.groups;
-    const Segments segments = BucketSegments(tiling.first_chunks, group, bucket);
-    // The earlier buckets fill no more chunks than this, with the padding of all their segments.
-    const int64_t padding = bucket * segments.chunk_count * (kBlockWords - 1);
-    const int64_t first = group * chunks.per_group +
-                          (loader.CountEarlier(segments) + padding) / chunks.slots + bucket;
+    const Parcels parcels = BucketParcels(tiling.first_chunks, group, bucket);
+    // The earlier buckets fill no more chunks than this, with the padding of all their parcels.
+    const int64_t padding = bucket * parcels.chunk_count * (kBlockWords - 1);
+    const int64_t first =
+        group * chunks.per_group + (loader.CountEarlier(parcels) + padding) / chunks.slots + bucket;
     Order<HardEvent::MTE3_S>();
-    writer.SetSegments(BucketKeys(tiles.buckets).KeyAt(bucket, 0),
-                       tiles.stripes_per_tile << tiles.buckets.stripe_bits);
-    loader.Start(segments);
+    writer.SetParcels(BucketKeys(tiles.buckets).KeyAt(bucket, 0),
+                      tiles.stripes_per_tile << tiles.buckets.stripe_bits);
+    loader.Start(parcels);
     Chunk chunk = loader.Fetch();
     int64_t number = first;
     for (bool last = false; !last; ++number) {

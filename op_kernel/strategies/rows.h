@@ -1,5 +1,5 @@
 // The rows strategy, which moves only the rows that an index names. A job is one strip of columns
-// of one owner's rows. Its core scans the indices for those rows, groups the hits by row, and reads
+// of one owner's rows. Its core scans the indices for those rows, sorts the hits by row, and reads
 // and writes each row by DMA.
 #pragma once
 

@@ -105,7 +105,7 @@ class SegmentReducer {
     if (first > last) return {};
     hits_.Reset({static_cast<int32_t>(first), last});
     hits_.Append(list.candidates);
-    return hits_.GroupInOrder();
+    return hits_.CutIntoRuns();
   }
 
   SCATTER_INLINE void WriteTotal(const Strip& strip, int32_t chunk) {

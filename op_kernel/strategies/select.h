@@ -9,7 +9,6 @@
 #include "../numerics/word_codec.h"
 #include "../primitives/buffers.h"
 #include "../primitives/indices.h"
-#include "../primitives/ramp.h"
 #include "../primitives/word_ops.h"
 #include "../tiles/pipeline.h"
 #include "../tiles/word_tile.h"
@@ -152,17 +151,17 @@ class TableUpdater {
 
   // The 32 masks that have their bit in the same word are shifted copies of the first of them.
   SCATTER_INLINE void FillTable() const {
-    constexpr uint32_t kGroupWords = 32 * kBlockWords;
+    constexpr uint32_t kWordsOf32Masks = 32 * kBlockWords;
     const LocalTensor<uint32_t> masks = AsUnsigned(table_)[kBlockWords];
     Fill(table_, 0, kTableMasks * kBlockWords);
     Order<HardEvent::V_S>();
     for (uint32_t word = 0; word < kBlockWords; ++word)
-      masks.SetValue(word * kGroupWords + word, 1U);
+      masks.SetValue(word * kWordsOf32Masks + word, 1U);
     Order<HardEvent::S_V>();
     for (uint32_t done = 1; done < 32; done *= 2) {
       for (uint32_t word = 0; word < kBlockWords; ++word) {
-        const LocalTensor<uint32_t> group = masks[word * kGroupWords];
-        AscendC::ShiftLeft(group[done * kBlockWords], group, done, Signed(done * kBlockWords));
+        const LocalTensor<uint32_t> copies = masks[word * kWordsOf32Masks];
+        AscendC::ShiftLeft(copies[done * kBlockWords], copies, done, Signed(done * kBlockWords));
       }
       VectorBarrier();
     }

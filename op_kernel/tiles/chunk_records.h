@@ -107,13 +107,13 @@ class ChunkRecords : public RunReducer<T> {
     return InPairs() ? kWordBytes : 0;
   }
 
-  // Short sorts take fewer passes. Each lane must have whole groups, and keys above the last
+  // Short sorts take fewer passes. Each lane must have whole repeats, and keys above the last
   // lane's.
   SCATTER_INLINE bool SortsByLane(const Chunk& chunk) const {
     const UbLayout& indices = layouts_.indices.layout;
     return layouts_.targets.bursts_along_axis && indices.bursts_along_axis &&
-           indices.burst_pitch % kSortGroup == 0 &&
-           RoundUpTo(chunk.index_slots, kSortGroup) == chunk.size.lanes * indices.burst_pitch;
+           indices.burst_pitch % kSortRepeat == 0 &&
+           RoundUpTo(chunk.index_slots, kSortRepeat) == chunk.size.lanes * indices.burst_pitch;
   }
 
   // Leaves them in the second scratch array, with a mask of those in the window.
@@ -162,13 +162,13 @@ class ChunkRecords : public RunReducer<T> {
     return scratch.second;
   }
 
-  // Copies the marked words, and pads them to whole groups. Returns how many slots they span.
+  // Copies the marked words, and pads them to whole repeats. Returns how many slots they span.
   SCATTER_INLINE uint32_t Place(const Words& to, const Words& from, uint32_t count,
                                 bool filters) const {
     const Scratch scratch = this->scratch();
     if (filters) count = Compact(scratch.first, from, scratch.mask, count);
     if (count == 0) return 0;
-    Fill(to, kPaddingKey, RoundUpTo(count, kSortGroup));
+    Fill(to, kPaddingKey, RoundUpTo(count, kSortRepeat));
     if (filters) Offset(to, scratch.first, 0, count);
     if (!filters) ReplaceMarked(to, scratch.mask, from, count);
     return count;

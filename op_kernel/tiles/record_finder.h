@@ -1,5 +1,17 @@
 // Lets every target of a tile find its record, which turns a scatter into a gather. One bit per
 // target says whether it has a record, and the set bits before it give that record's place.
+//
+// An example with 4 targets in a bitmap instead of 32. Targets 1, 2 and 6 have records.
+//
+//   keys            1  2  6
+//   their bits      2  4  4       2^(key % 4)
+//   running sums    0  2  6  10
+//   starts          0  2  3       The records before targets 0, 4 and 8.
+//   bitmaps         6  4          sums[2] - sums[0], and sums[3] - sums[2].
+//
+//   target          0  1  2  3    4  5  6  7
+//   has a record    0  1  1  0    0  0  1  0
+//   place           0  0  1  2    2  2  2  3    Its bitmap's start, plus the set bits before it.
 #pragma once
 
 #include "../contract/tiles.h"

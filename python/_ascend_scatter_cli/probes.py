@@ -27,7 +27,7 @@ def _shared_blocks(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
     """Neighbouring bytes belong to different cores, which all store at once."""
     for _ in range(20):
         updates = random.integers(1, 100, (96, 3), dtype=np.int8)
-        yield "batched", Trial(np.zeros_like(updates), _each_once(random, 96, 3), updates, 1, "add")
+        yield "scalar", Trial(np.zeros_like(updates), _each_once(random, 96, 3), updates, 1, "add")
         row = updates.reshape(1, -1)
         yield "rows", Trial(np.zeros_like(row), _each_once(random, 1, row.size), row, 1, "none")
 
@@ -52,9 +52,9 @@ def _select_bits(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
 
 
 def _float_arithmetic(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
-    """`batched` computes on the scalar unit, and `rows` on the vector unit."""
+    """`scalar` computes on the scalar unit, and `rows` on the vector unit."""
     indices = random.integers(0, 64, (300, 1))
-    for strategy in ("batched", "rows"):
+    for strategy in ("scalar", "rows"):
         for reduction in ("add", "mul", "mean"):
             input, updates = (random.standard_normal((n, 64), np.float32) for n in (64, 300))
             tiny_input, tiny_updates = (_subnormals(random, (n, 64), "float32") for n in (64, 300))

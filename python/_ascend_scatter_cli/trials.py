@@ -121,7 +121,6 @@ _OWN_TRIALS = {
         "mean",
         _Layout((5, 37), (9001, 1), (9001, 37), 0, "int32", ascending=True),
     ),
-    "bucketed": ("int8", "mean", _Layout((9000011,), (300007,), (300007,), 0, "int32")),
 }
 
 

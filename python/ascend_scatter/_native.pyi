@@ -47,6 +47,7 @@ class Platform:
     vector_cores: int
     clock_mhz: int
     ub_bytes: int
+    def correct(self, strategy: str, added_us: float, factor: float, /) -> None: ...
 
 class Activity:
     pipe: int
@@ -75,7 +76,7 @@ class Offer:
     estimated_us: float | None
     one_index_us: float | None
     workspace_bytes: int
-    risk: int
+    rank_us: float
     text: str
 
 class Simulator:

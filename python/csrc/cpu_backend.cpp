@@ -92,8 +92,8 @@ class CpuBackend : public Backend {
                         region("the workspace", own.workspace, true),
                         region("positions", own.positions, true)};
       const bool flattens = launch.kernel == Kernel::kFlattenCoordinates;
-      records_.push_back({flattens ? InfoOf(launch.kernel).name : plan->strategy, launch.cores,
-                          Simulate(config, launch, AddressesOf(own))});
+      records_.push_back({flattens ? InfoOf(launch.kernel).name : plan->decision.name(),
+                          launch.cores, Simulate(config, launch, AddressesOf(own))});
     }
   }
 

@@ -15,8 +15,8 @@ namespace ascend_scatter {
 struct Simulator {
   Platform platform;
   bool checks;
-  const Strategy* forced_strategy;  // Null if the planner chooses.
-  chip::price::Uncertain prices;
+  std::string_view forced_strategy;  // Empty if the planner chooses.
+  chip::Prices prices;  // That the simulator charges. The planner has its own, in `platform`.
   bool traces = false;
 };
 

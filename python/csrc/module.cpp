@@ -2,6 +2,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <cmath>
 #include <exception>
 #include <string>
 #include <utility>
@@ -23,7 +24,7 @@ namespace {
 template <typename Table>
 py::tuple NamesOf(const Table& table) {
   py::list names;
-  for (const auto& row : table) names.append(row.name);
+  for (const auto& row : table) names.append(NameOf(row));
   return {names};
 }
 
@@ -114,8 +115,12 @@ void BindCall(py::module_& module) {
 
 Simulator MakeSimulator(std::string_view chip_name, bool checks,
                         std::optional<std::string_view> strategy, std::string_view prices) {
-  return {FindChip(chip_name), checks, strategy ? &FindStrategy(*strategy) : nullptr,
-          FindByName(chip::price::kSets, prices, ErrorKind::kValue, "prices")};
+  return {FindChip(chip_name), checks, strategy ? FindStrategy(*strategy) : std::string_view(),
+          FindByName(chip::kPriceLists, prices, ErrorKind::kValue, "prices").prices};
+}
+
+void Correct(Platform& platform, std::string_view strategy, double added_us, double factor) {
+  platform.tuning.corrections[StrategyNumber(strategy)] = {added_us, factor};
 }
 
 struct OfferSummary {
@@ -123,35 +128,32 @@ struct OfferSummary {
   std::optional<double> estimated_us;
   std::optional<double> one_index_us;
   int64_t workspace_bytes;
-  int risk;          // A Risk.
+  double rank_us;
   std::string text;  // The plan, or why there is none.
 };
 
 OfferSummary SummaryOf(const Plan& plan) {
-  return {plan.strategy,
-          plan.estimated_us,
-          plan.estimated_us + plan.one_index_extra_us,
-          plan.workspace_bytes,
-          static_cast<int>(plan.risk),
-          Describe(plan)};
+  const Estimate& estimate = plan.estimate;
+  return {plan.decision.name(), estimate.even_us,   estimate.even_us + estimate.one_index_extra_us,
+          plan.workspace_bytes, estimate.rank_us(), Describe(plan)};
 }
 
 // Nothing if the call needs no launch.
 std::optional<OfferSummary> ChosenOffer(const Simulator& simulator, const Call& call) {
-  const std::optional<Problem> problem = MakeProblem(call, Check(call));
+  const std::optional<Problem> problem = MakeProblem(call, Check(call), simulator.platform);
   if (!problem) return std::nullopt;
   thread_local PlanCache cache;
-  return SummaryOf(*cache.PlanFor(*problem, simulator.platform));
+  return SummaryOf(*cache.PlanFor(*problem));
 }
 
 std::vector<OfferSummary> Offers(const Simulator& simulator, const Call& call) {
   std::vector<OfferSummary> offers;
-  const std::optional<Problem> problem = MakeProblem(call, Check(call));
+  const std::optional<Problem> problem = MakeProblem(call, Check(call), simulator.platform);
   if (!problem) return offers;
-  for (const Strategy& strategy : kStrategies) {
-    const Offer offer = strategy.Ask(*problem, simulator.platform);
+  for (const std::string_view strategy : kStrategyNames) {
+    const Offer offer = OfferOf(strategy, *problem);
     offers.push_back(offer.plan ? SummaryOf(*offer.plan)
-                                : OfferSummary{strategy.name, std::nullopt, std::nullopt, 0, 0,
+                                : OfferSummary{strategy, std::nullopt, std::nullopt, 0, HUGE_VAL,
                                                std::string(offer.refusal)});
   }
   return offers;
@@ -189,7 +191,7 @@ void BindRecords(py::module_& module) {
       .def_readonly("estimated_us", &OfferSummary::estimated_us)
       .def_readonly("one_index_us", &OfferSummary::one_index_us)
       .def_readonly("workspace_bytes", &OfferSummary::workspace_bytes)
-      .def_readonly("risk", &OfferSummary::risk)
+      .def_readonly("rank_us", &OfferSummary::rank_us)
       .def_readonly("text", &OfferSummary::text);
 }
 
@@ -197,7 +199,8 @@ void BindSimulator(py::module_& module) {
   py::class_<Platform>(module, "Platform")
       .def_readwrite("vector_cores", &Platform::vector_cores)
       .def_readonly("clock_mhz", &Platform::clock_mhz)
-      .def_readwrite("ub_bytes", &Platform::ub_bytes);
+      .def_readwrite("ub_bytes", &Platform::ub_bytes)
+      .def("correct", &Correct);
   module.def("find_chip_of_device", &FindChipOfDevice);
   py::class_<Simulator>(module, "Simulator")
       .def(py::init(&MakeSimulator))
@@ -221,7 +224,7 @@ PYBIND11_MODULE(_native, module) {
   module.attr("DTYPES") = core::NamesOf(core::kDTypes);
   module.attr("REDUCTIONS") = core::NamesOf(core::kReductions);
   module.attr("KERNELS") = core::NamesOf(core::kKernels);
-  module.attr("STRATEGIES") = core::NamesOf(core::kStrategies);
+  module.attr("STRATEGIES") = core::NamesOf(core::kStrategyNames);
   module.attr("PIPES") = sim::kPipeNames;
   core::BindCall(module);
   core::BindRecords(module);

@@ -85,7 +85,7 @@ at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices
 }
 
 void ForceStrategy(std::optional<std::string_view> name) {
-  forced_strategy = name ? &FindStrategy(*name) : nullptr;
+  forced_strategy = name ? FindStrategy(*name) : std::string_view();
 }
 
 // Keeps Python off the path of a call that has no derivative to record. The Python kernel is

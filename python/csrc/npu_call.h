@@ -13,7 +13,7 @@
 namespace ascend_scatter {
 
 // For the self-test, which takes every strategy through the device.
-inline thread_local const Strategy* forced_strategy = nullptr;
+inline thread_local std::string_view forced_strategy;
 
 inline std::optional<Scalar> ScalarOf(const std::optional<at::Scalar>& scalar) {
   if (!scalar) return std::nullopt;

@@ -2,8 +2,8 @@
 // in one source file per strategy, so that editing a strategy recompiles only its own kernels.
 #pragma once
 
-#include "op_kernel/contract/addresses.h"
 #include "op_kernel/contract/registry.h"
+#include "op_kernel/contract/task.h"
 #include "op_kernel/entry/dispatch.h"
 #include "op_kernel/entry/run.h"
 

@@ -87,7 +87,7 @@ struct BinaryOperands {
 
 inline BinaryOperands ClaimBinary(const Instruction& instruction, const View& destination,
                                   const View& first, const View& second, int32_t count,
-                                  size_t element_bytes, const price::Vector& price) {
+                                  size_t element_bytes, const chip::VectorPrice& price) {
   const size_t elements = CheckedCount(instruction, count);
   const BinaryOperands operands = {instruction.WriteVector(destination, elements * element_bytes),
                                    instruction.ReadVector(first, elements * element_bytes),
@@ -112,7 +112,8 @@ void Transform(uint8_t* out, const uint8_t* a, const uint8_t* b, size_t count,
 template <typename T, typename Operation>
 void Binary(const Instruction& instruction, const AscendC::LocalTensor<T>& destination,
             const AscendC::LocalTensor<T>& first, const AscendC::LocalTensor<T>& second,
-            int32_t count, Operation operation, const price::Vector& price = price::kTwoInputs) {
+            int32_t count, Operation operation,
+            const chip::VectorPrice& price = CurrentPrices().two_inputs) {
   static_assert(kIsArithmeticType<T>, "A2/A3 vector arithmetic takes int16, half, int32 and float");
   RequireUnsaturated<T>(instruction);
   const auto [out, a, b, elements] = ClaimBinary(instruction, ViewOf(destination), ViewOf(first),
@@ -163,8 +164,9 @@ inline RepeatOperands ClaimRepeats(const Instruction& instruction, const View& d
   const bool accumulates = may_accumulate && strides.dstRepStride == 0 &&
                            strides.src1RepStride == 0 && b.SameInRepeat(out, 0);
   RequireLegalOverlap(instruction, out, {&a, &b}, accumulates);
-  ChargeRepeats(instruction, mask == full ? price::kTwoInputsFullMask : price::kTwoInputs, count,
-                {&out, &a, &b});
+  ChargeRepeats(instruction,
+                mask == full ? CurrentPrices().two_inputs_full_mask : CurrentPrices().two_inputs,
+                count, {&out, &a, &b});
   // The library does not restore the mask.
   instruction.core().mask().LeavePartial(static_cast<uint32_t>(mask), instruction.access());
   return operands;
@@ -203,7 +205,7 @@ void Unary(const Instruction& instruction, const AscendC::LocalTensor<T>& destin
            const AscendC::LocalTensor<T>& source, int32_t count, Operation operation) {
   const auto [out, in, same, elements] =
       ClaimBinary(instruction, ViewOf(destination), ViewOf(source), ViewOf(source), count,
-                  sizeof(T), price::kOneInput);
+                  sizeof(T), CurrentPrices().one_input);
   SpreadPoison(out, in, in, elements);
   Transform<T, T>(out.data, in.data, in.data, elements,
                   [=](T value, T /*same*/) { return operation(value); });
@@ -272,7 +274,7 @@ void Div(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
          sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, half, float>, "A2/A3 divide half and float only");
   sim::Binary({"Div", sim::Pipe::V, site}, dstLocal, src0Local, src1Local, calCount,
-              sim::Wrapping<std::divides<>>{}, sim::price::kDivide);
+              sim::Wrapping<std::divides<>>{}, sim::CurrentPrices().divide);
 }
 
 template <typename T>
@@ -281,9 +283,9 @@ void And(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
          sim::Site site = sim::Site::Here()) {
   static_assert(sim::kIsOneOf<T, int16_t, uint16_t>,
                 "on A2/A3 a 32-bit And processes half the elements; reinterpret as 16-bit");
-  const sim::BinaryOperands operands =
-      sim::ClaimBinary({"And", sim::Pipe::V, site}, sim::ViewOf(dstLocal), sim::ViewOf(src0Local),
-                       sim::ViewOf(src1Local), calCount, sizeof(T), sim::price::kTwoInputs);
+  const sim::BinaryOperands operands = sim::ClaimBinary(
+      {"And", sim::Pipe::V, site}, sim::ViewOf(dstLocal), sim::ViewOf(src0Local),
+      sim::ViewOf(src1Local), calCount, sizeof(T), sim::CurrentPrices().two_inputs);
   const auto& [out, a, b, elements] = operands;
   for (size_t i = 0; i < out.bytes; ++i) {
     out.data[i] = a.data[i] & b.data[i];
@@ -316,7 +318,7 @@ void Duplicate(const LocalTensor<T>& dstLocal, const T& scalarValue, const int32
   const sim::Instruction duplicate("Duplicate", sim::Pipe::V, site);
   const size_t count = sim::CheckedCount(duplicate, calCount);
   const sim::Span out = duplicate.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T));
-  duplicate.ChargeCountForm(sim::price::kOneInput, out.bytes);
+  duplicate.ChargeCountForm(sim::CurrentPrices().one_input, out.bytes);
   const T value = scalarValue;
   sim::Transform<T, T>(out.data, out.data, out.data, count,
                        [=](T /*old*/, T /*same*/) { return value; });

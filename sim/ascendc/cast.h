@@ -107,7 +107,7 @@ void Cast(const LocalTensor<T1>& dstLocal, const LocalTensor<T2>& srcLocal,
   const sim::Span out = cast.WriteVector(sim::ViewOf(dstLocal), count * sizeof(T1));
   const sim::Span in = cast.ReadVector(sim::ViewOf(srcLocal), count * sizeof(T2));
   cast.RequireSameOrDisjoint(out, in);
-  cast.ChargeCountForm(sim::price::kOneInput, std::max(out.bytes, in.bytes));
+  cast.ChargeCountForm(sim::CurrentPrices().one_input, std::max(out.bytes, in.bytes));
   sim::SpreadPoison(out, in, in, count);
   const chip::Rounding rounding = sim::RoundingOf(round_mode);
   sim::Transform<T1, T2>(out.data, in.data, in.data, count,

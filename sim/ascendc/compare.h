@@ -40,9 +40,9 @@ void WithRelation(AscendC::CMPMODE mode, Use use) {
 
 // `second` gives the right-hand value of element i, and `second_view` is where it reads, if in UB.
 template <typename T, typename Second>
-void CompareInto(const Instruction& compare, const price::Vector& price, const View& destination,
-                 const View& first, const View& second_view, Second second, AscendC::CMPMODE mode,
-                 uint32_t count) {
+void CompareInto(const Instruction& compare, const chip::VectorPrice& price,
+                 const View& destination, const View& first, const View& second_view, Second second,
+                 AscendC::CMPMODE mode, uint32_t count) {
   static_assert(kIsOneOf<T, half, float, int32_t>, "A2/A3 compare half, float and int32 only");
   const size_t bytes = CheckedCount(compare, count) * sizeof(T);
   if (std::is_integral_v<T> && mode != AscendC::CMPMODE::EQ) {
@@ -95,8 +95,8 @@ void PrepareSelect(const Instruction& select, AscendC::SELMODE mode) {
   }
   // The library's Select has barriers inside. They cost time here, but they order nothing, so that
   // a kernel cannot rely on them.
-  for (int step = 0; step < price::kStepsBeforeSelect; ++step) {
-    select.Charge(price::kLeastVector);
+  for (int step = 0; step < chip::kStepsBeforeSelect; ++step) {
+    select.Charge(CurrentPrices().one_input.least);
     select.core().timing().Barrier(Pipe::V);
   }
 }
@@ -131,7 +131,7 @@ void Compare(const LocalTensor<U>& dstLocal, const LocalTensor<T>& src0Local,
              sim::Site site = sim::Site::Here()) {
   static_assert(std::is_same_v<U, uint8_t>, "Compare writes a uint8 mask");
   sim::CompareInto<T>(
-      {"Compare", sim::Pipe::V, site}, sim::price::kCompare, sim::ViewOf(dstLocal),
+      {"Compare", sim::Pipe::V, site}, sim::CurrentPrices().compare, sim::ViewOf(dstLocal),
       sim::ViewOf(src0Local), sim::ViewOf(src1Local),
       [](const sim::Span& span, size_t i) { return span.Load<T>(i); }, cmpMode, calCount);
 }
@@ -142,8 +142,8 @@ void CompareScalar(const LocalTensor<U>& dstLocal, const LocalTensor<T>& src0Loc
                    sim::Site site = sim::Site::Here()) {
   static_assert(std::is_same_v<U, uint8_t>, "CompareScalar writes a uint8 mask");
   sim::CompareInto<T>(
-      {"CompareScalar", sim::Pipe::V, site}, sim::price::kCompareScalar, sim::ViewOf(dstLocal),
-      sim::ViewOf(src0Local), sim::ViewOf(src0Local),
+      {"CompareScalar", sim::Pipe::V, site}, sim::CurrentPrices().compare_scalar,
+      sim::ViewOf(dstLocal), sim::ViewOf(src0Local), sim::ViewOf(src0Local),
       [=](const sim::Span& /*span*/, size_t /*i*/) { return src1Scalar; }, cmpMode, calCount);
 }
 
@@ -162,7 +162,7 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   select.RequireSameOrDisjoint(out, a);
   select.RequireSameOrDisjoint(out, b);
   sim::RequireDefinedBits(select, bits, count);
-  select.ChargeCountForm(sim::price::kTwoInputs, out.bytes);
+  select.ChargeCountForm(sim::CurrentPrices().two_inputs, out.bytes);
   sim::Blend<sim::BitsOf<T>>(out.data, bits.data, a.data, b.data, count);
   if (a.HasPoison() || b.HasPoison()) {
     sim::Blend<sim::BitsOf<T>>(out.poison, bits.data, a.poison, b.poison, count);

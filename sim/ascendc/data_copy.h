@@ -85,7 +85,7 @@ void DataCopy(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
   const sim::Span destination = copy.WriteVector(sim::ViewOf(dstLocal), bytes);
   const sim::Span source = copy.ReadVector(sim::ViewOf(srcLocal), bytes);
   copy.RequireDisjoint(destination, source);
-  copy.Charge(sim::price::kCopy.ForBytes(bytes));
+  copy.Charge(sim::CurrentPrices().copy.ForBytes(bytes));
   destination.CopyFrom(source);
 }
 

@@ -97,7 +97,7 @@ void GatherMask(const LocalTensor<T>& dstLocal, const LocalTensor<T>& src0Local,
   gather.RequireDisjoint(out, in);
   gather.RequireDisjoint(out, bits);
   sim::RequireDefinedBits(gather, bits, count);
-  gather.Charge(sim::price::kGatherMask.ForBytes(in.bytes));
+  gather.Charge(sim::CurrentPrices().gather_mask.ForBytes(in.bytes));
   // The library leaves the element count in the mask register. A later call would read that number
   // as a pattern of bits, so no element is sure to take part.
   gather.core().mask().LeavePartial(0, gather.access());
@@ -138,8 +138,9 @@ void Gather(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,
   // Source and destination must not overlap, even in a part of the source that no offset names.
   gather.RequireDisjoint(
       out, gather.core().ub().SpanAt(source.address, in.address + in.bytes - source.address));
-  const sim::price::Vector& price = sizeof(T) == 2 ? sim::price::kGather16 : sim::price::kGather32;
-  gather.Charge(price.ForBytes(out.bytes) * gather.core().timing().prices().gather_factor);
+  const chip::VectorPrice& price =
+      sizeof(T) == 2 ? sim::CurrentPrices().gather16 : sim::CurrentPrices().gather32;
+  gather.Charge(price.ForBytes(out.bytes) * sim::CurrentPrices().gather_factor);
   // The library does not restore the mask that it set for the last repeat.
   gather.core().mask().LeavePartial((count - 1) % uint32_t{sim::kRepeatBytes / sizeof(T)} + 1,
                                     gather.access());

@@ -63,7 +63,7 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
             const Padding& padding) {
   RequireValid(copy, ub, bursts);
   RequireValid(copy, padding, bursts.element_bytes);
-  copy.Charge(price::Load(bursts.count, TotalBytes(bursts)), price::kLoadLatency);
+  copy.Charge(CurrentPrices().Load(bursts.count, TotalBytes(bursts)), CurrentPrices().load_latency);
   const uint32_t left = padding.left_elements * bursts.element_bytes;
   const uint32_t end = left + bursts.bytes;
   const uint64_t padded =
@@ -81,8 +81,8 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
 
 void CopyOut(const Instruction& copy, const GmView& gm, const View& ub, const Bursts& bursts) {
   RequireValid(copy, ub, bursts);
-  copy.Charge(price::Store(copy.core().timing().prices(), bursts.count, TotalBytes(bursts)),
-              price::kStoreLatency);
+  copy.Charge(CurrentPrices().Store(bursts.count, TotalBytes(bursts)),
+              CurrentPrices().store_latency);
   const uint64_t ub_pitch = RoundUpToBlock(bursts.bytes) + UbGap(bursts);
   for (uint64_t burst = 0; burst < bursts.count; ++burst) {
     const Span span = copy.Read(ub, bursts.bytes, burst * ub_pitch);

@@ -15,12 +15,12 @@ namespace {
 
 }  // namespace
 
-GlobalMemory::GlobalMemory(std::vector<Region> regions, bool checks)
-    : regions_(std::move(regions)), checks_(checks) {}
+GlobalMemory::GlobalMemory(std::vector<Region> regions, bool checks, const chip::Prices& prices)
+    : regions_(std::move(regions)), checks_(checks), prices_(&prices) {}
 
 GmSpan GlobalMemory::Touch(const GmAccess& touch, const PipeOrder& order) {
   const Region& region = RegionOf(touch);
-  priced_bytes_ += price::BurstBytes(static_cast<double>(touch.bytes), touch.address % 32 == 0);
+  priced_bytes_ += prices_->BurstBytes(static_cast<double>(touch.bytes), touch.address % 32 == 0);
   if (checks_ && MayBeWritten(touch)) RecordAll(touch, order);
   const bool tracked = checks_ && region.poison != nullptr;
   return {reinterpret_cast<uint8_t*>(touch.address),

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "chip/prices.h"
 #include "sim/hazards/pipe_order.h"
 
 namespace sim {
@@ -40,7 +41,7 @@ struct GmAccess {
 // either writes it, that is a race. It is found whichever core the simulator runs first.
 class GlobalMemory {
  public:
-  GlobalMemory(std::vector<Region> regions, bool checks);
+  GlobalMemory(std::vector<Region> regions, bool checks, const chip::Prices& prices);
 
   GmSpan Touch(const GmAccess& touch, const PipeOrder& order);
   double priced_bytes() const { return priced_bytes_; }
@@ -64,6 +65,7 @@ class GlobalMemory {
 
   std::vector<Region> regions_;
   bool checks_;
+  const chip::Prices* prices_;
   double priced_bytes_ = 0;
   std::map<uintptr_t, Segment> segments_;
 };

@@ -15,7 +15,7 @@
 
 namespace sim {
 
-inline constexpr uint32_t kBlockBytes = 32;
+using chip::kBlockBytes;
 using chip::kRepeatBytes;
 using chip::kUsableUbBytes;
 

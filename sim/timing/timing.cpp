@@ -15,7 +15,7 @@ constexpr size_t kMaxActivities = 500000;
 void Timing::Run(Pipe pipe, const char* call, double cycles, double latency) {
   const size_t index = IndexOf(pipe);
   const double start =
-      std::max(Issue(pipe == Pipe::V ? prices_.vector_issue : price::kIssue), free_[index]);
+      std::max(Issue(pipe == Pipe::V ? prices_.vector_issue : prices_.issue), free_[index]);
   if (pipe == Pipe::V && std::exchange(vector_has_waited_, false)) cycles += prices_.after_barrier;
   free_[index] = start + cycles;
   done_[index] = std::max(done_[index], free_[index] + latency);
@@ -54,7 +54,7 @@ double Timing::Issue(double cycles) {
 // before the end of the last wait, since a load before the wait overlapped with it anyway.
 void Timing::SpendOnScalar(double cycles) {
   const double start = free_[kS];
-  const double accesses = static_cast<double>(scalar_.TakeCycles()) * prices_.scalar_factor;
+  const double accesses = scalar_.TakeCycles() * prices_.scalar_factor;
   free_[kS] = std::max(start + accesses, scalar_held_until_) + cycles;
   Note(Pipe::S, "scalar", start, free_[kS] - start);
 }

@@ -12,8 +12,6 @@
 
 namespace sim {
 
-namespace price = chip::price;
-
 struct Activity {
   Pipe pipe;
   const char* call;
@@ -25,30 +23,30 @@ struct Activity {
 // before it. So a load is charged at once, and refunded if such a store follows.
 class ScalarAccesses {
  public:
-  ScalarAccesses() { loaded_.fill(kNoLoad); }
+  explicit ScalarAccesses(const chip::Prices& prices) : prices_(prices) { loaded_.fill(kNoLoad); }
 
   void Load(uint32_t address) {
     Push(address);
     unpaid_ |= 1U;
-    cycles_ += price::kScalarLoad;
+    cycles_ += prices_.scalar_load;
   }
 
   void Store(uint32_t address) {
     uint32_t matches = 0;
     for (const uint32_t loaded : loaded_) matches += loaded == address ? 1 : 0;
-    cycles_ += matches != 0 ? price::kScalarUpdate : price::kScalarStore;
+    cycles_ += matches != 0 ? prices_.scalar_update : prices_.scalar_store;
     // Refunds the oldest loads first, since only the last 32 accesses are remembered.
-    for (int left = matches != 0 ? price::kLoadsPaidByUpdate : price::kLoadsPaidByStore;
+    for (int left = matches != 0 ? chip::kLoadsPaidByUpdate : chip::kLoadsPaidByStore;
          left > 0 && unpaid_ != 0; --left) {
       unpaid_ ^= 0x80000000U >> __builtin_clz(unpaid_);
-      cycles_ -= price::kScalarLoad;
+      cycles_ -= prices_.scalar_load;
     }
     Push(kNoLoad);
   }
 
   // The cycles since the last call. Negative if more was refunded than charged in that time.
-  int64_t TakeCycles() {
-    const int64_t cycles = cycles_;
+  double TakeCycles() {
+    const double cycles = cycles_;
     cycles_ = 0;
     return cycles;
   }
@@ -61,10 +59,11 @@ class ScalarAccesses {
     unpaid_ <<= 1U;
   }
 
+  const chip::Prices& prices_;
   std::array<uint32_t, 32> loaded_{};
   uint64_t next_ = 0;
   uint32_t unpaid_ = 0;  // Bit k is set if the load k accesses ago has not been refunded.
-  int64_t cycles_ = 0;
+  double cycles_ = 0;
 };
 
 struct CoreTime {
@@ -75,16 +74,18 @@ struct CoreTime {
 
 class Timing {
  public:
-  Timing(const price::Uncertain& prices, bool traces) : prices_(prices), traces_(traces) {}
+  Timing(const chip::Prices& prices, bool traces)
+      : prices_(prices), traces_(traces), scalar_(prices) {}
 
-  const price::Uncertain& prices() const { return prices_; }
+  const chip::Prices& prices() const { return prices_; }
   ScalarAccesses& scalar() { return scalar_; }
 
   // The pipe is busy for `cycles`, and the result is ready `latency` cycles after that.
   void Run(Pipe pipe, const char* call, double cycles, double latency = 0);
 
   // Charges pipe S for issuing an instruction, and returns the cycle at which that ends.
-  double Issue(double cycles = price::kIssue);
+  double Issue(double cycles);
+  double Issue() { return Issue(prices_.issue); }
 
   // Returns the cycle at which the flag becomes set.
   double SetFlag(Pipe pipe);
@@ -99,7 +100,7 @@ class Timing {
   void Hold(Pipe pipe, double until);
   void Note(Pipe pipe, const char* call, double start, double cycles);
 
-  price::Uncertain prices_;
+  const chip::Prices& prices_;
   bool traces_;
   ScalarAccesses scalar_;
   std::array<double, kPipeCount> free_{};  // When each pipe can start more work.

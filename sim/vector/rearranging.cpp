@@ -37,8 +37,8 @@ void FillBlock(uint8_t* block, const uint8_t* elements, size_t index) {
 void TransposeBlocks(const Instruction& transpose, const Blocks& destination, const Blocks& source,
                      size_t element_bytes) {
   RequireLegalOverlap(transpose, destination, {&source});
-  transpose.core().timing().Issue(price::kTransposeAddresses);
-  ChargeRepeats(transpose, price::kTranspose, source.repeats() * kRows / kRepeatBlocks,
+  transpose.core().timing().Issue(CurrentPrices().transpose_addresses);
+  ChargeRepeats(transpose, CurrentPrices().transpose, source.repeats() * kRows / kRepeatBlocks,
                 {&destination, &source});
   const auto move = element_bytes == sizeof(uint16_t) ? Transpose<uint16_t> : Transpose<uint32_t>;
   move(destination, source, &Span::data);
@@ -50,7 +50,7 @@ void SpreadToBlocks(const Instruction& spread, const Blocks& destination, const 
   const Span in = spread.ReadVector(source, element_bytes * destination.repeats() * kRepeatBlocks);
   RequireLegalOverlap(spread, destination, {});
   RequireDisjoint(spread, destination, in);
-  ChargeRepeats(spread, price::kOneInput, destination.repeats(), {&destination});
+  ChargeRepeats(spread, CurrentPrices().one_input, destination.repeats(), {&destination});
   spread.core().mask().Reset();
   const auto fill = element_bytes == sizeof(uint16_t) ? FillBlock<uint16_t> : FillBlock<uint32_t>;
   destination.ForEach([&](uint32_t repeat, uint32_t block) {
@@ -68,7 +68,7 @@ void GatherBlocks(const Instruction& gather, const Blocks& destination, const Vi
   gather.RequireAligned(source);
   RequireLegalOverlap(gather, destination, {});
   RequireDisjoint(gather, destination, list);
-  ChargeRepeats(gather, price::kGatherBlocks, destination.repeats(), {&destination});
+  ChargeRepeats(gather, CurrentPrices().gather_blocks, destination.repeats(), {&destination});
   gather.core().mask().Reset();
   uint32_t highest = 0;
   destination.ForEach([&](uint32_t repeat, uint32_t block) {

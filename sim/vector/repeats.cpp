@@ -69,11 +69,11 @@ bool Blocks::SameInRepeat(const Blocks& other, uint32_t repeat) const {
 }
 
 bool Blocks::HasBankConflict() const {
-  std::array<uint32_t, price::kBankGroups> in_group{};
+  std::array<uint32_t, chip::kBankGroups> in_group{};
   const uint32_t* const first = addresses_.data();
   for (uint32_t i = 0; i < per_repeat_; ++i) {
     const bool is_new = std::find(first, first + i, first[i]) == first + i;
-    if (is_new) ++in_group[first[i] / kBlockBytes % price::kBankGroups];
+    if (is_new) ++in_group[first[i] / kBlockBytes % chip::kBankGroups];
   }
   return *std::max_element(in_group.begin(), in_group.end()) >=
          std::clamp(per_repeat_, 2U, kRepeatBlocks);
@@ -99,12 +99,12 @@ void RequireDisjoint(const Instruction& instruction, const Blocks& destination,
   });
 }
 
-void ChargeRepeats(const Instruction& instruction, price::Vector price, uint32_t repeats,
+void ChargeRepeats(const Instruction& instruction, chip::VectorPrice price, uint32_t repeats,
                    std::initializer_list<const Blocks*> operands) {
   if (std::any_of(operands.begin(), operands.end(),
                   [](const Blocks* operand) { return operand->HasBankConflict(); })) {
-    price.per_repeat *= price::kBankConflictFactor;
-    price.least *= price::kBankConflictFactor;
+    price.per_repeat *= CurrentPrices().bank_conflict_factor;
+    price.least *= CurrentPrices().bank_conflict_factor;
   }
   instruction.Charge(price.ForRepeats(repeats));
 }

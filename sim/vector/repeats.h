@@ -62,7 +62,7 @@ void RequireLegalOverlap(const Instruction& instruction, const Blocks& destinati
                          std::initializer_list<const Blocks*> sources, bool accumulates = false);
 void RequireDisjoint(const Instruction& instruction, const Blocks& destination, const Span& source);
 
-void ChargeRepeats(const Instruction& instruction, price::Vector price, uint32_t repeats,
+void ChargeRepeats(const Instruction& instruction, chip::VectorPrice price, uint32_t repeats,
                    std::initializer_list<const Blocks*> operands);
 
 }  // namespace sim

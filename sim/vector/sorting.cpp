@@ -115,7 +115,7 @@ void SortGroups(const Instruction& sort, const View& destination, const View& sc
   const Span out = sort.Write(destination, count * sizeof(Record));
   const Span score = ReadDefined(sort, out, scores, count * sizeof(float), kRepeatBytes / 2);
   const Span payload = ReadDefined(sort, out, payloads, count * sizeof(uint32_t), kRepeatBytes / 2);
-  sort.Charge(price::kSort32.ForBytes(out.bytes));
+  sort.Charge(CurrentPrices().sort32.ForBytes(out.bytes));
   RequireOrdinaryScores(sort, score, 1);
   for (size_t first = 0; first < count; first += kGroupRecords) {
     SortGroup(out.data + first * sizeof(Record), score.data + first * sizeof(float),
@@ -138,8 +138,8 @@ void MergeLists(const Instruction& merge, const View& destination,
   merge.RequireRange("repeatTimes", repeats, 1, kMaxGroups);
   if (repeats > 1) RequireRepeatable(merge, lists, list_count);
   const Span out = merge.WriteVector(destination, repeats * total * sizeof(Record));
-  merge.Charge(price::kMergePerRecord * static_cast<double>(repeats * total) +
-               price::kMergePerCall);
+  merge.Charge(CurrentPrices().merge_per_record * static_cast<double>(repeats * total) +
+               CurrentPrices().merge_per_call);
   std::vector<uint8_t> halves(total * sizeof(Record));
   for (size_t offset = 0; offset < out.bytes; offset += halves.size()) {
     std::array<List, 4> inputs{};

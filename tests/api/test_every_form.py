@@ -202,6 +202,6 @@ def test_a_refusal_leaves_the_version_alone():
     x = torch.zeros(3)
     with pytest.raises(IndexError):
         ours.scatter_(x, 0, INDEX, 1)
-    with ours.simulate(strategy="split"), pytest.raises(ValueError, match="cannot serve"):
+    with ours.simulate(strategy="transposed"), pytest.raises(ValueError, match="cannot serve"):
         ours.scatter_(x, 0, tensor([0]), 1)
     assert x._version == 0

@@ -126,7 +126,7 @@ def test_the_nd_family(depth, index_shape, index_dtype):
         assert_same(target, wanted)
 
 
-@pytest.mark.parametrize("strategy", ["batched", "split", "rows"])
+@pytest.mark.parametrize("strategy", ["scalar", "rows"])
 @pytest.mark.parametrize("depth", [1, 2, 8])
 def test_each_coordinate_is_checked_alone_across_many_chunks(depth, strategy):
     shape = (3, 2, 2, 1, 2, 2, 2, 3)

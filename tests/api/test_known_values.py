@@ -77,7 +77,7 @@ def test_nan_spreads_in_either_order(updates, reduction):
     assert tensor(into_one_slot(0, updates, torch.float32, reduction)).isnan()
 
 
-@pytest.mark.parametrize("strategy", ["split", "rows"])
+@pytest.mark.parametrize("strategy", ["scalar", "rows"])
 def test_an_index_does_not_pass_through_float(strategy):
     vector = torch.zeros(2**24 + 8, dtype=torch.int8)
     with simulate(strategy=strategy):

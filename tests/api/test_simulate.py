@@ -22,15 +22,15 @@ def scatter_wide():
     [(f"Ascend910{model}", cores) for cores, models in CORES.items() for model in models.split()],
 )
 def test_every_a2_and_a3_model(chip, cores):
-    with simulate(chip, strategy="batched") as simulation:
+    with simulate(chip, strategy="scalar") as simulation:
         scatter_wide()
     (launch,) = simulation.launches
-    assert (launch.strategy, launch.cores) == ("batched", cores)
+    assert (launch.strategy, launch.cores) == ("scalar", cores)
     assert launch.gm_bytes == 960 * 64 * (2 * 4 + 8)
     assert launch.modelled_us > 3
 
 
-@pytest.mark.parametrize("strategy", ["batched", "bucketed", "sorted", "direct", "rows"])
+@pytest.mark.parametrize("strategy", ["scalar", "merged", "sorted", "direct", "rows"])
 def test_checks_do_not_change_the_modelled_time(strategy):
     input, indices = torch.zeros(8, 500), torch.randint(500, (8, 200))
     with simulate(strategy=strategy) as checked:
@@ -42,7 +42,7 @@ def test_checks_do_not_change_the_modelled_time(strategy):
 
 def test_the_modelled_time_follows_the_data_and_not_the_plan():
     input, spread = torch.zeros(4800), torch.randint(4800, (20000,))
-    with simulate(strategy="split") as simulation:
+    with simulate(strategy="scalar") as simulation:
         scatter_elements_v2(input, spread, 1)
         scatter_elements_v2(input, spread * 0, 1)
     assert simulation.launches[1].modelled_us > 10 * simulation.launches[0].modelled_us
@@ -60,11 +60,9 @@ def test_an_unknown_strategy(strategy):
         simulate(strategy=strategy)
 
 
-@pytest.mark.parametrize(
-    ("strategy", "length", "reason"), [("batched", 151936, "too long"), ("split", 4, "too short")]
-)
-def test_a_forced_strategy_that_cannot_serve(strategy, length, reason):
-    input = torch.zeros(length)
+@pytest.mark.parametrize(("strategy", "reason"), [("select", "axis"), ("transposed", "no lanes")])
+def test_a_forced_strategy_that_cannot_serve(strategy, reason):
+    input = torch.zeros(151936)
     with simulate(strategy=strategy), pytest.raises(ValueError, match=f"'{strategy}'.*{reason}"):
         scatter_elements_v2(input, torch.tensor([0]), 1)
     assert not input.any()
@@ -79,13 +77,13 @@ def test_launch_records_are_plain_data():
 
 
 def test_blocks_nest_and_end():
-    with simulate("Ascend910B3", strategy="batched") as outer:
-        with simulate(strategy="split") as inner:
+    with simulate("Ascend910B3", strategy="scalar") as outer:
+        with simulate(strategy="sorted") as inner:
             scatter_wide()
         scatter_wide()
     scatter_wide()
-    assert [launch.strategy for launch in inner.launches] == ["split"]
-    assert [(launch.strategy, launch.cores) for launch in outer.launches] == [("batched", 40)]
+    assert [launch.strategy for launch in inner.launches] == ["sorted"]
+    assert [(launch.strategy, launch.cores) for launch in outer.launches] == [("scalar", 40)]
 
 
 def test_python_runs_while_a_kernel_does():
@@ -95,7 +93,7 @@ def test_python_runs_while_a_kernel_does():
     column = input.numpy()[:, 0]
 
     def work():
-        with simulate(strategy="batched"):
+        with simulate(strategy="scalar"):
             scatter_elements_v2(input, indices, 1)
 
     worker = threading.Thread(target=work)

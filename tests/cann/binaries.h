@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "graph/types.h"
-#include "op_kernel/contract/addresses.h"
+#include "op_kernel/contract/task.h"
 #include "op_kernel/entry/run.h"
 
 using EntryPoint = void (*)(uint8_t* var, uint8_t* indices, uint8_t* updates, uint8_t* output,

@@ -17,12 +17,11 @@ from support.tensors import (
     values,
 )
 
-KERNEL_NUMBERS = {0: None, 1: "scalar_tiles", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
+KERNEL_NUMBERS = {0: None, 1: "scalar", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
 KERNEL_NUMBERS[30] = "select_by_table"
 # For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
-    "batched": ((12, 500), (12, 8), 1, 2),
-    "split": ((60000,), (300,), 0, 2),
+    "scalar": ((12, 500), (12, 8), 1, 2),
     "sorted": ((2, 64), (2, 2048), 1, 2),
     "select": ((3, 512), (3, 512), 0, 2),
     "direct": ((6, 40000), (6, 3), 1, 2),
@@ -64,9 +63,7 @@ def test_types_and_reductions(operator, dtype, reduction):
 def test_every_key(operator, strategy, reduction):
     shape, index_shape, axis, cores = WINS[strategy]
     tensors = operands(shape, index_shape, axis, torch.float32)
-    # `split` wins a float sum only where `sorted` may not reorder it.
-    serial = int(strategy == "split")
-    tiling = check(operator, *tensors, axis, reduction, cores=cores, deterministic=serial)
+    tiling = check(operator, *tensors, axis, reduction, cores=cores)
     assert kernel_of(tiling) == LAST_KERNEL.get(strategy, strategy)
     assert 1 <= tiling.blocks <= cores
     assert tiling.workspaces == [0]
@@ -80,17 +77,10 @@ def test_the_keys_of_the_mask_table(operator, dtype):
 
 @pytest.mark.parametrize(
     ("strategy", "length", "count"),
-    [("merged", 64, 200000), ("bucketed", 2000000, 30000), ("merged_rows", 50000000, 30000)],
+    [("merged", 64, 200000), ("merged_rows", 50000000, 30000)],
 )
 def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, count):
-    assert set(STRATEGIES) - set(WINS) == {
-        "merged",
-        "bucketed",
-        "merged_rows",
-        "partial",
-        "segments",
-        "transposed",
-    }
+    assert set(STRATEGIES) - set(WINS) == {"merged", "merged_rows", "segments", "transposed"}
     var, indices, updates = operands((length,), (count,), 0, torch.int64)
     with simulate(checks=False) as simulation:
         scatter_elements_v2(var.clone(), indices, updates, 0, "add")

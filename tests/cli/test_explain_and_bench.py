@@ -20,8 +20,8 @@ def output_of(capsys, command, *more):
 
 def test_explain_shows_the_plan_its_rivals_and_the_pipes(capsys):
     output = output_of(capsys, HISTOGRAM)
-    assert output.startswith("Plan for Ascend910B3: partial on 40 cores")
-    for strategy in set(STRATEGIES) - {"partial"}:
+    assert output.startswith("Plan for Ascend910B3: merged on 40 cores")
+    for strategy in set(STRATEGIES) - {"merged"}:
         assert re.search(rf"^  {strategy} +(declines|[\d.]+x the cost.*): ", output, re.MULTILINE)
     assert re.findall(r"^  (\w+) +busy", output, re.MULTILINE) == ["S", "V", "MTE2", "MTE3"] * 2
     assert output.count(" us") == output.count(" us modelled")
@@ -29,9 +29,9 @@ def test_explain_shows_the_plan_its_rivals_and_the_pipes(capsys):
 
 def test_explain_rows_with_a_forced_strategy(capsys):
     output = output_of(
-        capsys, "explain --rows --input 900x64 --indices 50 --axis 0 --strategy split"
+        capsys, "explain --rows --input 900x64 --indices 50 --axis 0 --strategy scalar"
     )
-    assert output.startswith("Plan for Ascend910B2: split")
+    assert output.startswith("Plan for Ascend910B2: scalar")
 
 
 def test_the_trace_adds_up_to_the_busy_times(capsys, tmp_path):
@@ -54,7 +54,7 @@ def test_the_trace_adds_up_to_the_busy_times(capsys, tmp_path):
         ("explain --input 8x4 --indices 8x4 --axis 2", "axis is 2"),
         ("explain --input 8x4 --indices 8x4 --rows", "--rows takes one length"),
         ("explain --input 4 --indices 4 --chip Ascend310P3", "chip is 'Ascend310P3'"),
-        ("explain --input 4 --indices 4 --strategy split", "'split' cannot serve"),
+        ("explain --input 4 --indices 4 --strategy transposed", "'transposed' cannot serve"),
         ("explain --input 4 --indices 5 --distribution distinct", "cannot be distinct"),
         ("explain --input 20000000x2000000000 --indices 1x4", "do not fit this machine's memory"),
         (f"explain --input {10**17}x{10**17} --indices 1x4", "do not fit this machine's memory"),
@@ -95,7 +95,7 @@ def test_an_empty_call(capsys):
 
 def test_bench_without_an_npu_measures_nothing(capsys):
     output = output_of(capsys, "bench --only moe_counts")
-    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +partial +[\d.]+\n$", output)
+    assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +merged +[\d.]+\n$", output)
 
 
 @pytest.mark.parametrize("rows", [False, True])

@@ -25,13 +25,12 @@ def test_it_passes_and_says_that_it_is_simulated(capsys):
 
 
 @pytest.mark.parametrize("chip", CHIPS)
-@pytest.mark.parametrize("strategy", ["bucketed", "merged"])
-def test_the_large_trials_regroup(strategy, chip):
-    (trial,) = own_trials(strategy)
+def test_the_large_trial_regroups(chip):
+    (trial,) = own_trials("merged")
     shapes, dtypes = (trial.input.shape, trial.shape[:1]), (trial.input.dtype, trial.indices.dtype)
     workload = Workload(*shapes, *map(str, dtypes), trial.reduction, "uniform", 0, rows=True)
     offers = offers_for(workload.call(workload.without_data()), chip)
-    assert "regroups" in next(offer.text for offer in offers if offer.strategy == strategy)
+    assert "regroups" in next(offer.text for offer in offers if offer.strategy == "merged")
 
 
 def test_every_assumption_in_the_docs_has_a_probe():
@@ -95,4 +94,4 @@ def test_a_strategy_that_takes_no_call_is_not_passed(run_on, monkeypatch):
         raise ValueError("strategy 'any' cannot serve this call")
 
     monkeypatch.setattr(selftest, "run", operator)
-    assert re.search("batched +FAILED +0/0", run_on(operator))
+    assert re.search("scalar +FAILED +0/0", run_on(operator))

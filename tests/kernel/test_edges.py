@@ -3,23 +3,22 @@
 import pytest
 import torch
 
-from ascend_scatter import simulate, tf
+from ascend_scatter import tf
 from support.kernel import check, guarded, small_chip
 from support.tensors import assert_same, expand_rows, values
 
 
 @pytest.mark.parametrize("length", [63, 64, 100, 256, 1000])
 @pytest.mark.parametrize("reduction", ["none", "add"])
-@pytest.mark.parametrize("strategy", ["merged", "bucketed"])
-def test_an_index_just_past_the_axis_leaves_no_record(strategy, reduction, length):
+def test_an_index_just_past_the_axis_leaves_no_record(reduction, length):
     index, input = torch.arange(1, length + 1), guarded(values((length,), torch.int32))
     updates = values((length,), torch.int32)
-    check(small_chip(1, 188416, strategy), input, index, updates, 0, reduction, bad_indices="skip")
+    check(small_chip(1, 188416, "merged"), input, index, updates, 0, reduction, bad_indices="skip")
 
 
 def test_a_tile_of_more_bursts_than_one_transfer_takes():
     input = guarded(values((9000,), torch.int32))[::2]
-    check(small_chip(1, 188416, "batched"), input, torch.tensor([4499, 0]), 7, 0, "none")
+    check(small_chip(1, 188416, "scalar"), input, torch.tensor([4499, 0]), 7, 0, "none")
 
 
 @pytest.mark.parametrize("run", range(3, 8))
@@ -76,12 +75,6 @@ def test_rows_that_are_regrouped():
     simulation = small_chip(1, 16384, "merged_rows")
     check(simulation, input, torch.randint(300, (6000,)), updates, 0, "max")
     assert len(simulation.launches) == 3
-
-
-@pytest.mark.parametrize("length", [65, 129, 257, 513])
-def test_a_last_strip_of_one_total(length):
-    input, updates = guarded(values((length,), torch.int32)), values((20000,), torch.int32)
-    check(simulate(strategy="partial"), input, torch.randint(length, (20000,)), updates, 0, "add")
 
 
 @pytest.mark.parametrize(

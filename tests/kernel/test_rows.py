@@ -206,9 +206,9 @@ def test_rows_at_both_ends_of_each_owners_hashes(owners):
     rows = rows[rows < 2**31 - 1]
     column = untouched_zeros((2**31 - 1,), torch.uint8)
     with small_chip(owners, 188416, "rows") as simulation:
-        scatter_elements_v2(column, rows.repeat(48), 1, 0, "add")
+        scatter_elements_v2(column, rows.repeat(250), 1, 0, "add")
     assert simulation.launches[0].cores == owners
-    assert set(column[rows].tolist()) == {48}
+    assert set(column[rows].tolist()) == {250}
 
 
 def test_a_window_that_doubles_past_two_to_the_30():
@@ -223,7 +223,7 @@ def test_a_window_that_doubles_past_two_to_the_30():
 
 def test_rows_four_gibibytes_apart():
     wide = torch.empty(2, 2**32 + 64, dtype=torch.uint8)[:, :40]
-    for strategy in ("batched", "split", "sorted", "rows"):
+    for strategy in ("scalar", "sorted", "rows"):
         wide.fill_(1)
         with simulate(strategy=strategy):
             index_add_(wide, 1, torch.tensor([39]), torch.tensor([[2], [3]], dtype=torch.uint8))
@@ -326,7 +326,7 @@ def test_one_value_for_every_update(dtype, reduction, strategy):
         )
 
 
-@pytest.mark.parametrize("strategy", ["batched", "split", "rows"])
+@pytest.mark.parametrize("strategy", ["scalar", "rows"])
 @pytest.mark.parametrize("dim", range(3))
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_alpha_scales_updates_and_not_old_values(dtype, dim, strategy):

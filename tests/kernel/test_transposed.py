@@ -66,5 +66,8 @@ def test_a_contiguous_target_is_not_copied(expanded):
 
 
 def test_it_declines_contiguous_rows():
-    with simulate(strategy="transposed"), pytest.raises(ValueError, match="rows are contiguous"):
+    with (
+        simulate(strategy="transposed"),
+        pytest.raises(ValueError, match="no lanes share their indices and lie apart"),
+    ):
         index_add_(torch.zeros(5, 4), 0, torch.tensor([1, 2]), torch.ones(2, 4))

@@ -139,7 +139,7 @@ SURVIVORS = (
         "strategies/merged_rows.h",
         "const int64_t rows =",
         ("PieceLength +1", "target_length +1", "stripes_per_tile +1"),
-        "The window has one more row, for which the tile's segments hold no record.",
+        "The window has one more row, for which the tile's parcels hold no record.",
     ),
     Survivors(
         "strategies/segments.h",

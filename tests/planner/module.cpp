@@ -15,30 +15,29 @@ namespace py = pybind11;
 namespace ascend_scatter {
 namespace {
 
-std::map<std::string_view, Plan> Offers(const Simulator& simulator, const Call& call) {
-  std::map<std::string_view, Plan> plans;
-  const std::optional<Problem> problem = MakeProblem(call, Check(call));
-  if (!problem) return plans;
-  for (const Strategy& strategy : kStrategies) {
-    const Offer offer = strategy.Ask(*problem, simulator.platform);
-    if (offer.plan) plans[strategy.name] = *offer.plan;
+using Plans = std::map<std::string_view, Plan>;
+
+Plans OffersFor(const Problem& problem) {
+  Plans plans;
+  for (const std::string_view strategy : kStrategyNames) {
+    if (const auto plan = OfferOf(strategy, problem).plan) plans[strategy] = *plan;
   }
   return plans;
 }
 
-// Each strategy's plan with the choices that it made for the call's size class, and no search.
-std::map<std::string_view, Plan> Refits(const Simulator& simulator, const Call& call,
-                                        bool aligned) {
-  std::map<std::string_view, Plan> plans;
-  const std::optional<Problem> problem = MakeProblem(call, Check(call));
+Plans Offers(const Simulator& simulator, const Call& call) {
+  const std::optional<Problem> problem = MakeProblem(call, Check(call), simulator.platform);
+  return problem ? OffersFor(*problem) : Plans();
+}
+
+// Each strategy's plan with the decision that it made for the call's size class, and no search.
+Plans OffersOfSizeClass(const Simulator& simulator, const Call& call, bool aligned) {
+  Plans plans;
+  const std::optional<Problem> problem = MakeProblem(call, Check(call), simulator.platform);
   if (!problem) return plans;
-  const Problem size_class =
-      SizeClassOf(*problem, aligned ? Rounding::kAlign : Rounding::kKeepUnaligned);
-  for (const Strategy& strategy : kStrategies) {
-    const Planner refit = strategy.Ask(size_class, simulator.platform).refit;
-    if (!refit) continue;
-    const Offer offer = strategy.Ask(*problem, simulator.platform, refit);
-    if (offer.plan) plans[strategy.name] = *offer.plan;
+  const Rounding rounding = aligned ? Rounding::kAlign : Rounding::kKeepUnaligned;
+  for (const auto& [strategy, offer] : OffersFor(SizeClassOf(*problem, rounding))) {
+    if (const auto plan = Build(*problem, offer.decision)) plans[strategy] = *plan;
   }
   return plans;
 }
@@ -121,25 +120,12 @@ py::object TilingOf(const BucketSortTiling& from) {
                    BUFFER(index_bytes, loader.indices), BUFFER(update_bytes, loader.updates));
 }
 
-template <typename Tiling>
-py::object BucketTilingOf(const Tiling& from) {
-  return Namespace(FIELD(task), FIELD(tiles), BUFFER(tile_bytes, tiles),
-                   BUFFER(key_bytes, loader.keys), BUFFER(update_bytes, loader.values));
-}
 py::object TilingOf(const BucketRegroupTiling& from) {
   return Namespace(FIELD(task), FIELD(first_chunks), FIELD(tiles), BUFFER(key_bytes, loader.keys));
 }
-py::object TilingOf(const BucketApplyTiling& from) { return BucketTilingOf(from); }
-py::object TilingOf(const BucketMergeTiling& from) { return BucketTilingOf(from); }
-
-py::object ToPython(const PartialTotals& from) { return Namespace(FIELD(shares), FIELD(bytes)); }
-py::object TilingOf(const PartialSortTiling& from) {
-  return Namespace(FIELD(task), FIELD(totals), FIELD(layouts), BUFFER(tile_bytes, totals),
-                   BUFFER(index_bytes, loader.indices), BUFFER(update_bytes, loader.updates));
-}
-py::object TilingOf(const PartialApplyTiling& from) {
-  return Namespace(FIELD(task), FIELD(totals), BUFFER(strip_bytes, targets),
-                   BUFFER(total_bytes, totals));
+py::object TilingOf(const BucketMergeTiling& from) {
+  return Namespace(FIELD(task), FIELD(tiles), BUFFER(tile_bytes, tiles),
+                   BUFFER(key_bytes, loader.keys));
 }
 
 py::object TilingOf(const RowSortTiling& from) {
@@ -213,9 +199,10 @@ void Bind(py::module_& module) {
   py::class_<Plan>(module, "Plan")
       .def_readonly("launches", &Plan::launches)
       .def_readonly("workspace_bytes", &Plan::workspace_bytes)
-      .def_readonly("estimated_us", &Plan::estimated_us);
+      .def_property_readonly("estimated_us",
+                             [](const Plan& plan) { return plan.estimate.even_us; });
   module.def("offers", &Offers);
-  module.def("refits", &Refits);
+  module.def("offers_of_size_class", &OffersOfSizeClass);
 }
 
 }  // namespace

@@ -34,9 +34,7 @@ def test_size_classes_cost_little_estimated_time():
         workload = ceiling.random_workload(seed, 2**20)
         plan = workload.plan()
         offers = offers_for(workload.call(workload.without_data()), workload.chip)
-        best = min((one for one in offers if one.estimated_us), key=lambda one: one.risk)
-        assert plan.risk == best.risk
-        losses.append(plan.estimated_us / best.estimated_us)
+        losses.append(plan.rank_us / offers[0].rank_us)
     assert statistics.mean(losses) < 1.01
     assert statistics.quantiles(losses, n=20)[-1] < 1.05
 
@@ -61,3 +59,18 @@ def test_each_call_gets_its_own_scalar_and_alpha(dtype):
         assert index_add_(x, 0, rows, ones, alpha=number)[1, 0] == 50 + 2 * number
         assert tf.scatter_sub(x, rows, number)[1, 0] == 50
         assert scatter_(x, 0, rows[None], number)[1].tolist() == [number, number, 50]
+
+
+def test_a_correction_changes_the_choice_without_a_rebuild():
+    """The second call must not get the cached plan of the first."""
+    simulation = simulate(checks=False)
+    operands = (torch.zeros(64), 0, torch.randint(64, (40000,)), 1.0)
+    with simulation:
+        scatter_(*operands)
+        first = simulation.launches[-1].strategy
+        simulation._simulator.platform.correct(first, 1000, 1)
+        scatter_(*operands)
+        second = simulation.launches[-1].strategy
+        simulation._simulator.platform.correct(second, 0, 1000)
+        scatter_(*operands)
+    assert len({first, second, simulation.launches[-1].strategy}) == 3

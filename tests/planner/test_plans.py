@@ -140,7 +140,7 @@ def check_regrouping(launch, first_chunks, tiles_per_bucket):
     assert (chunks.groups, chunks.value_bytes) == (first_chunks.groups, first_chunks.value_bytes)
     assert launch.tiling.key_bytes // 4 == chunks.slots < 4096
     assert chunks.bytes >= chunks.slots * (4 + chunks.value_bytes) + 4 * (tiles_per_bucket + 1)
-    # Each segment is padded to a block, and each bucket starts a new chunk.
+    # Each parcel is padded to a block, and each bucket starts a new chunk.
     slots = first_chunks.per_group * (first_chunks.slots + 7 * buckets)
     assert chunks.per_group >= slots // chunks.slots + buckets
     return chunks.groups * (chunks.per_group * chunks.bytes + 8 * buckets)
@@ -170,31 +170,13 @@ def check_buckets(plan):
     piece = (buckets.lanes, sorting.tiling.indices.length)
     slots_of(sorting.tiling.updates, *piece, size, sorting.tiling.update_bytes)
     assert tiles.stripes_per_tile << buckets.stripe_bits <= min(2**17, tiling.tile_bytes // size)
-    if applying.kernel == "bucket_apply":
-        assert tiling.update_bytes // size <= 2**14
-    else:
-        assert tiling.key_bytes // 4 < 4096
+    assert tiling.key_bytes // 4 < 4096
     per_bucket = pieces(stripes, tiles.stripes_per_tile)
     assert applying.cores <= chunks.groups * buckets.count * per_bucket
     # A bucket with one stripe fewer still has something in its last tile.
     all_stripes = pieces(task.target_length * buckets.axis_pitch, 2**buckets.stripe_bits)
     assert all_stripes // buckets.count > (per_bucket - 1) * tiles.stripes_per_tile
     check_last_records(plan, regrouping, chunks, chunk_bytes, per_bucket)
-
-
-def check_partial(plan):
-    sorting, applying = plan.launches
-    task, totals = sorting.tiling.task, sorting.tiling.totals
-    assert totals == applying.tiling.totals
-    check_hits(sorting, 1, task.target_length)
-    assert totals.shares <= pieces(task.update_count, sorting.tiling.layouts.indices.length)
-    assert sorting.cores == task.lanes * totals.shares
-    assert applying.cores == task.lanes * pieces(
-        4 * task.target_length, applying.tiling.strip_bytes
-    )
-    assert applying.tiling.total_bytes == totals.shares * applying.tiling.strip_bytes
-    assert totals.bytes >= 4 * task.target_length
-    assert plan.workspace_bytes == sorting.cores * totals.bytes
 
 
 def row_length(tiling, batch):
@@ -299,7 +281,7 @@ def check_transposed(plan):
             end = place.offset + place.bytes
             wanted.append((place, task.lanes * length))
     assert end == plan.workspace_bytes
-    for launch, (place, elements) in zip(copies, wanted, strict=False):
+    for launch, (place, elements) in zip(copies[: len(wanted)], wanted[::-1], strict=True):
         assert launch.places.input == place
         check_copy(launch, elements)
     assert len(copies) == len(wanted) + places.input.in_workspace
@@ -310,9 +292,7 @@ def check_transposed(plan):
 
 CHECKS = {
     "transposed": check_transposed,
-    "bucketed": check_buckets,
     "merged": check_buckets,
-    "partial": check_partial,
     "merged_rows": check_merged_rows,
     "segments": check_segments,
     "rows": check_rows,
@@ -324,8 +304,12 @@ def check_offers(plans, chip, call, lanes, length, count):
     simulator = chip.simulate(None)._simulator
     offers = plans.offers(simulator, call)
     assert offers
-    refits = [one for kind in (True, False) for one in plans.refits(simulator, call, kind).items()]
-    for strategy, plan in [*offers.items(), *refits]:
+    reused = [
+        one
+        for kind in (True, False)
+        for one in plans.offers_of_size_class(simulator, call, kind).items()
+    ]
+    for strategy, plan in [*offers.items(), *reused]:
         assert 0 < plan.estimated_us < math.inf
         assert 0 <= plan.workspace_bytes <= 2**32
         CHECKS.get(strategy, check_tiles)(plan)
@@ -345,24 +329,23 @@ def test_every_offer_covers_the_work_once_and_fits(plans, chip, drawn):
 
 
 def test_a_new_shape_needs_no_search(plans):
-    """The search of `select` is as quick as a refit."""
     simulator = cases.Chip("Ascend910B2").simulate(None)._simulator
-    refitted = {}
+    reused = {}
     for count, index_strides, update_strides in [
         (1111, [1, 0], [24, 1]),
         (1111, [1, 0], [1, 1111]),
         (11, [24, 1], [24, 1]),
     ]:
-        for input_strides in [24, 1], [1, 3000]:
+        for length, input_strides in (3000, [24, 1]), (3000, [1, 3000]), (5, [24, 1]):
             call = _native.Call(
-                _native.TensorInfo("float32", "cpu", [3000, 24], input_strides, 0),
+                _native.TensorInfo("float32", "cpu", [length, 24], input_strides, 0),
                 _native.TensorInfo("int32", "cpu", [count, 24], index_strides, 0),
                 _native.TensorInfo("float32", "cpu", [count, 24], update_strides, 0),
                 OPERATOR_NAMES,
             )
             call.axis, call.reduction, call.bad_indices = 0, "add", SKIP_ASCENDING
-            refitted |= plans.refits(simulator, call, True)
-    assert set(refitted) == set(_native.STRATEGIES) - {"select"}
+            reused |= plans.offers_of_size_class(simulator, call, True)
+    assert set(reused) == set(_native.STRATEGIES)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "bfloat16", "int64"])

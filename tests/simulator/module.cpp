@@ -40,7 +40,7 @@ py::dict Launch(const std::string& name, int variant, uint32_t cores, bool check
         poison.data()}},
       false,
       kMaxCalls,
-      pessimistic ? chip::price::kPessimistic : chip::price::kExpected};
+      pessimistic ? chip::PessimisticPrices() : chip::Prices()};
   int launch = 0;
   const auto run = [&] {
     samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr),

@@ -218,20 +218,14 @@ def _geometries(draw, strategy):
     rank = draw(st.sampled_from([1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8]))
     if strategy in ("select", "transposed"):
         rank = max(rank, 2)
-    if strategy == "partial":
-        rank = min(rank, 3)
     axis = draw(st.integers(0, rank - 1))
-    most_lanes = 4 if strategy == "partial" else draw(st.sampled_from([2**rank, 600]))
+    most_lanes = draw(st.sampled_from([2**rank, 600]))
     lanes = draw(shapes(rank - 1, most_lanes))
     counts = {"direct": (1, 200), "select": (1, 40)}.get(strategy, (1, 9000))
-    lengths = {"split": (65, 40000), "select": (1, 20)}.get(
-        strategy, (1, 1100 if strategy in ("batched", "partial") else 40000)
-    )
+    longest = 20 if strategy == "select" else 40000
     count = draw(extents(counts[0], min(counts[1], 20000 // math.prod(lanes))))
-    length = draw(extents(lengths[0], min(lengths[1], 100000 // math.prod(lanes))))
-    innermost = axis if strategy == "partial" else None
-    if strategy == "select":
-        innermost = draw(st.integers(0, rank - 1))
+    length = draw(extents(1, min(longest, 100000 // math.prod(lanes))))
+    innermost = draw(st.integers(0, rank - 1)) if strategy == "select" else None
     return axis, [*lanes[:axis], count, *lanes[axis:]], length, innermost
 
 
@@ -302,7 +296,7 @@ def cases(draw, strategy):
     kind = draw(indices())
     if ascending:
         kind = replace(kind, dtype=torch.int32, wraps=False, traps=False)
-    needs_self = option == "alpha" or strategy in ("select", "partial")
+    needs_self = option == "alpha" or strategy == "select"
     is_number = option != "positions" and draw(one_in(7))
     alphas = [0.3, -1.0] if dtype.is_floating_point else [3, 100] + [-1] * dtype.is_signed
     specials = ["none", "none", "non-finite", "extreme"] + ["tied"] * 4 * (option == "positions")

@@ -4,9 +4,10 @@ import contextlib
 
 import torch
 
-from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
+from ascend_scatter import STRATEGIES, _native, scatter_elements_v2, simulate
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import OPERATOR_NAMES
+from ascend_scatter._ops.call import OPERATOR_NAMES, describe_memory
+from ascend_scatter._ops.policies import SKIP_ASCENDING
 from support.tensors import (
     assert_same,
     assert_within_rounding,
@@ -20,7 +21,7 @@ from support.tensors import (
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
 # `segments` takes only indices that are promised to ascend, and has tests of its own.
 GENERAL_STRATEGIES = tuple(name for name in STRATEGIES if name != "segments")
-REDUCING_RUNS = ("sorted", "merged", "partial")
+REDUCING_RUNS = ("sorted", "merged")
 # An odd count leaves the tensor off every block boundary.
 _GUARD_ELEMENTS = 67
 
@@ -46,9 +47,6 @@ def should_serve(strategy, dtype, reduction, include_self=True):
     if strategy == "select":
         counts = reduction == "mean" or (reduction != "none" and not include_self)
         return dtype != torch.int64 and not counts
-    if strategy == "partial":
-        counts = reduction == "mean" or not include_self
-        return dtype in (torch.float32, torch.int32) and reduction != "none" and not counts
     if strategy == "segments":
         as_int32 = dtype == torch.int32 and reduction != "mean"
         return reduction != "none" and (dtype.is_floating_point or as_int32)
@@ -73,6 +71,12 @@ def serves(strategy, run):
     return True
 
 
+def plan_of(chip, operands, axis, reduction, strategy):
+    call = _native.Call(*map(describe_memory, operands), OPERATOR_NAMES)
+    call.axis, call.reduction = axis, reduction
+    return next(offer.text for offer in chip._simulator.offers(call) if offer.strategy == strategy)
+
+
 def whole_storage(tensor):
     return tensor.new_empty(0).set_(tensor.untyped_storage())
 
@@ -88,7 +92,22 @@ def check(simulation, input, indices, updates, axis, reduction, **options):
     storage = whole_storage(input)
     wanted_storage = storage.clone()
     with simulation:
-        assert scatter_elements_v2(input, indices, updates, axis, reduction, **options) is input
+        if options.get("bad_indices") == SKIP_ASCENDING:  # No public function takes this.
+            operators.scatter(
+                input,
+                indices,
+                updates,
+                0,
+                axis,
+                0,
+                reduction,
+                True,
+                None,
+                SKIP_ASCENDING,
+                OPERATOR_NAMES,
+            )
+        else:
+            assert scatter_elements_v2(input, indices, updates, axis, reduction, **options) is input
     launch = simulation.launches[-1]
     if reorders(launch.strategy, input.dtype, reduction):
         assert_within_rounding(input, before, indices, updates, axis, reduction, **options)

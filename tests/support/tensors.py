@@ -94,11 +94,7 @@ def assert_same(actual, wanted):
 
 # The kernel that a strategy ends with, where it is not named after the strategy.
 LAST_KERNEL = {
-    "batched": "scalar_tiles",
-    "split": "scalar_tiles",
-    "bucketed": "bucket_apply",
     "merged": "bucket_merge",
-    "partial": "partial_apply",
     "merged_rows": "row_merge",
     "segments": "segment_rows",
     "transposed": "transpose",
@@ -107,20 +103,12 @@ LAST_KERNEL = {
 
 def reorders(strategy_or_kernel, dtype, reduction):
     """Whether the result may differ from the serial loop's by float32 rounding."""
-    reordered = {
-        "sorted": (FLOAT_DTYPES, ("add", "mul", "mean")),
-        "merged": (FLOAT_DTYPES, ("add", "mul", "mean")),
-        "partial": ([torch.float32], ("add", "mul")),
-        "merged_rows": (FLOAT_DTYPES, ("add", "mul", "mean")),
-        "segments": (FLOAT_DTYPES, ("add", "mul", "mean")),
-        "bucketed": ([torch.float32], ("add", "mul")),
-        "transposed": (FLOAT_DTYPES, ("add", "mul", "mean")),
-    }
-    return not torch.are_deterministic_algorithms_enabled() and any(
-        strategy_or_kernel in (name, LAST_KERNEL.get(name))
-        and dtype in dtypes
-        and reduction in reductions
-        for name, (dtypes, reductions) in reordered.items()
+    names = ("sorted", "merged", "merged_rows", "segments", "transposed")
+    return (
+        any(strategy_or_kernel in (name, LAST_KERNEL.get(name)) for name in names)
+        and dtype in FLOAT_DTYPES
+        and reduction in ("add", "mul", "mean")
+        and not torch.are_deterministic_algorithms_enabled()
     )
 
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "op_host/core/baseline/tiling.h"
-#include "op_host/core/primitives/transfer.h"
+#include "op_host/core/primitives/layout.h"
 
 namespace baseline {
 
@@ -20,7 +20,7 @@ struct Operands {
 inline double EstimateUs(const Shape& shape, const Operands& operands,
                          const ascend_scatter::Platform& platform) {
   namespace core = ascend_scatter;
-  namespace price = chip::price;
+  const core::Costs& costs = platform.tuning.costs;
   const bool widens = operands.adds && operands.is_float && operands.element_bytes == 2;
   const int64_t value_bytes = operands.element_bytes + (widens ? 4 : 0);
   const Tiling tiling = MakeTiling(shape, platform.vector_cores, value_bytes,
@@ -40,12 +40,12 @@ inline double EstimateUs(const Shape& shape, const Operands& operands,
                                   shape.length * operands.element_bytes % core::kBlockBytes == 0};
   const core::Transfer updates = {
       2 * chunks, 2 * chunks, tested * core::Real(operands.element_bytes + operands.index_bytes)};
-  const double cycles = hits * (operands.adds ? price::kScalarUpdate : price::kScalarStore) +
-                        (tested - hits) * price::kScalarLoad + targets.LoadCycles() +
-                        updates.LoadCycles() + targets.StoreCycles() +
-                        chunks * price::kLoadLatency + tiles * price::kStoreLatency;
-  return price::LaunchUs(price::kExpected, tiling.cores, cycles / platform.clock_mhz,
-                         (2 * targets.GmBytes() + updates.GmBytes()) * tiling.cores);
+  const double cycles = hits * (operands.adds ? costs.scalar_update : costs.scalar_store) +
+                        (tested - hits) * costs.scalar_load + targets.LoadCycles(costs) +
+                        updates.LoadCycles(costs) + targets.StoreCycles(costs) +
+                        chunks * costs.load_latency + tiles * costs.store_latency;
+  return costs.LaunchUs(tiling.cores, cycles / platform.clock_mhz,
+                        (2 * targets.GmBytes(costs) + updates.GmBytes(costs)) * tiling.cores);
 }
 
 }  // namespace baseline

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
-#include "op_host/core/primitives/word_ops.h"
+#include "op_host/core/planner/strategy.h"
 #include "op_kernel/contract/buckets.h"
 
 namespace ascend_scatter {
@@ -25,9 +26,13 @@ inline int64_t TilesPerBucket(const BucketTiles& tiles, int64_t target_length) {
                  tiles.stripes_per_tile);
 }
 
-// `buckets` with an odd `count`. Nothing if their keys would be too large to sort.
+inline int64_t OddAtMost(int64_t count) { return count - 1 + count % 2; }
+
+// `buckets` with an odd count, of at most `count`. Each has at least one stripe. Nothing if their
+// keys would be too large to sort.
 inline std::optional<Buckets> WithCount(Buckets buckets, int64_t target_length, int64_t count) {
   constexpr int kMostKeyBits = 30;
+  count = OddAtMost(std::min(count, StripeCount(buckets, target_length)));
   if (count > UINT16_MAX) return std::nullopt;
   // The kernel puts bucket j at j * floor(2^k / count), which is less than `count` below where its
   // stripes start. So each bucket needs that many unused keys.
@@ -39,20 +44,19 @@ inline std::optional<Buckets> WithCount(Buckets buckets, int64_t target_length, 
   return buckets;
 }
 
-// The smallest odd count from `least` that leaves few cores idle in the last round, when each
-// bucket is `jobs_per_bucket` jobs. A bucket has at least one stripe.
-inline std::optional<Buckets> DealStripes(const Buckets& stripes, int64_t target_length,
-                                          const Platform& platform, int64_t least,
-                                          int64_t jobs_per_bucket) {
-  const int64_t most = std::min(FillRounds(least + 1 - least % 2, jobs_per_bucket, platform),
-                                StripeCount(stripes, target_length));
-  return WithCount(stripes, target_length, most - 1 + most % 2);
+// Odd counts from about `least` to `most`, when each bucket is `jobs_per_bucket` jobs.
+inline std::vector<int64_t> BucketCounts(const Problem& problem, int64_t least, int64_t most,
+                                         int64_t jobs_per_bucket) {
+  std::vector<int64_t> counts = PieceCounts(problem, least, most, jobs_per_bucket);
+  for (int64_t& count : counts) count = OddAtMost(count);
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+  return counts;
 }
 
-inline double KeysCycles(const Buckets& buckets, double count) {
+inline double KeysCycles(const Costs& costs, const Buckets& buckets, double count) {
   const double within_stripes =
-      buckets.stripe_bits == 0 ? 0 : 3 * OneInputCycles(count) + TwoInputCycles(count);
-  return 2 * OneInputCycles(count) + within_stripes;
+      buckets.stripe_bits == 0 ? 0 : 3 * costs.OneInput(count) + costs.TwoInputs(count);
+  return 2 * costs.OneInput(count) + within_stripes;
 }
 
 }  // namespace ascend_scatter

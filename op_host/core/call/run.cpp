@@ -5,9 +5,9 @@
 #include "op_host/core/call/check.h"
 #include "op_host/core/call/index_scan.h"
 #include "op_host/core/call/overlap.h"
+#include "op_host/core/passes/flatten.h"
 #include "op_host/core/planner/plan_cache.h"
 #include "op_host/core/planner/problem.h"
-#include "op_host/core/strategies/flatten_coordinates.h"
 
 namespace ascend_scatter {
 namespace {
@@ -42,7 +42,7 @@ bool SharesUpdatesAmongPositions(const Call& call, const CheckedCall& checked) {
 
 }  // namespace
 
-void RunScatter(Call call, Backend& backend, const Strategy* forced) {
+void RunScatter(Call call, Backend& backend, std::string_view forced) {
   const CheckedCall checked = Check(call);
   const Platform platform = backend.Open(call);
   const Copies copies = CheckOverlap(call, checked);
@@ -54,12 +54,12 @@ void RunScatter(Call call, Backend& backend, const Strategy* forced) {
     RaiseOnBadIndex(call, HasTuples(call) ? CoordinateLimits(call, checked) : LimitsOf(checked),
                     backend);
   RefuseIndicesOfEmptyAxis(call, checked);
-  const std::optional<Problem> problem = MakeProblem(call, checked);
+  const std::optional<Problem> problem = MakeProblem(call, checked, platform);
   if (!problem) return;
   thread_local PlanCache cache;
   backend.Launch(
-      forced == nullptr ? cache.PlanFor(*problem, platform)
-                        : std::make_shared<const Plan>(ForcedPlan(*forced, *problem, platform)),
+      forced.empty() ? cache.PlanFor(*problem)
+                     : std::make_shared<const Plan>(ForcedPlan(forced, *problem)),
       {MemoryOf(call.input, checked.dtype.bytes), MemoryOf(call.indices, checked.index_bytes),
        call.updates ? MemoryOf(*call.updates, checked.dtype.bytes) : Memory(), Memory(),
        call.positions ? Memory{*call.positions, SpanBytes(call.input, sizeof(int32_t))}

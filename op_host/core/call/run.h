@@ -63,8 +63,8 @@ class Backend {
   virtual void Launch(const std::shared_ptr<const Plan>& plan, LaunchOperands operands) = 0;
 };
 
-// Each throws ArgumentError before anything is written. `forced` may be null.
-void RunScatter(Call call, Backend& backend, const Strategy* forced);
+// Each throws ArgumentError before anything is written. `forced` is a strategy, or empty.
+void RunScatter(Call call, Backend& backend, std::string_view forced);
 
 // `call.indices` holds coordinate tuples. `rows` is contiguous int32, with one entry per tuple.
 void RunFlatten(Call call, const TensorInfo& rows, Backend& backend);

@@ -1,17 +1,13 @@
-// A plan is the launches that serve a call.
+// A plan is the launches that serve a call. A decision is what the planner chose to get them.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
-#include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "op_host/core/integers.h"
-#include "op_host/core/planner/platform.h"
 #include "op_host/core/planner/problem.h"
 #include "op_host/core/primitives/buffers.h"
 #include "op_kernel/contract/launch.h"
@@ -21,18 +17,38 @@ namespace ascend_scatter {
 // An eighth of the smallest chip's memory.
 inline constexpr int64_t kMostWorkspaceBytes = int64_t{1} << 32U;
 
-// How a plan's time with the worst indices compares with the ceiling.
-enum class Risk : uint8_t { kNone, kOverCeiling, kFarOverCeiling };
+// The sum of the prices of what a plan would do. It only ranks plans: a modelled time comes from
+// running the kernel in the simulator.
+struct Estimate {
+  double even_us = 0;             // If the indices are spread evenly.
+  double one_index_extra_us = 0;  // What it takes in addition if they are all equal.
+  double one_index_weight = 0;    // The planner fills this in.
+
+  double rank_us() const { return even_us + one_index_weight * one_index_extra_us; }
+};
+
+inline Estimate EstimateOf(double even_us, double one_index_us) {
+  return {even_us, std::max(one_index_us - even_us, 0.0)};
+}
+
+// Each strategy says what these mean. They count pieces where they can, and do not give their
+// sizes. So a choice also suits a problem that is a little smaller.
+using Choice = std::array<int64_t, 6>;
+
+struct Decision {
+  size_t strategy;  // Its row in the registry.
+  Choice choice;
+  bool flattens_first = false;
+  std::vector<Choice> copies = {};  // If operands are transposed: one for each.
+
+  std::string_view name() const { return copies.empty() ? kStrategyNames[strategy] : kTransposed; }
+};
 
 struct Plan {
   std::vector<ScatterLaunch> launches;
   int64_t workspace_bytes;
-  double estimated_us;
-  // What it takes in addition if all the indices are equal.
-  double one_index_extra_us = 0;
-  // The planner fills these in.
-  std::string_view strategy = {};
-  Risk risk = Risk::kNone;
+  Estimate estimate;
+  Decision decision = {};  // The planner fills this in.
 };
 
 // Makes room for an operand at the end of the plan's workspace. The launches that the plan already
@@ -58,9 +74,10 @@ inline ScatterPlace AddToWorkspace(Plan& plan, int64_t bytes) {
 ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)
 #undef ASCEND_SCATTER_ROW
 
-inline constexpr std::string_view kNoSingleStride =
-    "the indexed axes of the target have no single stride";
-inline constexpr std::string_view kDoesNotFitUb = "its buffers do not fit UB";
+template <typename Tiling>
+ScatterLaunch LaunchOf(const Tiling& tiling, const Problem& problem, int64_t jobs) {
+  return LaunchOf(tiling, problem.dtype, problem.platform().CoresFor(jobs));
+}
 
 // Calls `visit` with the launch's own member of the union.
 template <typename Launch, typename Visit>
@@ -72,34 +89,6 @@ void WithTiling(Launch& launch, const Visit& visit) {
     ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_CASE)
 #undef ASCEND_SCATTER_CASE
   }
-}
-
-struct Offer;
-using Planner = std::function<Offer(const Problem&, const Platform&)>;
-
-// A strategy's answer: its cheapest plan, or why it has none.
-struct Offer {
-  std::optional<Plan> plan;
-  std::string_view refusal = kDoesNotFitUb;
-  // Plans a problem of the same size class with the same choices, and so with no search. Without
-  // it, the strategy searches again.
-  Planner refit = nullptr;
-
-  static Offer Decline(std::string_view reason) { return {std::nullopt, reason}; }
-};
-
-// A user cannot choose the indices. So a plan that meets the ceiling with any of them is better
-// than a cheaper one that does not.
-inline bool IsBetter(const Plan& a, const Plan& b) {
-  return std::pair(a.risk, a.estimated_us) < std::pair(b.risk, b.estimated_us);
-}
-
-// Keeps whichever has the lower estimate. Returns whether there was a candidate.
-template <typename Candidate>
-bool KeepCheaper(std::optional<Candidate>& best, std::optional<Candidate> candidate) {
-  if (!candidate) return false;
-  if (!best || candidate->estimated_us < best->estimated_us) best = std::move(candidate);
-  return true;
 }
 
 }  // namespace ascend_scatter

@@ -4,10 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <utility>
-
-#include "chip/prices.h"
 
 namespace ascend_scatter {
 namespace {
@@ -19,7 +18,8 @@ constexpr double kShortCallUs = 100;
 // alignment.
 constexpr double kMostLoss = 1.03;
 
-std::string KeyOf(const Problem& problem, const Platform& platform) {
+std::string KeyOf(const Problem& problem) {
+  const Platform& platform = problem.platform();
   const ScatterTask& task = problem.task;
   const Tuples& tuples = problem.tuples;
   const std::array<uint32_t, 20> options = {static_cast<uint32_t>(problem.dtype),
@@ -83,7 +83,7 @@ void RoundUpStrides(ScatterStrides& strides, Rounding rounding) {
 // No call that reads this much is short, so it needs no size class.
 bool MayBeShort(const Problem& problem) {
   return Real(problem.lane_count()) * Real(problem.update_count()) <
-         kShortCallUs * chip::price::kGmBytesPerUs;
+         kShortCallUs * problem.costs().gm_bytes_per_us;
 }
 
 void SetNumbers(TransposeTiling& /*tiling*/, ScatterNumbers /*numbers*/) {}
@@ -108,11 +108,16 @@ Problem SizeClassOf(Problem problem, Rounding rounding) {
   return problem;
 }
 
-std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem, const Platform& platform) {
+std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem) {
+  const Tuning& tuning = problem.platform().tuning;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only empty the cache.
+  if (std::memcmp(&tuning, &tuning_, sizeof(tuning)) != 0) {
+    *this = {};
+    tuning_ = tuning;
+  }
   const ScatterNumbers numbers = std::exchange(problem.task.numbers, {});
-  const std::shared_ptr<const Plan>& plan = Remembered(plans_, KeyOf(problem, platform), [&] {
-    return std::make_shared<const Plan>(PlanNewShape(problem, platform));
-  });
+  const std::shared_ptr<const Plan>& plan = Remembered(
+      plans_, KeyOf(problem), [&] { return std::make_shared<const Plan>(PlanNewShape(problem)); });
   if (numbers.bits == 0) return plan;
   auto own = std::make_shared<Plan>(*plan);
   for (ScatterLaunch& launch : own->launches)
@@ -120,23 +125,20 @@ std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem, const Platform& 
   return own;
 }
 
-Plan PlanCache::PlanNewShape(const Problem& problem, const Platform& platform) {
-  if (!MayBeShort(problem)) return CheapestPlan(problem, platform);
+Plan PlanCache::PlanNewShape(const Problem& problem) {
+  if (!MayBeShort(problem)) return RequirePlan(BestPlan(problem));
   for (const Rounding rounding : {Rounding::kAlign, Rounding::kKeepUnaligned}) {
-    const Problem size_class = SizeClassOf(problem, rounding);
-    const std::vector<Choice>& choices = Remembered(choices_, KeyOf(size_class, platform),
-                                                    [&] { return Choose(size_class, platform); });
-    if (choices.empty() || choices.back().plan.estimated_us > kShortCallUs) break;
-    // A choice that is too risky for the class may be safe for this smaller problem.
-    for (const Choice& choice : choices) {
-      Offer offer = choice.strategy->Ask(problem, platform, choice.refit);
-      std::optional<Plan>& plan = offer.plan;
-      if (plan && plan->risk == Risk::kNone &&
-          plan->estimated_us <= kMostLoss * choice.plan.estimated_us)
-        return std::move(*plan);
-    }
+    const Problem rounded = SizeClassOf(problem, rounding);
+    const std::optional<SizeClass>& size_class = Remembered(size_classes_, KeyOf(rounded), [&] {
+      const std::optional<Plan> plan = BestPlan(rounded);
+      return plan ? std::optional(SizeClass{plan->decision, plan->estimate}) : std::nullopt;
+    });
+    if (!size_class || size_class->estimate.even_us > kShortCallUs) break;
+    std::optional<Plan> plan = Build(problem, size_class->decision);
+    if (plan && plan->estimate.rank_us() <= kMostLoss * size_class->estimate.rank_us())
+      return std::move(*plan);
   }
-  return CheapestPlan(problem, platform);
+  return RequirePlan(BestPlan(problem));
 }
 
 }  // namespace ascend_scatter

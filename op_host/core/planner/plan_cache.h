@@ -1,17 +1,17 @@
-// Keeps planning off the path of a call. A search takes 50 to 300 us, and a short call takes less.
+// Keeps planning off the path of a call. A search takes longer than a short call does.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "op_host/core/planner/planner.h"
 
 namespace ascend_scatter {
 
-// Round sizes suit DMA and the sort. If a call loses much by not having them, it needs the choices
+// Round sizes suit DMA and the sort. If a call loses much by not having them, it needs the decision
 // of a class whose sizes are not round either.
 enum class Rounding : uint8_t { kAlign, kKeepUnaligned };
 
@@ -22,13 +22,19 @@ Problem SizeClassOf(Problem problem, Rounding rounding);
 // For one thread. A plan never depends on what was planned before.
 class PlanCache {
  public:
-  std::shared_ptr<const Plan> PlanFor(Problem problem, const Platform& platform);
+  std::shared_ptr<const Plan> PlanFor(Problem problem);
 
  private:
-  Plan PlanNewShape(const Problem& problem, const Platform& platform);
+  struct SizeClass {
+    Decision decision;
+    Estimate estimate;
+  };
 
+  Plan PlanNewShape(const Problem& problem);
+
+  Tuning tuning_ = {};  // With which the entries were made.
   std::unordered_map<std::string, std::shared_ptr<const Plan>> plans_;
-  std::unordered_map<std::string, std::vector<Choice>> choices_;  // For each size class.
+  std::unordered_map<std::string, std::optional<SizeClass>> size_classes_;
 };
 
 }  // namespace ascend_scatter

@@ -1,93 +1,197 @@
 #include "op_host/core/planner/planner.h"
 
-#include <algorithm>
+#include <array>
+#include <sstream>
 #include <stdexcept>
 #include <utility>
 
-#include "op_host/core/planner/ceiling.h"
-#include "op_host/core/strategies/flatten_coordinates.h"
+#include "op_host/core/passes/flatten.h"
+#include "op_host/core/passes/transpose.h"
 
 namespace ascend_scatter {
 namespace {
 
-template <typename Eligible>
-std::vector<Choice> ChooseAmong(const Problem& problem, const Platform& platform,
-                                const Eligible& eligible) {
-  std::vector<Choice> all;
-  for (const Strategy& strategy : kStrategies) {
-    Offer offer = strategy.Ask(problem, platform);
-    if (offer.plan && eligible(*offer.plan))
-      all.push_back({&strategy, std::move(*offer.plan), std::move(offer.refit)});
-  }
-  if (all.empty()) return all;
-  const auto best = std::min_element(all.begin(), all.end(), [](const Choice& a, const Choice& b) {
-    return IsBetter(a.plan, b.plan);
-  });
-  const auto cheapest = std::min_element(
-      all.begin(), all.end(),
-      [](const Choice& a, const Choice& b) { return a.plan.estimated_us < b.plan.estimated_us; });
-  if (cheapest->plan.risk == best->plan.risk) return {*best};
-  return {*cheapest, *best};
+struct StrategyRow {
+  const Strategy& strategy;
+  bool finds_positions;
+  bool reads_tuples;
+};
+
+#define ASCEND_SCATTER_ROW(name, ...) StrategyRow{__VA_ARGS__},
+const std::array kStrategies = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
+#undef ASCEND_SCATTER_ROW
+
+bool KeepBetter(std::optional<Plan>& best, std::optional<Plan> plan) {
+  if (!plan || (best && best->estimate.rank_us() <= plan->estimate.rank_us())) return false;
+  best = std::move(plan);
+  return true;
 }
 
-Plan PlanOf(std::vector<Choice> choices) {
-  if (choices.empty()) Refuse(ErrorKind::kValue, "no strategy can serve this call");
-  return std::move(choices.back().plan);
+// The only search.
+template <typename Builder>
+std::optional<Plan> Search(const Ladders& ladders, const Builder& build) {
+  // Rounding makes times uneven, so a ladder gets this many tries after its best choice.
+  constexpr int kPatience = 2;
+  std::optional<Plan> best;
+  for (const Ladder& ladder : ladders) {
+    std::optional<Plan> best_of_ladder;
+    int misses = 0;
+    for (auto choice = ladder.begin(); choice != ladder.end() && misses < kPatience; ++choice) {
+      std::optional<Plan> plan = build(*choice);
+      if (!plan) continue;
+      plan->decision.choice = *choice;
+      misses = KeepBetter(best_of_ladder, std::move(plan)) ? 0 : misses + 1;
+    }
+    KeepBetter(best, std::move(best_of_ladder));
+  }
+  return best;
+}
+
+Obstacle ObstacleTo(const StrategyRow& row, const Problem& problem) {
+  if (problem.task.finds_positions && !row.finds_positions) return "it cannot find positions";
+  if (problem.tuples.depth != 0 && !row.reads_tuples) return "it cannot read tuples";
+  return row.strategy.obstacle(problem);
+}
+
+Problem WithRowNumbers(Problem problem) {
+  problem.tuples = {};
+  return problem;
+}
+
+// A user cannot choose the indices, so the bad case counts too. It is rarer for an overwrite, which
+// would then keep only one of its updates.
+double OneIndexWeight(const Problem& problem) {
+  return problem.reduction().combines() ? 1.0 / 3 : 0.1;
+}
+
+std::optional<Plan> Corrected(std::optional<Plan> plan, const Problem& problem, size_t strategy) {
+  if (!plan) return plan;
+  const auto [added_us, factor] = problem.platform().tuning.corrections[strategy];
+  plan->estimate = {added_us + factor * plan->estimate.even_us,
+                    factor * plan->estimate.one_index_extra_us, OneIndexWeight(problem)};
+  return plan;
+}
+
+std::optional<Plan> BuildTransposed(const Problem& problem, Decision decision) {
+  const std::optional<Transposition> transposition = TranspositionOf(problem);
+  const std::vector<Choice> choices = std::exchange(decision.copies, {});
+  if (!transposition || transposition->copies.size() != choices.size()) return std::nullopt;
+  std::optional<Plan> plan = Build(transposition->packed, decision);
+  for (size_t i = 0; plan && i < choices.size(); ++i) {
+    const OperandCopy& copy = transposition->copies[i];
+    const auto copying =
+        Corrected(BuildCopy(copy, problem.platform(), choices[i]), problem, kStrategies.size());
+    if (!copying) return std::nullopt;
+    Surround(*plan, copy, *copying);
+  }
+  return plan && plan->workspace_bytes <= kMostWorkspaceBytes ? plan : std::nullopt;
+}
+
+// Searches the choices of one strategy for `inner`. The passes of `decision` lead from that problem
+// to the whole one.
+Offer SearchStrategy(const Problem& whole, const Problem& inner, Decision decision) {
+  const StrategyRow& row = kStrategies[decision.strategy];
+  if (const Obstacle obstacle = ObstacleTo(row, inner)) return {decision.name(), {}, *obstacle};
+  const auto best = Search(row.strategy.candidates(inner), [&](const Choice& choice) {
+    return Corrected(row.strategy.build(inner, choice), inner, decision.strategy);
+  });
+  if (best) decision.choice = best->decision.choice;
+  return {decision.name(), best ? Build(whole, decision) : std::nullopt, row.strategy.if_none_fits};
+}
+
+Offer SearchTransposed(const Problem& problem) {
+  const std::optional<Transposition> transposition = TranspositionOf(WithRowNumbers(problem));
+  Offer offer = {
+      kTransposed, {}, "no lanes share their indices and lie apart, or their copies would not fit"};
+  if (!transposition) return offer;
+  Decision decision = {0, {}, problem.tuples.depth != 0};
+  for (const OperandCopy& copy : transposition->copies) {
+    const auto copying =
+        Search(CopyCandidates(copy, problem.platform()),
+               [&](const Choice& choice) { return BuildCopy(copy, problem.platform(), choice); });
+    if (!copying) return offer;
+    decision.copies.push_back(copying->decision.choice);
+  }
+  for (; decision.strategy < kStrategies.size(); ++decision.strategy)
+    KeepBetter(offer.plan, SearchStrategy(problem, transposition->packed, decision).plan);
+  return offer;
+}
+
+bool FitsPackage(const Plan& plan) {
+  return plan.launches.size() == 1 && plan.workspace_bytes == 0 &&
+         InfoOf(plan.launches.front().kernel).in_package;
 }
 
 }  // namespace
 
-Offer Strategy::Ask(const Problem& problem, const Platform& platform, const Planner& refit) const {
-  if (problem.task.finds_positions && !finds_positions)
-    return Offer::Decline("it cannot find positions");
-  const Planner plan = refit ? refit : planner;
-  Offer offer =
-      problem.tuples.depth == 0 ? plan(problem, platform) : PlanWithTuples(plan, problem, platform);
-  if (!offer.plan) return offer;
-  offer.plan->strategy = name;
-  offer.plan->risk = RiskOf(*offer.plan, problem, platform);
-  for (const ScatterLaunch& launch : offer.plan->launches) {
+Offer OfferOf(std::string_view strategy, const Problem& problem) {
+  if (strategy == kTransposed) return SearchTransposed(problem);
+  const size_t row = StrategyNumber(strategy);
+  const bool has_tuples = problem.tuples.depth != 0;
+  Offer offer = SearchStrategy(problem, WithRowNumbers(problem), {row, {}, has_tuples});
+  if (has_tuples) KeepBetter(offer.plan, SearchStrategy(problem, problem, {row, {}}).plan);
+  return offer;
+}
+
+std::optional<Plan> Build(const Problem& problem, const Decision& decision) {
+  const StrategyRow& row = kStrategies[decision.strategy];
+  std::optional<Plan> plan;
+  if (decision.flattens_first) {
+    plan = Build(WithRowNumbers(problem),
+                 {decision.strategy, decision.choice, false, decision.copies});
+    if (plan) FlattenFirst(*plan, problem);
+  } else if (!decision.copies.empty()) {
+    plan = BuildTransposed(problem, decision);
+  } else if (!ObstacleTo(row, problem)) {
+    plan = Corrected(row.strategy.build(problem, decision.choice), problem, decision.strategy);
+  }
+  if (!plan) return plan;
+  plan->decision = decision;
+  for (const ScatterLaunch& launch : plan->launches) {
     // Such a launch would silently do nothing.
     if (!InfoOf(launch.kernel).Takes(launch.dtype))
       throw std::logic_error("a plan names a kernel that is not built");
   }
-  return offer;
+  return plan;
 }
 
-std::vector<Choice> Choose(const Problem& problem, const Platform& platform) {
-  return ChooseAmong(problem, platform, [](const Plan& /*plan*/) { return true; });
+std::optional<Plan> BestPlan(const Problem& problem, Target target) {
+  std::optional<Plan> best;
+  for (const std::string_view strategy : kStrategyNames) {
+    std::optional<Plan> plan = OfferOf(strategy, problem).plan;
+    if (plan && (target == Target::kAnyLaunches || FitsPackage(*plan)))
+      KeepBetter(best, std::move(plan));
+  }
+  return best;
 }
 
-Plan CheapestPlan(const Problem& problem, const Platform& platform) {
-  return PlanOf(Choose(problem, platform));
+Plan RequirePlan(std::optional<Plan> plan) {
+  if (!plan) Refuse(ErrorKind::kValue, "no strategy can serve this call");
+  return std::move(*plan);
 }
 
-Plan CheapestPackagePlan(const Problem& problem, const Platform& platform) {
-  return PlanOf(ChooseAmong(problem, platform, [](const Plan& plan) {
-    return plan.launches.size() == 1 && plan.workspace_bytes == 0 &&
-           InfoOf(plan.launches.front().kernel).in_package;
-  }));
-}
-
-Plan ForcedPlan(const Strategy& strategy, const Problem& problem, const Platform& platform) {
-  Offer offer = strategy.Ask(problem, platform);
+Plan ForcedPlan(std::string_view strategy, const Problem& problem) {
+  Offer offer = OfferOf(strategy, problem);
   if (!offer.plan)
-    Refuse(ErrorKind::kValue, "strategy '", strategy.name,
-           "' cannot serve this call: ", offer.refusal);
+    Refuse(ErrorKind::kValue, "strategy '", strategy, "' cannot serve this call: ", offer.refusal);
   return std::move(*offer.plan);
 }
 
 std::string Describe(const Plan& plan) {
-  std::string text(plan.strategy);
+  const Decision& decision = plan.decision;
+  std::string text(decision.name());
   for (const ScatterLaunch& launch : plan.launches) {
     text +=
         Concat(&launch == plan.launches.data() ? "" : "; then", " on ", launch.cores, " cores: ");
     WithTiling(launch, [&](const auto& tiling) { text += DescribeWork(tiling); });
     text += Concat(", ", launch.ub_bytes, " bytes of UB");
   }
-  return plan.workspace_bytes == 0
-             ? text
-             : Concat(text, "; ", plan.workspace_bytes, " bytes of workspace");
+  if (plan.workspace_bytes != 0) text += Concat("; ", plan.workspace_bytes, " bytes of workspace");
+  text += Concat("; choice: ", kStrategyNames[decision.strategy]);
+  std::istringstream names(std::string(kStrategies[decision.strategy].strategy.choice_names));
+  const int64_t* value = decision.choice.data();
+  for (std::string name; names >> name;) text += Concat(" ", name, "=", *value++);
+  return text;
 }
 
 }  // namespace ascend_scatter

@@ -1,54 +1,44 @@
 // Chooses a plan. Each function is pure: the same problem on the same platform gets the same plan.
 #pragma once
 
-#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "op_host/core/planner/plan.h"
-#include "op_host/core/planner/platform.h"
-#include "op_host/core/planner/problem.h"
 
 namespace ascend_scatter {
 
-#define ASCEND_SCATTER_ROW(name, planner, ...) \
-  Offer planner(const Problem& problem, const Platform& platform);
-ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)
-#undef ASCEND_SCATTER_ROW
-
-struct Strategy {
+// The best plan under one of kStrategyNames, or why there is none.
+struct Offer {
   std::string_view name;
-  Offer (*planner)(const Problem&, const Platform&);
-  bool finds_positions;
-
-  Offer Ask(const Problem& problem, const Platform& platform, const Planner& refit = nullptr) const;
+  std::optional<Plan> plan;
+  std::string_view refusal;
 };
 
-#define ASCEND_SCATTER_ROW(...) Strategy{__VA_ARGS__},
-inline constexpr std::array kStrategies = {ASCEND_SCATTER_STRATEGIES(ASCEND_SCATTER_ROW)};
-#undef ASCEND_SCATTER_ROW
-
-inline const Strategy& FindStrategy(std::string_view name) {
-  return FindByName(kStrategies, name, ErrorKind::kValue, "strategy");
+// Each checks a name that a user has given. The result of the second stays valid.
+inline size_t StrategyNumber(std::string_view name) {
+  const std::string_view& found = FindByName(kStrategyNames, name, ErrorKind::kValue, "strategy");
+  return static_cast<size_t>(&found - kStrategyNames.data());
+}
+inline std::string_view FindStrategy(std::string_view name) {
+  return kStrategyNames[StrategyNumber(name)];
 }
 
-struct Choice {
-  const Strategy* strategy;
-  Plan plan;
-  Planner refit;
-};
+Offer OfferOf(std::string_view strategy, const Problem& problem);
 
-// The cheapest offer of all, if it is less safe than the best, and then the best.
-std::vector<Choice> Choose(const Problem& problem, const Platform& platform);
+// Nothing if the decision does not fit this problem. There is no search.
+std::optional<Plan> Build(const Problem& problem, const Decision& decision);
 
-Plan CheapestPlan(const Problem& problem, const Platform& platform);
+// The CANN package takes only one launch of its own kernels, with no workspace.
+enum class Target : uint8_t { kAnyLaunches, kCannPackage };
 
-// The cheapest plan that is one launch of a kernel in the CANN package, with no workspace.
-Plan CheapestPackagePlan(const Problem& problem, const Platform& platform);
+std::optional<Plan> BestPlan(const Problem& problem, Target target = Target::kAnyLaunches);
 
-// Throws ArgumentError if the strategy declines.
-Plan ForcedPlan(const Strategy& strategy, const Problem& problem, const Platform& platform);
+// Each throws ArgumentError if there is no plan.
+Plan RequirePlan(std::optional<Plan> plan);
+Plan ForcedPlan(std::string_view strategy, const Problem& problem);
 
 std::string Describe(const Plan& plan);
 

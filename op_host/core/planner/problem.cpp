@@ -136,8 +136,9 @@ void SetAxes(ScatterTask& task, const std::vector<ScatterDim>& lane_axes,
 }
 
 // A single coordinate is a row number already.
-std::optional<Problem> ProblemOfTuples(const Call& call, const CheckedCall& checked) {
-  std::optional<Problem> problem = MakeProblem(WithOneIndexPerTuple(call), checked);
+std::optional<Problem> ProblemOfTuples(const Call& call, const CheckedCall& checked,
+                                       const Platform& platform) {
+  std::optional<Problem> problem = MakeProblem(WithOneIndexPerTuple(call), checked, platform);
   if (!problem || call.indices.shape.back() == 1) return problem;
   problem->tuples = TuplesOf(call, checked);
   problem->task.index_bytes = kWordBytes;
@@ -170,13 +171,15 @@ Tuples TuplesOf(const Call& call, const CheckedCall& checked) {
   return tuples;
 }
 
-std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked) {
-  if (HasTuples(call)) return ProblemOfTuples(call, checked);
+std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked,
+                                   const Platform& platform) {
+  if (HasTuples(call)) return ProblemOfTuples(call, checked, platform);
   const bool adds_false = checked.dtype.id == DType::kBool && checked.alpha_bits == 0U;
   if (IsEmpty(call.input) || IsEmpty(call.indices) || adds_false) return std::nullopt;
   std::vector<ScatterDim> axes =
       call.row_axes == 0 ? ElementAxes(call) : RowAxes(call, checked.axis);
   Problem problem = Arithmetic(call, checked);
+  problem.chip = &platform;
   ScatterTask& task = problem.task;
   task.target_length = static_cast<int32_t>(checked.target_length);
   task.update_count = static_cast<int32_t>(axes[checked.axis].extent);
@@ -188,14 +191,10 @@ std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked)
   return problem;
 }
 
-std::vector<Problem> WithEachInnerAxis(const Problem& problem) {
-  std::vector<Problem> problems(std::max<size_t>(problem.task.lane_rank, 1), problem);
-  for (size_t choice = 0; choice < problems.size(); ++choice) {
-    ScatterDim* dims = problems[choice].task.dims;
-    ScatterDim* inner = dims + (problems.size() - 1 - choice);
-    std::rotate(dims, inner, inner + 1);
-  }
-  return problems;
+Problem WithInnerAxis(Problem problem, int64_t axis) {
+  ScatterDim* inner = problem.task.dims + std::min(axis, problem.inner_axis_choices() - 1);
+  std::rotate(problem.task.dims, inner, inner + 1);
+  return problem;
 }
 
 Problem WithMergedLanes(Problem problem) {

@@ -30,6 +30,15 @@ constexpr ScratchBuffers ScratchBuffersFor(int64_t words) {
   return {BufferOfWords(words), BufferOfWords(words), BufferOfBits(words)};
 }
 
+// Sort32 takes 255 repeats. A list has at most 4095 records, and one list may be almost a whole
+// merge.
+inline constexpr int64_t kMostSortSlots = 8064;
+inline constexpr int64_t kMostMergeSlots = 4032;
+
+constexpr SortBuffers SortBuffersFor(int64_t records) {
+  return {BufferOfWords(records * kRecordWords), BufferOfWords(records * kRecordWords)};
+}
+
 // `Buffers` holds nothing but UbBuffers, directly or in nested structs.
 template <typename Buffers>
 int64_t TotalBytes(const Buffers& buffers) {

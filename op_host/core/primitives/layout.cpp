@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "op_host/core/integers.h"
-#include "op_host/core/primitives/buffers.h"
-
 namespace ascend_scatter {
 namespace {
 

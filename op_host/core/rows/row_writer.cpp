@@ -3,19 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/numerics/word_codec.h"
-#include "op_host/core/primitives/buffers.h"
-#include "op_host/core/primitives/pairs.h"
-#include "op_host/core/primitives/ramp.h"
-#include "op_host/core/primitives/transfer.h"
+#include "op_host/core/planner/statistics.h"
+#include "op_host/core/primitives/layout.h"
 #include "op_host/core/runs/values.h"
 
 namespace ascend_scatter {
 namespace {
 
-// One scalar load reads two words.
-constexpr double kReadWord = price::kScalarLoad / 2.0;
 constexpr double kFlagsPerBatch = 4;
+
+// One scalar load reads two words.
+double ReadWordCycles(const Costs& costs) { return costs.scalar_load / 2; }
 
 int64_t ResultRows(const RowBatchLayout& batch) {
   return CeilDiv(batch.rows, batch.few_results ? kFewResults : 1);
@@ -48,61 +46,67 @@ struct Combining {
 
 // One walk through the runs, with CombinePart for each part.
 Combining PassCycles(const Work& work) {
-  const double reading = work.runs * kReadWord;
-  const double barriers = work.pairs_of_batches() * price::kExpected.after_barrier;
+  const Costs& costs = work.problem.costs();
+  const double reading = work.runs * ReadWordCycles(costs);
+  const double barriers = work.pairs_of_batches() * costs.after_barrier;
   const double rows = work.hits / work.parts();
   if (rows * 4 * kRepeatWords < work.length) {
-    return {reading + work.hits * (price::kExpected.vector_issue + price::kIssue),
-            work.hits * TwoInputCycles(work.length)};
+    return {reading + work.hits * (costs.vector_issue + costs.issue),
+            work.hits * costs.TwoInputs(work.length)};
   }
   const double instructions = std::ceil(work.length / kRepeatWords);
-  const double partial_mask = std::fmod(work.length, kRepeatWords) == 0 ? 0 : price::kCountForm;
-  const double part = instructions * (price::kTwoInputs.ForRepeats(rows) - price::kCountForm);
-  return {reading + work.parts() * instructions * price::kExpected.vector_issue,
+  const double partial_mask =
+      std::fmod(work.length, kRepeatWords) == 0 ? 0 : costs.two_inputs.per_call;
+  const double part =
+      instructions * (costs.two_inputs.ForRepeats(rows) - costs.two_inputs.per_call);
+  return {reading + work.parts() * instructions * costs.vector_issue,
           work.parts() * (part + partial_mask) + barriers};
 }
 
 Combining LocatorCycles(const Work& work) {
+  const Costs& costs = work.problem.costs();
   const Problem& problem = work.problem;
   const double calls_per_batch = problem.is_float() ? 16 : 13;
   const double pitch = work.batch.pitch;
-  const double open_run = (1 - work.runs / work.hits) * 2 * OneInputCycles(2 * pitch);
+  const double open_run = (1 - work.runs / work.hits) * 2 * costs.OneInput(2 * pitch);
   const double slots = work.hits * pitch / work.pairs_of_batches() + pitch;
   const Combining pass = PassCycles(work);
-  return {2 * pass.scalar + (work.hits + calls_per_batch * work.pairs_of_batches()) *
-                                price::kExpected.vector_issue,
-          2 * pass.vector + work.hits * InstructionCycles(price::kOneInput, pitch) +
+  return {2 * pass.scalar +
+              (work.hits + calls_per_batch * work.pairs_of_batches()) * costs.vector_issue,
+          2 * pass.vector + work.hits * costs.Instruction(costs.one_input, pitch) +
               work.pairs_of_batches() *
-                  (open_run + OneInputCycles(slots) + WinnersCycles(problem, slots)) +
-              work.result_batches() * OneInputCycles(work.result_slots())};
+                  (open_run + costs.OneInput(slots) + WinnersCycles(problem, slots)) +
+              work.result_batches() * costs.OneInput(work.result_slots())};
 }
 
 Combining WordRowsCycles(const Work& work) {
+  const Costs& costs = work.problem.costs();
   const Problem& problem = work.problem;
   const double updates = work.update_slots();
   const double results = work.result_slots();
   const double taking =
-      ToWordsCycles(problem, updates) + (problem.task.scaled ? OneInputCycles(updates) : 0);
+      ToWordsCycles(problem, updates) + (problem.task.scaled ? costs.OneInput(updates) : 0);
   const double starting =
-      problem.task.include_self ? ToWordsCycles(problem, results) : OneInputCycles(results);
+      problem.task.include_self ? ToWordsCycles(problem, results) : costs.OneInput(results);
   Combining cycles = PassCycles(work);
   cycles.vector += work.update_batches() * taking +
                    work.result_batches() * (starting + ToElementsCycles(problem, results));
   if (problem.reduction().needs_count) {
-    cycles.scalar += work.runs * price::kExpected.vector_issue;
-    cycles.vector += work.runs * InstructionCycles(price::kOneInput, work.batch.pitch) +
-                     work.result_batches() * StepCycles(price::kDivide, results);
+    cycles.scalar += work.runs * costs.vector_issue;
+    cycles.vector += work.runs * costs.Instruction(costs.one_input, work.batch.pitch) +
+                     work.result_batches() * costs.Step(costs.divide, results);
   }
   if (!problem.task.finds_positions) return cycles;
   const Combining locating = LocatorCycles(work);
   return {cycles.scalar + locating.scalar, cycles.vector + locating.vector};
 }
 
-double DropLosersCycles(double slots) {
-  return 3 * OneInputCycles(slots) + MarkCycles(slots) + ReplaceMarkedCycles(slots);
+double DropLosersCycles(const Costs& costs, double slots) {
+  return 3 * costs.OneInput(slots) + costs.Mark(slots) + costs.ReplaceMarked(slots);
 }
 
 Combining PairRowsCycles(const Work& work) {
+  const Costs& costs = work.problem.costs();
   constexpr double kPasses = 3;
   constexpr double kCallsPerPairOfBatches = 14;
   const double updates = work.update_slots();
@@ -110,25 +114,27 @@ Combining PairRowsCycles(const Work& work) {
   const double slice = Real(work.batch.rows * work.batch.pitch);
   const double between_passes =
       work.problem.reduction().reordering == Reordering::kSameResult
-          ? DropLosersCycles(updates) + DropLosersCycles(results) + OneInputCycles(results)
-          : OneInputCycles(updates) + 4 * OneInputCycles(results) + 3 * TwoInputCycles(results);
+          ? DropLosersCycles(costs, updates) + DropLosersCycles(costs, results) +
+                costs.OneInput(results)
+          : costs.OneInput(updates) + 4 * costs.OneInput(results) + 3 * costs.TwoInputs(results);
   const double starting =
-      work.problem.task.include_self ? SplitPairsCycles(results) : OneInputCycles(results);
+      work.problem.task.include_self ? costs.SplitPairs(results) : costs.OneInput(results);
   const Combining pass = PassCycles(work);
-  return {kPasses * pass.scalar + work.pairs_of_batches() * kCallsPerPairOfBatches *
-                                      (price::kExpected.vector_issue + price::kIssue),
+  return {kPasses * pass.scalar +
+              work.pairs_of_batches() * kCallsPerPairOfBatches * (costs.vector_issue + costs.issue),
           kPasses * pass.vector +
-              work.pairs_of_batches() * (SplitPairsCycles(updates) + between_passes) +
-              work.result_batches() * (starting + JoinPairsCycles(results, slice))};
+              work.pairs_of_batches() * (costs.SplitPairs(updates) + between_passes) +
+              work.result_batches() * (starting + costs.JoinPairs(results, slice))};
 }
 
 // Each part stores every column once, which pays for its first loads.
 Combining ScalarRowsCycles(const Work& work) {
+  const Costs& costs = work.problem.costs();
   const bool loads_old = work.problem.task.include_self;
-  const double store = loads_old ? price::kScalarUpdate : price::kScalarStore;
+  const double store = loads_old ? costs.scalar_update : costs.scalar_store;
   const double unpaid = std::max(work.hits - 2 * work.parts(), 0.0);
-  const double column = work.parts() * store + unpaid * price::kScalarLoad;
-  return {work.runs * kReadWord + work.length * column, 0};
+  const double column = work.parts() * store + unpaid * costs.scalar_load;
+  return {work.runs * ReadWordCycles(costs) + work.length * column, 0};
 }
 
 Combining CombiningCycles(const Work& work) {
@@ -179,7 +185,8 @@ double SetUpCycles(const Work& work) {
   const bool needs_ramp = work.problem.element_bytes() > kWordBytes &&
                           work.problem.reduction().combines() && !work.batch.on_scalar_unit;
   if (!needs_ramp) return 0;
-  return RampCycles(work.batch.rows * work.batch.pitch) / std::max(work.update_batches() / 4, 1.0);
+  return work.problem.costs().Ramp(work.batch.rows * work.batch.pitch) /
+         std::max(work.update_batches() / 4, 1.0);
 }
 
 bool HasUniformUpdates(const Problem& problem) {
@@ -265,6 +272,7 @@ RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayou
 
 RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
                       double targets, UpdateOrder order) {
+  const Costs& costs = problem.costs();
   const bool combines = problem.reduction().combines();
   hits = std::max(hits, 1.0);
   const double runs = std::max(DistinctTargets(hits, targets), 1.0);
@@ -283,13 +291,13 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
 
   const double asking =
       ((updates.bursts == 0 || work.consecutive ? 0 : work.hits) + (old.bursts == 0 ? 0 : runs)) *
-          kReadWord +
-      price::kIssue *
+          ReadWordCycles(costs) +
+      costs.issue *
           (updates.instructions + old.instructions + kFlagsPerBatch * work.pairs_of_batches());
-  const double loading = updates.LoadCycles() + old.LoadCycles();
-  const double latency = loading == 0 ? 0 : price::kLoadLatency;
-  const double sending = runs * kReadWord + price::kIssue * results.instructions;
-  const double storing = results.StoreCycles();
+  const double loading = updates.LoadCycles(costs) + old.LoadCycles(costs);
+  const double latency = loading == 0 ? 0 : costs.load_latency;
+  const double sending = runs * ReadWordCycles(costs) + costs.issue * results.instructions;
+  const double storing = results.StoreCycles(costs);
   // The scalar unit cannot ask for the next batch until it has combined this one.
   const double scalar =
       combining.scalar + (batch.on_scalar_unit
@@ -298,7 +306,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   // Two batches are under way at a time.
   const double in_turn = (loading + combining.vector + work.update_batches() * latency) / 2;
   const double front = std::max({scalar, loading, combining.vector, in_turn});
-  const double back = (storing + work.result_batches() * price::kStoreLatency) / 2;
+  const double back = (storing + work.result_batches() * costs.store_latency) / 2;
   const double steady = std::max({front, scalar + sending, storing, in_turn + back});
   // The first batch of updates and the last of results overlap with nothing.
   const double first = std::min(batch.rows / work.hits, 1.0);
@@ -306,24 +314,19 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const double one_batch =
       std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
   return {SetUpCycles(work) + first * one_batch + latency + (last - first) * front +
-              (1 - last) * steady + last * std::max(sending, storing) + price::kStoreLatency,
-          (updates.GmBytes() + old.GmBytes() + results.GmBytes()) * Real(length) /
+              (1 - last) * steady + last * std::max(sending, storing) + costs.store_latency,
+          (updates.GmBytes(costs) + old.GmBytes(costs) + results.GmBytes(costs)) * Real(length) /
               Real(CeilDiv(length, batch.pitch)) / work.length};
 }
 
-RowBatchLayout QuickestBatch(const Problem& problem, RowBatchLayout batch, double hits,
-                             double targets) {
+RowBatchLayout ShortenBatch(const Problem& problem, RowBatchLayout batch, double hits) {
   // Shorter batches would be slow if the indices were uneven.
-  constexpr int kLeastRows = 16;
-  for (double cycles = RowWriterCost(problem, batch, hits, targets).cycles;
-       batch.rows > kLeastRows;) {
-    RowBatchLayout shorter = batch;
-    shorter.rows = static_cast<uint8_t>(std::max(batch.rows / 4 * 2, kLeastRows));
-    const double shorter_cycles = RowWriterCost(problem, shorter, hits, targets).cycles;
-    if (shorter_cycles > cycles) break;
-    batch = shorter;
-    cycles = shorter_cycles;
-  }
+  constexpr double kLeastRows = 16;
+  const Costs& costs = problem.costs();
+  const double per_row = costs.Store(1, Real(batch.pitch * problem.element_bytes()));
+  const double per_batch = costs.load_latency * (problem.reduction().combines() ? 2 : 1);
+  const double rows = std::max(std::sqrt(hits * per_batch / per_row), kLeastRows);
+  if (rows < batch.rows) batch.rows = CheckedCast<uint8_t>(static_cast<int64_t>(rows / 2) * 2);
   return batch;
 }
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <numeric>
 
-#include "op_host/core/planner/platform.h"
 #include "op_host/core/planner/problem.h"
 #include "op_kernel/contract/rows.h"
 
@@ -66,14 +65,13 @@ struct RowCost {
 // In what order a list's updates lie in GM.
 enum class UpdateOrder : uint8_t { kScattered, kConsecutive };
 
-// To apply `hits` that are grouped, on `targets` possible rows of one strip, from the first load to
+// To apply `hits` that are sorted, on `targets` possible rows of one strip, from the first load to
 // the last store.
 RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
                       double targets, UpdateOrder order = UpdateOrder::kScattered);
 
-// Short batches start storing sooner, and long ones have less overhead. This takes the quickest
-// that is no longer than `batch`.
-RowBatchLayout QuickestBatch(const Problem& problem, RowBatchLayout batch, double hits,
-                             double targets);
+// Short batches start storing sooner, and long ones have less overhead. This takes a length for
+// lists of `hits` that is no longer than that of `batch`.
+RowBatchLayout ShortenBatch(const Problem& problem, RowBatchLayout batch, double hits);
 
 }  // namespace ascend_scatter

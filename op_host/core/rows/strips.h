@@ -1,15 +1,13 @@
-// Cutting rows into strips, and choosing among the plans that follow.
+// Cutting rows into strips that fit UB, and finding room for their totals.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "op_host/core/planner/ceiling.h"
-#include "op_host/core/planner/platform.h"
+#include "op_host/core/planner/strategy.h"
 #include "op_host/core/rows/row_writer.h"
 #include "op_host/core/runs/values.h"
 
@@ -19,20 +17,20 @@ inline int64_t StripsPerRow(const Problem& problem, const RowBatchLayout& batch)
   return CeilDiv(RowLength(problem, batch), batch.pitch);
 }
 
-inline int64_t RowSets(const Problem& problem, const RowBatchLayout& batch) {
+inline int64_t RowGroups(const Problem& problem, const RowBatchLayout& batch) {
   return problem.lane_count() / RowLanes(problem, batch);
 }
 
-// Each is true if the scalar unit combines. Only for int64 is there a choice.
-inline std::vector<bool> UnitChoices(const Problem& problem) {
-  if (!problem.reduction().combines() || problem.is_float()) return {false};
-  if (RunObstacle(problem)) return {true};
-  if (problem.element_bytes() > kWordBytes) return {false, true};
-  return {false};
+// 1 if the scalar unit combines, and 0 if the vector unit does. Only for int64 is there a choice.
+inline std::vector<int64_t> UnitChoices(const Problem& problem) {
+  if (!problem.reduction().combines() || problem.is_float()) return {0};
+  if (RunObstacle(problem)) return {1};
+  if (problem.element_bytes() > kWordBytes) return {0, 1};
+  return {0};
 }
 
-inline RowBatchLayout OnUnit(RowBatchLayout batch, bool on_scalar_unit) {
-  batch.on_scalar_unit = on_scalar_unit;
+inline RowBatchLayout OnUnit(RowBatchLayout batch, int64_t unit) {
+  batch.on_scalar_unit = unit == 1;
   return batch;
 }
 
@@ -60,32 +58,40 @@ inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, RowBatchLa
   return batch;
 }
 
-// With the same unit and as many strips as `batch` has for `task`.
-inline std::optional<RowBatchLayout> FitSimilarBatch(const Problem& problem,
-                                                     const ScatterTask& task,
-                                                     const RowBatchLayout& batch, int64_t room) {
-  return FitBatch(problem, OnUnit(NarrowestBatch(problem), batch.on_scalar_unit),
-                  StripsPerRow({task, problem.dtype, false}, batch), room);
-}
-
-// From the longest strips that fit `room` bytes, to so many that each core has one.
-inline std::vector<RowBatchLayout> BatchChoices(const Problem& problem, const Platform& platform,
-                                                bool on_scalar_unit, int64_t room) {
-  const RowBatchLayout narrowest = OnUnit(NarrowestBatch(problem), on_scalar_unit);
-  const int64_t sets = RowSets(problem, narrowest);
-  std::vector<RowBatchLayout> choices;
-  for (int64_t strips = 1;;) {
-    const auto batch = FitBatch(problem, narrowest, strips, room);
-    if (!batch) return choices;
-    if (choices.empty() || choices.back().pitch != batch->pitch) choices.push_back(*batch);
-    strips = std::max(strips, StripsPerRow(problem, *batch));
+// Numbers of strips per row: from the fewest that fit `room` bytes, to one for each core.
+inline std::vector<int64_t> StripCounts(const Problem& problem, const RowBatchLayout& narrowest,
+                                        int64_t room) {
+  const auto widest = FitBatch(problem, narrowest, 1, room);
+  if (!widest) return {};
+  const Platform& platform = problem.platform();
+  const int64_t groups = RowGroups(problem, narrowest);
+  const int64_t most = StripsPerRow(problem, narrowest);
+  std::vector<int64_t> counts;
+  for (int64_t strips = StripsPerRow(problem, *widest);;) {
+    const int64_t even = CeilDiv(most, CeilDiv(most, strips));
+    if (counts.empty() || counts.back() != even) counts.push_back(even);
     // As many strips as leave one core fewer for each. Beyond the cores, the rounds are filled.
-    const int64_t cores_per_strip = platform.vector_cores / (sets * (strips + CeilDiv(strips, 3)));
-    const int64_t more = cores_per_strip == 0 ? FillRounds(strips, sets, platform)
-                                              : platform.vector_cores / (sets * cores_per_strip);
-    if (more <= strips || batch->pitch == narrowest.pitch) return choices;
+    const int64_t cores_per_strip =
+        platform.vector_cores / (groups * (strips + CeilDiv(strips, 3)));
+    const int64_t more = cores_per_strip == 0 ? platform.FillRounds(strips, groups)
+                                              : platform.vector_cores / (groups * cores_per_strip);
+    if (more <= strips || even == most) return counts;
     strips = more;
   }
+}
+
+// Where the workspace ends if each group has `count` totals from `offset` on. Nothing if that is
+// too much, or if their numbers would not fit a record.
+inline std::optional<int64_t> EndOfTotals(const Problem& problem, const RowBatchLayout& batch,
+                                          int64_t offset, int64_t count) {
+  if (count == 0) return offset;
+  const int64_t groups = RowGroups(problem, batch);
+  const int64_t total_bytes = RowLength(problem, batch) * TotalElementBytes(problem) *
+                              (problem.task.finds_positions ? 2 : 1);
+  if (groups > (kMostWorkspaceBytes - offset) / total_bytes / count ||
+      (problem.reduction().needs_count && count > INT32_MAX >> kTotalCountBits))
+    return std::nullopt;
+  return offset + count * groups * total_bytes;
 }
 
 inline std::string DescribeBatch(const ScatterTask& task, const RowBatchLayout& batch) {
@@ -96,16 +102,6 @@ inline std::string DescribeBatch(const ScatterTask& task, const RowBatchLayout& 
   const int64_t length =
       batch.spans_lanes ? std::min<int64_t>(batch.pitch, task.dims[0].extent) : 1;
   return Concat("batches of ", int{batch.rows}, " rows in strips of ", length);
-}
-
-// Shorter strips cost time with even indices, but may make a plan safe. Returns
-// whether the candidate is kept.
-inline bool KeepBetter(std::optional<Plan>& best, Plan candidate, const Problem& problem,
-                       const Platform& platform) {
-  candidate.risk = RiskOf(candidate, problem, platform);
-  if (best && !IsBetter(candidate, *best)) return false;
-  best = std::move(candidate);
-  return true;
 }
 
 }  // namespace ascend_scatter

@@ -1,14 +1,14 @@
 // Moves single elements, with the indices of a whole group of lanes loaded at once.
 #include <algorithm>
 
-#include "op_host/core/planner/planner.h"
-#include "op_host/core/primitives/layout.h"
-#include "op_host/core/primitives/slot_table.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
+#include "op_host/core/tiles/pipeline.h"
 
 namespace ascend_scatter {
 namespace {
+
+enum DirectChoice : uint8_t { kAxis, kGroups };
 
 constexpr int64_t kMostSlots = 2048;
 
@@ -26,27 +26,48 @@ Problem WithoutRows(Problem problem) {
   return problem;
 }
 
-double EstimateUs(const Problem& problem, const DirectTiling& tiling, const LayoutPlan& indices,
-                  const Platform& platform) {
+double EstimateUs(const Problem& problem, const DirectTiling& tiling, const LayoutPlan& indices) {
+  const Costs& costs = problem.costs();
   const double slots = Real(indices.slots);
   const double hits = Real(tiling.lanes_per_job * problem.update_count());
   const double targets = Real(tiling.lanes_per_job * problem.target_length());
   const RowCost writing = RowWriterCost(problem, tiling.batch, hits, targets);
-  const double set_up = 2 * SlotTableCycles(indices) + RampCycles(slots);
-  const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
+  const double set_up = 2 * SlotTableCycles(costs, indices) + costs.Ramp(slots);
+  const double loading = indices.transfer.LoadCycles(costs) + costs.load_latency;
   const double finding_targets = DecodeIndicesCycles(problem, slots) +
-                                 MarkInWindowCycles(problem, slots, true) + OneInputCycles(slots) +
-                                 TwoInputCycles(slots) + ReplaceMarkedCycles(slots);
-  const double job = finding_targets + AppendCycles(slots, hits) +
-                     GroupCycles(problem, hits, targets) + writing.cycles;
-  const double cycles =
-      std::max(set_up, loading) + job + (Rounds(tiling.job_count, platform) - 1) * (loading + job);
-  return LaunchUs(platform, tiling.job_count, cycles,
-                  (indices.transfer.GmBytes() + writing.gm_bytes) * Real(tiling.job_count));
+                                 MarkInWindowCycles(problem, slots, true) + costs.OneInput(slots) +
+                                 costs.TwoInputs(slots) + costs.ReplaceMarked(slots);
+  const double job = finding_targets + AppendCycles(problem, slots, hits) +
+                     SortIntoRunsCycles(problem, hits, targets) + writing.cycles;
+  const double cycles = std::max(set_up, loading) + job +
+                        (problem.platform().Rounds(tiling.job_count) - 1) * (loading + job);
+  return problem.platform().LaunchUs(
+      tiling.job_count, cycles,
+      (indices.transfer.GmBytes(costs) + writing.gm_bytes) * Real(tiling.job_count));
 }
 
-std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform, int64_t lanes) {
+Obstacle ObstacleTo(const Problem& problem) {
+  return HasRows(problem) ? "the index names whole rows" : GridObstacle(problem);
+}
+
+Ladders Candidates(const Problem& problem) {
+  Ladders ladders;
+  const int64_t most_lanes = kMostSlots / problem.update_count();
+  for (int64_t axis = 0; most_lanes > 0 && axis < problem.inner_axis_choices(); ++axis) {
+    const Problem turned = WithInnerAxis(problem, axis);
+    const int64_t extent = turned.inner().extent;
+    int64_t lanes = most_lanes;
+    ShrinkToFit(most_lanes, [&](int64_t some) { return OffsetsFit(turned, lanes = some); });
+    AddLadder(ladders, {axis}, kGroups,
+              PieceCounts(turned, CeilDiv(extent, lanes), extent, turned.outer_count()));
+  }
+  return ladders;
+}
+
+std::optional<Plan> Build(const Problem& unturned, const Choice& choice) {
+  const Problem problem = WithInnerAxis(unturned, choice[kAxis]);
   const ScatterDim inner = problem.inner();
+  const int64_t lanes = CeilDiv(inner.extent, choice[kGroups]);
   const int64_t count = problem.update_count();
   const auto indices =
       PlanIndexLayout(problem, {lanes, inner.extent, inner.strides.indices}, count);
@@ -65,52 +86,18 @@ std::optional<Plan> PlanGroups(const Problem& problem, const Platform& platform,
   const Problem elements = WithoutRows(problem);
   const auto batch =
       FitBatch(elements, OnUnit(NarrowestBatch(elements), UnitChoices(problem).back()), 1,
-               platform.ub_bytes - TotalBytes(buffers));
+               problem.platform().ub_bytes - TotalBytes(buffers));
   if (!batch) return std::nullopt;
-  tiling.batch =
-      QuickestBatch(elements, *batch, Real(lanes * count), Real(lanes * problem.target_length()));
+  tiling.batch = ShortenBatch(elements, *batch, Real(lanes * count));
   buffers.writer = RowWriterBuffersFor(elements, tiling.batch);
-  return Plan{{LaunchOf(tiling, problem.dtype, CoresFor(tiling.job_count, platform))},
-              0,
-              EstimateUs(elements, tiling, *indices, platform)};
-}
-
-// With the same number of groups.
-Offer Refit(const DirectTiling& similar, const Problem& problem, const Platform& platform) {
-  Offer offer;
-  for (const Problem& turned : WithEachInnerAxis(problem)) {
-    const int64_t groups = std::max<int64_t>(similar.job_count / turned.outer_count(), 1);
-    KeepCheaper(offer.plan, PlanGroups(turned, platform, CeilDiv(turned.inner().extent, groups)));
-  }
-  return offer;
+  return Plan{
+      {LaunchOf(tiling, problem, tiling.job_count)}, 0, {EstimateUs(elements, tiling, *indices)}};
 }
 
 }  // namespace
 
-Offer PlanDirect(const Problem& problem, const Platform& platform) {
-  if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
-  if (HasRows(problem)) return Offer::Decline("the index names whole rows");
-  Offer offer = Offer::Decline("a lane has too many updates, or spans too much memory");
-  for (const Problem& turned : WithEachInnerAxis(problem)) {
-    const int64_t outer = turned.outer_count();
-    const int64_t inner = turned.inner().extent;
-    // From the largest groups that fit, until each core has several.
-    for (int64_t lanes = std::min(inner, kMostSlots / turned.update_count()); lanes > 0;
-         lanes = lanes * 3 / 4) {
-      const int64_t groups = CeilDiv(inner, lanes);
-      const bool fills_cores = 4 * outer * groups > 3 * platform.vector_cores;
-      lanes = CeilDiv(inner, fills_cores ? FillRounds(groups, outer, platform) : groups);
-      if (KeepCheaper(offer.plan, PlanGroups(turned, platform, lanes)) &&
-          turned.group_count(lanes) > 4 * platform.vector_cores)
-        break;
-    }
-  }
-  if (!offer.plan) return offer;
-  offer.refit = [similar = offer.plan->launches.front().tiling.direct](const auto&... arguments) {
-    return Refit(similar, arguments...);
-  };
-  return offer;
-}
+const Strategy kDirectStrategy = {ObstacleTo, Candidates, Build, "axis groups",
+                                  "a lane has too many updates, or spans too much memory"};
 
 std::string DescribeWork(const DirectTiling& tiling) {
   return Concat("groups of ", tiling.lanes_per_job, " lanes");

@@ -4,16 +4,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/buckets/bucket_loader.h"
-#include "op_host/core/planner/planner.h"
+#include "op_host/core/buckets/regroup.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
-#include "op_host/core/rows/totals.h"
-#include "op_host/core/strategies/regroup.h"
 #include "op_host/core/tiles/chunk_records.h"
 
 namespace ascend_scatter {
 namespace {
+
+enum MergedRowsChoice : uint8_t { kCapacity, kUnit, kStrips, kBuckets, kRegroups };
 
 constexpr int64_t kLongestChunk = int64_t{1} << kTotalCountBits;
 constexpr int64_t kShortestChunk = 16;
@@ -29,7 +28,16 @@ constexpr double kListFill = 0.9;
 // A regrouped tile costs little to start, so it leaves more room for uneven indices.
 constexpr double kRegroupedListFill = 0.75;
 
-constexpr LayoutPlan kRamp = {{0, true, true, true, false}, 0, {}, {}};
+constexpr Buckets kOneRowPerStripe = {1, 1, 1, 0, 0, false};
+constexpr LayoutPlan kRamp = {kOneLaneLayout, 0, {}, {}};
+
+// Without the old value. The scalar unit scales totals of int64 together with updates, in the last
+// launch.
+Problem ForTotals(Problem problem) {
+  problem.task.include_self = false;
+  if (problem.element_bytes() > kWordBytes) problem.task.scaled = false;
+  return problem;
+}
 
 // What the first launch sorts: positions, which it only moves.
 Problem Positions(Problem problem) {
@@ -56,39 +64,41 @@ double RecordsLeft(const SortedChunks& chunks, double updates, double targets) {
                                  : std::min(updates, targets * chunks.longest_run);
 }
 
-double FindEqualCycles(double records) {
-  return price::kScalarStore + 3 * OneInputCycles(records) + GatherCycles(records) +
-         MarkCycles(records) + CompactCycles(records);
+double FindEqualCycles(const Costs& costs, double records) {
+  return costs.scalar_store + 3 * costs.OneInput(records) + costs.Gather(records) +
+         costs.Mark(records) + costs.Compact(records);
 }
 
-double SortUs(const Problem& problem, const Platform& platform, const RowSortTiling& tiling,
-              const LayoutPlan& indices, double targets) {
+double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutPlan& indices,
+              double targets) {
+  const Costs& costs = problem.costs();
   const SortedRows& rows = tiling.rows;
   const SortedChunks& chunks = rows.chunks;
   const double updates = Real(problem.update_count()) / chunks.per_group;
   const double records = RecordsLeft(chunks, updates, targets);
-  const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
+  const double loading = indices.transfer.LoadCycles(costs) + costs.load_latency;
   const Problem positions = Positions(problem);
   const RecordSource source = {positions, 1, indices, kRamp};
   double chunk = loading + source.Cycles(Real(indices.slots), updates, true) +
-                 KeysCycles(rows.buckets, Real(indices.slots)) + SortCycles(updates) +
+                 KeysCycles(costs, rows.buckets, Real(indices.slots)) + costs.Sort(updates) +
                  ReduceCycles(positions, updates, updates, targets, chunks.longest_run == 1) +
-                 OneInputCycles(updates) + WriteChunkCycles(chunks, rows.buckets.count, records);
-  double bytes =
-      indices.transfer.GmBytes() + ChunkTransfer(chunks, rows.buckets.count, records).GmBytes();
-  if (chunks.longest_run > 1) chunk += FindEqualCycles(updates);
+                 costs.OneInput(updates) +
+                 WriteChunkCycles(costs, chunks, rows.buckets.count, records);
+  double bytes = indices.transfer.GmBytes(costs) +
+                 ChunkTransfer(chunks, rows.buckets.count, records).GmBytes(costs);
+  if (chunks.longest_run > 1) chunk += FindEqualCycles(costs, updates);
   if (chunks.longest_run > 1 && records < updates) {
     const double hits = updates - records + targets;
     const double strips = Real(StripsPerRow(problem, rows.batch));
-    const RowCost totals =
-        RowWriterCost({tiling.task, problem.dtype, false}, rows.batch, hits, targets);
-    chunk += FindEqualCycles(hits) + 2 * MarkCycles(updates) + 4 * CompactCycles(updates) +
-             strips * totals.cycles + targets * 2 * price::kScalarStore;
+    const RowCost totals = RowWriterCost(ForTotals(problem), rows.batch, hits, targets);
+    chunk += FindEqualCycles(costs, hits) + 2 * costs.Mark(updates) + 4 * costs.Compact(updates) +
+             strips * totals.cycles + targets * 2 * costs.scalar_store;
     bytes += strips * totals.gm_bytes;
   }
-  const double set_up = source.SetUpCycles() + RampCycles(updates) + RampCycles(rows.buckets.count);
+  const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets.count);
   const int64_t jobs = ChunkCount(chunks);
-  return LaunchUs(platform, jobs, set_up + Rounds(jobs, platform) * chunk, bytes * Real(jobs));
+  return problem.platform().LaunchUs(jobs, set_up + problem.platform().Rounds(jobs) * chunk,
+                                     bytes * Real(jobs));
 }
 
 // The first launch.
@@ -100,13 +110,14 @@ struct Sorting {
 };
 
 // Gives what is left of UB to the totals.
-std::optional<Sorting> WithTotals(const Problem& problem, const Platform& platform,
-                                  RowSortTiling tiling, const LayoutPlan& indices) {
+std::optional<Sorting> WithTotals(const Problem& problem, RowSortTiling tiling,
+                                  const LayoutPlan& indices) {
   SortedRows& rows = tiling.rows;
   if (rows.chunks.longest_run > 1) {
-    const Problem totals = {tiling.task, problem.dtype, false};
-    const auto batch = FitBatch(totals, OnUnit(rows.batch, UnitChoices(totals).front()), 1,
-                                platform.ub_bytes - TotalBytes(tiling.buffers), Results::kTotals);
+    const Problem totals = ForTotals(problem);
+    const auto batch =
+        FitBatch(totals, OnUnit(rows.batch, UnitChoices(totals).front()), 1,
+                 problem.platform().ub_bytes - TotalBytes(tiling.buffers), Results::kTotals);
     if (!batch) return std::nullopt;
     rows.batch = *batch;
     rows.totals_per_chunk = CheckedCast<uint16_t>(rows.chunks.slots / rows.chunks.longest_run);
@@ -117,53 +128,45 @@ std::optional<Sorting> WithTotals(const Problem& problem, const Platform& platfo
   const auto end = EndOfTotals(problem, rows.batch, ChunkCount(rows.chunks) * rows.chunks.bytes,
                                int64_t{rows.chunks.per_group} * rows.totals_per_chunk);
   if (!end) return std::nullopt;
-  return Sorting{tiling, *end,
-                 SortUs(problem, platform, tiling, indices, Real(problem.target_length())),
-                 SortUs(problem, platform, tiling, indices, 1)};
-}
-
-// Every core adds to the time of a launch, so a few indices are sorted sooner on fewer cores.
-Platform CoresToSort(Platform platform, int64_t indices) {
-  const double sorting_us =
-      Real(indices) * 2 * SortCycles(kLongestChunk) / kLongestChunk / platform.clock_mhz;
-  const double cores = std::ceil(std::sqrt(sorting_us / price::kExpected.launch_us_per_core));
-  platform.vector_cores = static_cast<uint32_t>(std::min(cores, Real(platform.vector_cores)));
-  return platform;
+  return Sorting{tiling, *end, SortUs(problem, tiling, indices, Real(problem.target_length())),
+                 SortUs(problem, tiling, indices, 1)};
 }
 
 // Takes the longest chunks that fit UB, evened out so that the cores get as many each.
-std::optional<Sorting> PlanSorting(const Problem& problem, const Platform& platform,
-                                   const Buckets& buckets, const RowBatchLayout& batch) {
+std::optional<Sorting> PlanSorting(const Problem& problem, const Buckets& buckets,
+                                   const RowBatchLayout& batch) {
   const int64_t count = problem.update_count();
-  const int64_t groups = RowSets(problem, batch);
-  const Platform used = groups == 1 ? CoresToSort(platform, count) : platform;
+  const int64_t groups = RowGroups(problem, batch);
+  Platform used = problem.platform();
+  if (groups == 1)
+    used.vector_cores = used.CoresWorthUsing(Real(count) * 2 *
+                                             used.tuning.costs.Sort(kLongestChunk) / kLongestChunk);
   RowSortTiling tiling{};
-  tiling.task = problem.task;
-  tiling.task.include_self = false;  // A total holds no old value.
-  // The scalar unit scales totals together with updates, in the last launch.
-  if (problem.element_bytes() > kWordBytes) tiling.task.scaled = false;
+  tiling.task = ForTotals(problem).task;
   tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets.count);
-  const int64_t room_for_totals = LongestRunFor(problem, batch, 0) > 1 ? platform.ub_bytes / 5 : 0;
-  for (int64_t most = kLongestChunk; most >= kShortestChunk; most = most * 9 / 10) {
-    const int64_t even = CeilDiv(count, FillRounds(CeilDiv(count, most), groups, used));
+  const int64_t room = LongestRunFor(problem, batch, 0) > 1 ? used.ub_bytes * 4 / 5 : used.ub_bytes;
+  std::optional<Sorting> sorting;
+  ShrinkToFit(kLongestChunk, [&](int64_t& most) {
+    const int64_t even = CeilDiv(count, used.FillRounds(CeilDiv(count, most), groups));
     const int64_t length = std::min(RoundUp(even, kShortestChunk), count);
-    most = std::min(most, length + kShortestChunk);
+    most = std::min(most, length);
     const auto indices = PlanIndexLayout(problem, kOneLane, length);
-    if (!indices || indices->slots > kLongestChunk) continue;
+    if (!indices || indices->slots > kLongestChunk) return false;
     // A key of 0 is written after the last record.
     const int64_t words = RoundUp(std::max<int64_t>(length, buckets.count) + 1, kRepeatWords);
     tiling.buffers.records = RecordSource{Positions(problem), 1, *indices, kRamp}.Buffers(words, 0);
     tiling.buffers.indices = indices->buffer;
     tiling.buffers.ramp_and_scratch = BufferOfWords(2 * words);
-    if (TotalBytes(tiling.buffers) + room_for_totals > platform.ub_bytes) continue;
+    if (TotalBytes(tiling.buffers) > room) return false;
     const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), length, 1,
                                        LongestRunFor(problem, batch, length));
-    if (!chunks) return std::nullopt;
+    if (!chunks) return true;
     tiling.rows = {*chunks, buckets, 0, batch};
     tiling.indices = IndexChunkOf(*indices, length);
-    return WithTotals(problem, platform, tiling, *indices);
-  }
-  return std::nullopt;
+    sorting = WithTotals(problem, tiling, *indices);
+    return true;
+  });
+  return sorting;
 }
 
 RowMergeBuffers MergeBuffers(int64_t capacity) {
@@ -183,20 +186,22 @@ struct Job {
 
 // If all `updates` of each chunk have the same index.
 Job JobOfOneRow(const SortedChunks& chunks, double updates, double capacity) {
-  const double segments = chunks.per_group;
-  const double records = RecordsLeft(chunks, updates, 1) * segments;
-  return {{{chunks, 0, {}, 1}, {records, segments}, segments}, records, 1, capacity};
+  const double parcels = chunks.per_group;
+  const double records = RecordsLeft(chunks, updates, 1) * parcels;
+  return {{{chunks, 0, {}, 1}, {records, parcels}, parcels}, records, 1, capacity};
 }
 
 RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& job) {
+  const Costs& costs = problem.costs();
   const BucketLoad& load = job.records.load;
   const double loads = std::ceil(load.slots() * kLoadsPerList / job.capacity);
-  const Transfer segments = SegmentsTransfer(job.records.tiles.chunks, load);
-  const double appending = loads * AppendCycles(load.slots() / loads, job.hits / loads);
-  const double looking_up = job.records.tiles.regrouped_offset == 0 ? 0 : ReadBoundsCycles(1);
+  const Transfer parcels = ParcelsTransfer(job.records.tiles.chunks, load);
+  const double appending = loads * AppendCycles(problem, load.slots() / loads, job.hits / loads);
+  const double looking_up =
+      job.records.tiles.regrouped_offset == 0 ? 0 : ReadBoundsCycles(costs, 1);
   const double scanning =
-      looking_up + ReadBoundsCycles(job.records.sorted_chunks) + price::kLoadLatency +
-      std::max(segments.LoadCycles(), price::kIssue * segments.instructions + appending);
+      looking_up + ReadBoundsCycles(costs, job.records.sorted_chunks) + costs.load_latency +
+      std::max(parcels.LoadCycles(costs), costs.issue * parcels.instructions + appending);
   // Unless rows may be stored early, a window halves until its hits fit the list. The scans that
   // overflow cost about as much as the others.
   const double windows =
@@ -206,21 +211,56 @@ RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& 
   const double hits = job.hits / lists;
   const RowCost writing = RowWriterCost(problem, batch, hits, job.rows / windows);
   return {
-      scans * scanning + lists * (GroupCycles(problem, hits, job.rows / windows) + writing.cycles),
-      scans * (segments.GmBytes() + BoundsTransfer(job.records.sorted_chunks).GmBytes()) +
+      scans * scanning +
+          lists * (SortIntoRunsCycles(problem, hits, job.rows / windows) + writing.cycles),
+      scans * (parcels.GmBytes(costs) + BoundsTransfer(job.records.sorted_chunks).GmBytes(costs)) +
           lists * writing.gm_bytes};
 }
 
-int64_t Capacity(const RowMergeTiling& merge) {
-  return TotalBytes(merge.buffers.hits.ramp) / kWordBytes;
+Ladders Candidates(const Problem& problem) {
+  const Platform& platform = problem.platform();
+  constexpr int64_t kUbBytesPerHit = 46;
+  constexpr int64_t kMultiple = kLoadsPerList * kRepeatWords;
+  const int64_t count = problem.update_count();
+  const int64_t longest =
+      std::min({platform.ub_bytes / kUbBytesPerHit, kMostListHits, count + 2 * kMultiple});
+  Ladders ladders;
+  // A shorter list leaves more of UB to the rows.
+  for (const int64_t capacity :
+       {longest / kMultiple * kMultiple, longest / 2 / kMultiple * kMultiple}) {
+    if (capacity == 0) break;
+    for (const int64_t unit : UnitChoices(problem)) {
+      const RowBatchLayout narrowest = OnUnit(NarrowestBatch(problem), unit);
+      for (const int64_t strips : StripCounts(
+               problem, narrowest, platform.ub_bytes - TotalBytes(MergeBuffers(capacity)))) {
+        // More buckets make more parcels, but fewer hits in each list.
+        const int64_t jobs = RowGroups(problem, narrowest) * strips;
+        const int64_t least = platform.FillRounds(1, jobs);
+        const int64_t most = std::max(platform.FillRounds(2 * count / capacity + 2, jobs), least);
+        const auto buckets = BucketCounts(problem, std::min(least, problem.target_length()),
+                                          std::min(most, problem.target_length()), jobs);
+        AddLadder(ladders, {capacity, unit, strips, 0, 0}, kBuckets, buckets);
+        if (count > 2 * least * capacity)
+          AddLadder(ladders, {capacity, unit, strips, 0, 1}, kBuckets, buckets);
+      }
+    }
+  }
+  return ladders;
 }
 
-// `merge` has its longest batch and the buffers of its list.
-std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
-                            const Sorting& sorting, RowMergeTiling merge, bool regroups) {
-  const SortedChunks& chunks = sorting.tiling.rows.chunks;
-  const Buckets& buckets = sorting.tiling.rows.buckets;
-  const double capacity = Real(Capacity(merge));
+std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
+  const Platform& platform = problem.platform();
+  RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(choice[kCapacity])};
+  const auto batch = FitBatch(problem, OnUnit(NarrowestBatch(problem), choice[kUnit]),
+                              choice[kStrips], platform.ub_bytes - TotalBytes(merge.buffers));
+  const auto dealt = WithCount(kOneRowPerStripe, problem.target_length(), choice[kBuckets]);
+  if (!batch || !dealt) return std::nullopt;
+  const std::optional<Sorting> sorting = PlanSorting(problem, *dealt, *batch);
+  if (!sorting) return std::nullopt;
+  const bool regroups = choice[kRegroups] == 1;
+  const SortedChunks& chunks = sorting->tiling.rows.chunks;
+  const Buckets& buckets = sorting->tiling.rows.buckets;
+  const double capacity = Real(choice[kCapacity]);
   const double updates = Real(problem.update_count()) / chunks.per_group;
   const double all_records =
       RecordsLeft(chunks, updates, Real(problem.target_length())) * chunks.per_group;
@@ -230,18 +270,18 @@ std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
   const int64_t tile_rows = regroups ? std::max<int64_t>(bucket_rows / lists, 1) : bucket_rows;
   const int64_t tiles = CeilDiv(bucket_rows, tile_rows);
   if (regroups && tiles == 1) return std::nullopt;
-  Plan plan = {{LaunchOf(sorting.tiling, problem.dtype, CoresFor(ChunkCount(chunks), platform))},
-               sorting.workspace_bytes,
-               sorting.even_us};
+  Plan plan = {{LaunchOf(sorting->tiling, problem, ChunkCount(chunks))},
+               sorting->workspace_bytes,
+               {sorting->even_us}};
   std::optional<TileRecords> records = {
       {{chunks, 0, buckets, ToUint32(tile_rows)}, load, Real(chunks.per_group)}};
-  if (regroups) records = AddRegrouping(plan, Positions(problem), platform, *records);
+  if (regroups) records = AddRegrouping(plan, Positions(problem), *records);
   if (!records) return std::nullopt;
 
   const Job even = {*records, load.records / Real(tiles), Real(tile_rows), capacity};
   merge.tiles = records->tiles;
   merge.totals_offset = static_cast<uint32_t>(ChunkCount(chunks) * chunks.bytes);
-  merge.batch = QuickestBatch(problem, merge.batch, even.hits / even.lists(), even.rows);
+  merge.batch = ShortenBatch(problem, *batch, even.hits / even.lists());
   merge.buffers.writer = RowWriterBuffersFor(problem, merge.batch);
 
   const int64_t strips = chunks.groups * StripsPerRow(problem, merge.batch);
@@ -249,91 +289,24 @@ std::optional<Plan> PlanAll(const Problem& problem, const Platform& platform,
   const RowCost job = JobCost(problem, merge.batch, even);
   const Job one_row = JobOfOneRow(chunks, updates, capacity);
   const double one_row_us =
-      plan.estimated_us - sorting.even_us + sorting.one_row_us +
-      LaunchUs(platform, jobs,
-               Rounds(strips, platform) * JobCost(problem, merge.batch, one_row).cycles, 0);
-  plan.launches.push_back(LaunchOf(merge, problem.dtype, CoresFor(jobs, platform)));
-  plan.estimated_us +=
-      LaunchUs(platform, jobs, RampCycles(capacity) + Rounds(jobs, platform) * job.cycles,
-               job.gm_bytes * Real(strips) * all_records / even.hits);
-  plan.one_index_extra_us = std::max(one_row_us - plan.estimated_us, 0.0);
+      plan.estimate.even_us - sorting->even_us + sorting->one_row_us +
+      platform.LaunchUs(jobs,
+                        platform.Rounds(strips) * JobCost(problem, merge.batch, one_row).cycles, 0);
+  plan.launches.push_back(LaunchOf(merge, problem, jobs));
+  const double merging_us =
+      platform.LaunchUs(jobs, problem.costs().Ramp(capacity) + platform.Rounds(jobs) * job.cycles,
+                        job.gm_bytes * Real(strips) * all_records / even.hits);
+  plan.estimate = EstimateOf(plan.estimate.even_us + merging_us, one_row_us);
   return plan;
 }
 
-std::optional<Sorting> SortIntoBuckets(const Problem& problem, const Platform& platform,
-                                       const RowBatchLayout& batch, int64_t least_buckets) {
-  const int64_t strips = StripsPerRow(problem, batch);
-  const auto buckets = DealStripes({1, 1, 1, 0, 0, false}, problem.target_length(), platform,
-                                   least_buckets, RowSets(problem, batch) * strips);
-  return buckets ? PlanSorting(problem, platform, *buckets, batch) : std::nullopt;
-}
-
-// More buckets make more segments, but fewer hits in each list. Returns whether a plan is kept.
-bool PlanBuckets(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
-                 const RowMergeTiling& merge) {
-  const int64_t strips = RowSets(problem, merge.batch) * StripsPerRow(problem, merge.batch);
-  const int64_t most = 2 * problem.update_count() / Capacity(merge) + 1;
-  bool kept = false;
-  for (int64_t least = 1;;) {
-    const auto sorting = SortIntoBuckets(problem, platform, merge.batch, least);
-    if (!sorting) return kept;
-    for (const bool regroups : {false, true}) {
-      if (auto plan = PlanAll(problem, platform, *sorting, merge, regroups))
-        kept |= KeepBetter(best, std::move(*plan), problem, platform);
-    }
-    const int64_t buckets = sorting->tiling.rows.buckets.count;
-    if (buckets < least ||
-        (buckets >= most && buckets * strips >= platform.vector_cores - strips - 1))
-      return kept;
-    least = buckets + CeilDiv(buckets, 4) + 1;
-  }
-}
-
-// Tries shorter strips for as long as that pays, or the best plan is not safe.
-void PlanStrips(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
-                int64_t capacity, bool on_scalar_unit) {
-  RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(capacity)};
-  int misses = 0;
-  for (const RowBatchLayout& batch : BatchChoices(problem, platform, on_scalar_unit,
-                                                  platform.ub_bytes - TotalBytes(merge.buffers))) {
-    merge.batch = batch;
-    misses = PlanBuckets(best, problem, platform, merge) ? 0 : misses + 1;
-    if (misses >= 2 && best && best->risk == Risk::kNone) return;
-  }
-}
-
-Offer Refit(const RowMergeTiling& similar, const Problem& problem, const Platform& platform) {
-  const RowMergeBuffers buffers = MergeBuffers(Capacity(similar));
-  const auto batch = FitSimilarBatch(problem, similar.task, similar.batch,
-                                     platform.ub_bytes - TotalBytes(buffers));
-  if (!batch) return {};
-  const auto sorting = SortIntoBuckets(problem, platform, *batch, similar.tiles.buckets.count);
-  if (!sorting) return {};
-  return {PlanAll(problem, platform, *sorting, {problem.task, {}, 0, *batch, buffers},
-                  similar.tiles.regrouped_offset != 0)};
-}
+Obstacle NoObstacle(const Problem& /*problem*/) { return std::nullopt; }
 
 }  // namespace
 
-Offer PlanMergedRows(const Problem& problem, const Platform& platform) {
-  constexpr int64_t kUbBytesPerHit = 46;
-  constexpr int64_t kMultiple = kLoadsPerList * kRepeatWords;
-  Offer offer =
-      Offer::Decline("there are too many rows to sort by, or it needs too much workspace");
-  const int64_t longest = std::min(
-      {platform.ub_bytes / kUbBytesPerHit, kMostListHits, problem.update_count() + 2 * kMultiple});
-  // A shorter list leaves more of UB to the rows.
-  for (const int64_t hits : {longest, longest / 2}) {
-    if (hits < kMultiple) break;
-    for (const bool on_scalar_unit : UnitChoices(problem))
-      PlanStrips(offer.plan, problem, platform, hits / kMultiple * kMultiple, on_scalar_unit);
-  }
-  if (!offer.plan) return offer;
-  offer.refit = [similar = offer.plan->launches.back().tiling.row_merge](const auto&... arguments) {
-    return Refit(similar, arguments...);
-  };
-  return offer;
-}
+const Strategy kMergedRowsStrategy = {
+    NoObstacle, Candidates, Build, "capacity unit strips buckets regroups",
+    "there are too many rows to sort by, or it needs too much workspace"};
 
 std::string DescribeWork(const RowSortTiling& tiling) {
   return Concat("sorts ", ChunkCount(tiling.rows.chunks), " chunks of ", tiling.indices.length,

@@ -2,17 +2,17 @@
 // its own, which suits scattered updates to a very large target.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
-#include "op_host/core/planner/planner.h"
-#include "op_host/core/primitives/layout.h"
-#include "op_host/core/primitives/slot_table.h"
+#include "op_host/core/passes/flatten.h"
 #include "op_host/core/rows/hit_list.h"
 #include "op_host/core/rows/strips.h"
 
 namespace ascend_scatter {
 namespace {
 
-constexpr int kChunkCandidates = 2;
+enum RowsChoice : uint8_t { kChunk, kUnit, kStrips, kOwners };
+
 // If a row cannot be stored between two of its updates, all of a window's hits must fit the list.
 // Windows are sized to fill this part of it, which leaves room for uneven indices.
 constexpr double kListFill = 0.7;
@@ -28,24 +28,44 @@ RowsTiling TilingFor(const Problem& problem, const LayoutPlan& indices, int64_t 
   tiling.coordinates = 1;
   tiling.indices = IndexChunkOf(indices, length);
   RowsBuffers& buffers = tiling.buffers;
-  const int64_t chunks_per_list = length < problem.update_count() ? 2 : 1;
+  const int chunks_per_list = length < problem.update_count() ? 2 : 1;
   buffers.hits = HitListBuffersFor(std::min(chunks_per_list * indices.slots, kMostListHits));
   buffers.indices = Doubled(indices.buffer);
   if (problem.decodes_indices()) buffers.decoded_indices = BufferOfWords(indices.slots);
   if (!indices.layout.bursts_along_axis) buffers.slot_positions = BufferOfWords(indices.slots);
   buffers.owned = BufferOfBits(indices.slots);
+  const Tuples& tuples = problem.tuples;
+  if (tuples.depth == 0) return tiling;
+  // Every core flattens all the tuples. The extents of their axes go last in the task's.
+  ScatterTask& task = tiling.task;
+  task.axis.indices = tiling.coordinates = tuples.depth;
+  task.index_bytes = tuples.index_bytes;
+  task.wraps = tuples.wraps;
+  task.traps = tuples.traps;
+  SetExtents(std::end(task.dims) - tuples.depth, tuples);
+  const FlattenBuffers flattening = FlattenBuffersFor(tuples, indices.slots);
+  buffers.indices = Repeated(flattening.tuples.first, chunks_per_list);
+  buffers.decoded_indices = flattening.rows.first;
+  buffers.int32_tuples = flattening.int32_tuples;
   return tiling;
 }
 
 // For one pass over the indices, which finds `hits`.
 double ScanCycles(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
                   double hits) {
+  const Costs& costs = problem.costs();
   const double slots = Real(indices.slots);
   const double chunks = Real(CeilDiv(problem.update_count(), tiling.indices.length));
-  const double loading = indices.transfer.LoadCycles() + price::kLoadLatency;
+  const Transfer loads = problem.tuples.depth == 0
+                             ? indices.transfer
+                             : TuplesTransfer(problem.tuples, tiling.indices.length);
+  const double loading = loads.LoadCycles(costs) + costs.load_latency;
+  const double decoding = problem.tuples.depth == 0
+                              ? DecodeIndicesCycles(problem, slots)
+                              : FlattenCycles(costs, problem.tuples, tiling.indices.length);
   const double marking_owned =
-      OneInputCycles(slots) + MarkInRangeCycles(slots) + TwoInputCycles(slots / 32);
-  const double chunk = DecodeIndicesCycles(problem, slots) + AppendCycles(slots, hits / chunks) +
+      costs.OneInput(slots) + costs.MarkInRange(slots) + costs.TwoInputs(slots / 32);
+  const double chunk = decoding + AppendCycles(problem, slots, hits / chunks) +
                        (tiling.owners > 1 ? marking_owned : 0);
   const double testing = std::ceil(chunks / tiling.owners) * TrapCycles(problem, slots);
   return loading + chunk + (chunks - 1) * std::max(loading, chunk) + testing;
@@ -89,77 +109,28 @@ Share OneRowShare(const Problem& problem, const RowsTiling& tiling, const Share&
   return {hits, 1, 1, even.scans + halvings * (1 + 2 * Capacity(tiling) / hits)};
 }
 
-double EstimateUs(const Problem& problem, const Platform& platform, const RowsTiling& tiling,
-                  const LayoutPlan& indices, const Share& share) {
+double EstimateUs(const Problem& problem, const RowsTiling& tiling, const LayoutPlan& indices,
+                  const Share& share) {
+  const Costs& costs = problem.costs();
   const double lists = ListsOf(share, tiling);
   const RowCost writing =
       RowWriterCost(problem, tiling.batch, share.hits / lists, share.targets / share.windows);
   const double job =
       share.scans * ScanCycles(problem, tiling, indices, share.hits / share.scans) +
-      lists * (GroupCycles(problem, share.hits / lists, share.targets / share.windows) +
+      lists * (SortIntoRunsCycles(problem, share.hits / lists, share.targets / share.windows) +
                writing.cycles);
   // The first chunk loads meanwhile.
-  const double tables = RampCycles(Capacity(tiling)) +
-                        (indices.layout.bursts_along_axis ? 0 : SlotTableCycles(indices));
-  const double set_up = std::max(tables - indices.transfer.LoadCycles() - price::kLoadLatency, 0.0);
+  const double tables = costs.Ramp(Capacity(tiling)) +
+                        (indices.layout.bursts_along_axis ? 0 : SlotTableCycles(costs, indices));
+  const double set_up =
+      std::max(tables - indices.transfer.LoadCycles(costs) - costs.load_latency, 0.0);
   const double chunks = Real(CeilDiv(problem.update_count(), tiling.indices.length));
   const double average = Real(problem.update_count()) / tiling.owners / share.hits;
   const double job_bytes =
-      share.windows * chunks * indices.transfer.GmBytes() + lists * writing.gm_bytes * average;
-  return LaunchUs(platform, tiling.job_count, set_up + Rounds(tiling.job_count, platform) * job,
-                  job_bytes * Real(tiling.job_count));
-}
-
-Plan PlanOwners(const Problem& problem, const Platform& platform, RowsTiling tiling,
-                const LayoutPlan& indices, int64_t owners) {
-  tiling.owners = CheckedCast<uint16_t>(owners);
-  tiling.job_count = RowSets(problem, tiling.batch) * StripsPerRow(problem, tiling.batch) * owners;
-  const Share even = EvenShare(problem, tiling);
-  tiling.first_window_rows =
-      CheckedCast<int32_t>(CeilDiv(problem.target_length(), static_cast<int64_t>(even.windows)));
-  tiling.batch = QuickestBatch(problem, tiling.batch, even.hits / ListsOf(even, tiling),
-                               even.targets / even.windows);
-  tiling.buffers.writer = RowWriterBuffersFor(problem, tiling.batch);
-  const double even_us = EstimateUs(problem, platform, tiling, indices, even);
-  const double one_row_us =
-      EstimateUs(problem, platform, tiling, indices, OneRowShare(problem, tiling, even));
-  return Plan{{LaunchOf(tiling, problem.dtype, CoresFor(tiling.job_count, platform))},
-              0,
-              even_us,
-              std::max(one_row_us - even_us, 0.0)};
-}
-
-// Every core adds to the time of a launch, so fewer owners are tried for as long as that pays.
-Plan PlanStrips(const Problem& problem, const Platform& platform, const RowsTiling& tiling,
-                const LayoutPlan& indices) {
-  const int64_t strips = RowSets(problem, tiling.batch) * StripsPerRow(problem, tiling.batch);
-  int64_t owners = std::clamp<int64_t>(platform.vector_cores / strips, 1,
-                                       std::min(problem.update_count(), problem.target_length()));
-  Plan best = PlanOwners(problem, platform, tiling, indices, owners);
-  while ((owners = owners * 2 / 3) > 0) {
-    Plan plan = PlanOwners(problem, platform, tiling, indices, owners);
-    if (plan.estimated_us > best.estimated_us && owners > 2) break;
-    if (plan.estimated_us < best.estimated_us) best = std::move(plan);
-  }
-  return best;
-}
-
-// Returns whether any plan fits UB.
-bool PlanChunkLength(std::optional<Plan>& best, const Problem& problem, const Platform& platform,
-                     int64_t length) {
-  const auto indices = PlanIndexLayout(problem, kOneLane, length);
-  if (!indices) return false;
-  RowsTiling tiling = TilingFor(problem, *indices, length);
-  const int64_t room = platform.ub_bytes - TotalBytes(tiling.buffers);
-  bool fits = false;
-  for (const bool on_scalar_unit : UnitChoices(problem)) {
-    for (const RowBatchLayout& batch : BatchChoices(problem, platform, on_scalar_unit, room)) {
-      tiling.batch = batch;
-      KeepBetter(best, PlanStrips(problem, platform, tiling, *indices), problem, platform);
-      fits = true;
-    }
-  }
-  return fits;
+      share.windows * chunks * indices.transfer.GmBytes(costs) + lists * writing.gm_bytes * average;
+  return problem.platform().LaunchUs(tiling.job_count,
+                                     set_up + problem.platform().Rounds(tiling.job_count) * job,
+                                     job_bytes * Real(tiling.job_count));
 }
 
 int64_t EvenChunkLength(int64_t count, int64_t most) {
@@ -167,38 +138,75 @@ int64_t EvenChunkLength(int64_t count, int64_t most) {
   return std::min({RoundUp(even, kBlockBytes), most, count});
 }
 
-Offer Refit(const RowsTiling& similar, const Problem& problem, const Platform& platform) {
-  const int64_t length = EvenChunkLength(problem.update_count(), similar.indices.length);
-  const auto indices = PlanIndexLayout(problem, kOneLane, length);
-  if (!indices) return {};
-  RowsTiling tiling = TilingFor(problem, *indices, length);
-  const auto batch = FitSimilarBatch(problem, similar.task, similar.batch,
-                                     platform.ub_bytes - TotalBytes(tiling.buffers));
-  if (!batch) return {};
-  tiling.batch = *batch;
-  return {PlanOwners(problem, platform, tiling, *indices, similar.owners)};
+Obstacle ObstacleTo(const Problem& problem) {
+  const ScatterTask& task = problem.task;
+  if (uint32_t{task.lane_rank} + task.split_rank + problem.tuples.depth > std::size(task.dims))
+    return "the task has no room for the axes of the tuples";
+  return std::nullopt;
 }
 
-}  // namespace
+// Every core adds to the time of a launch, so fewer owners may be quicker.
+void AddCandidates(Ladders& ladders, const Problem& problem, int64_t length, int64_t room) {
+  for (const int64_t unit : UnitChoices(problem)) {
+    const RowBatchLayout narrowest = OnUnit(NarrowestBatch(problem), unit);
+    for (const int64_t strips : StripCounts(problem, narrowest, room)) {
+      const int64_t jobs = RowGroups(problem, narrowest) * strips;
+      const int64_t most =
+          std::clamp<int64_t>(problem.platform().vector_cores / jobs, 1,
+                              std::min(problem.update_count(), problem.target_length()));
+      const std::vector<int64_t> owners = PieceCounts(problem, 1, most, jobs);
+      AddLadder(ladders, {length, unit, strips}, kOwners, {owners.rbegin(), owners.rend()});
+    }
+  }
+}
 
-Offer PlanRows(const Problem& problem, const Platform& platform) {
+// A shorter chunk leaves more of UB to the rows, so the two longest that fit are tried.
+Ladders Candidates(const Problem& problem) {
   const int64_t count = problem.update_count();
   // DMA gives each strided index a block of its own.
   const int64_t slots_per_index =
       problem.task.axis.indices == 1 ? 1 : kBlockBytes / problem.index_bytes();
-  Offer offer;
-  // A shorter chunk leaves more of UB to the rows.
-  int64_t most = kMostListHits / slots_per_index;
-  for (int found = 0; most > 0 && found < kChunkCandidates; most /= 2) {
-    found += PlanChunkLength(offer.plan, problem, platform, EvenChunkLength(count, most)) ? 1 : 0;
-    if (offer.plan && 2 * count <= most) break;
+  Ladders ladders;
+  int found = 0;
+  for (int64_t most = kMostListHits / slots_per_index; most > 0 && found < 2; most /= 2) {
+    const int64_t length = EvenChunkLength(count, most);
+    const auto indices = PlanIndexLayout(problem, kOneLane, length);
+    if (!indices) continue;
+    const size_t before = ladders.size();
+    AddCandidates(
+        ladders, problem, length,
+        problem.platform().ub_bytes - TotalBytes(TilingFor(problem, *indices, length).buffers));
+    if (ladders.size() != before) found += 2 * count <= most ? 2 : 1;
   }
-  if (!offer.plan) return offer;
-  offer.refit = [similar = offer.plan->launches.front().tiling.rows](const auto&... arguments) {
-    return Refit(similar, arguments...);
-  };
-  return offer;
+  return ladders;
 }
+
+std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
+  const int64_t length = EvenChunkLength(problem.update_count(), choice[kChunk]);
+  const auto indices = PlanIndexLayout(problem, kOneLane, length);
+  if (!indices || indices->slots > kMostListHits) return std::nullopt;
+  RowsTiling tiling = TilingFor(problem, *indices, length);
+  const auto batch =
+      FitBatch(problem, OnUnit(NarrowestBatch(problem), choice[kUnit]), choice[kStrips],
+               problem.platform().ub_bytes - TotalBytes(tiling.buffers));
+  if (!batch) return std::nullopt;
+  tiling.owners = CheckedCast<uint16_t>(choice[kOwners]);
+  tiling.job_count = RowGroups(problem, *batch) * StripsPerRow(problem, *batch) * tiling.owners;
+  const Share even = EvenShare(problem, tiling);
+  tiling.first_window_rows =
+      CheckedCast<int32_t>(CeilDiv(problem.target_length(), static_cast<int64_t>(even.windows)));
+  tiling.batch = ShortenBatch(problem, *batch, even.hits / ListsOf(even, tiling));
+  tiling.buffers.writer = RowWriterBuffersFor(problem, tiling.batch);
+  return Plan{
+      {LaunchOf(tiling, problem, tiling.job_count)},
+      0,
+      EstimateOf(EstimateUs(problem, tiling, *indices, even),
+                 EstimateUs(problem, tiling, *indices, OneRowShare(problem, tiling, even)))};
+}
+
+}  // namespace
+
+const Strategy kRowsStrategy = {ObstacleTo, Candidates, Build, "chunk unit strips owners"};
 
 std::string DescribeWork(const RowsTiling& tiling) {
   return Concat(DescribeBatch(tiling.task, tiling.batch), ", dealt to ", tiling.owners,

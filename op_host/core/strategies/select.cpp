@@ -2,11 +2,7 @@
 // axis. Contiguous lanes take one select of the whole tile for each position.
 #include <algorithm>
 
-#include "op_host/core/planner/planner.h"
-#include "op_host/core/primitives/indices.h"
-#include "op_host/core/primitives/ramp.h"
 #include "op_host/core/tiles/pipeline.h"
-#include "op_host/core/tiles/word_tile.h"
 
 namespace ascend_scatter {
 namespace {
@@ -22,7 +18,12 @@ bool HasLanesSideBySide(const UbLayout& layout) {
 
 SelectingUpdaterBuffers BuffersFor(const TileShape& shape) {
   SelectingUpdaterBuffers buffers{};
-  buffers.words = WordTileBuffersFor(shape);
+  const Problem& problem = shape.problem;
+  const bool converts = problem.element_bytes() < kWordBytes;
+  buffers.words.halves =
+      HalvesBufferFor(problem, std::max(shape.targets.slots, shape.updates.slots));
+  if (converts) buffers.words.tile = BufferOfWords(shape.targets.slots);
+  if (converts || problem.task.scaled) buffers.words.updates = BufferOfWords(shape.updates.slots);
   if (shape.problem.decodes_indices()) buffers.decoded_indices = BufferOfWords(shape.indices.slots);
   buffers.combined = buffers.shared_update = BufferOfWords(shape.lanes);
   buffers.mask = BufferOfBits(shape.lanes);
@@ -41,14 +42,15 @@ std::optional<int64_t> UbBytes(const TileShape& shape) {
 double NoCycles(const TileShape& /*shape*/) { return 0; }
 
 double ChunkCycles(const TileShape& shape) {
+  const Costs& costs = shape.problem.costs();
   const Problem& problem = shape.problem;
   const double lanes = Real(std::min(shape.lanes, problem.inner().extent));
   const double combining =
-      problem.reduction().combines() ? InstructionCycles(price::kTwoInputs, lanes) : 0;
+      problem.reduction().combines() ? costs.Instruction(costs.two_inputs, lanes) : 0;
   const double pair =
-      StepCycles(price::kCompareScalar, lanes) + combining + ReplaceMarkedCycles(lanes);
+      costs.Step(costs.compare_scalar, lanes) + combining + costs.ReplaceMarked(lanes);
   const double repeating_update =
-      shape.updates.layout.same_for_all_lanes ? OneInputCycles(lanes) + GatherCycles(lanes) : 0;
+      shape.updates.layout.same_for_all_lanes ? costs.OneInput(lanes) + costs.Gather(lanes) : 0;
   return DecodeIndicesCycles(problem, Real(shape.indices.slots)) +
          ToWordsCycles(problem, Real(shape.updates.slots)) +
          Real(shape.chunk_length) *
@@ -80,39 +82,49 @@ std::optional<int64_t> TableUbBytes(const TileShape& shape) {
 }
 
 double TableSetUpCycles(const TileShape& shape) {
+  const Costs& costs = shape.problem.costs();
   constexpr int kDoublings = 5;
-  return OneInputCycles(kTableMasks * kBlockWords) +
-         kBlockWords * (price::kScalarStore + kDoublings * price::kExpected.vector_issue) +
-         2 * RampCycles(Real(shape.lanes));
+  return costs.OneInput(kTableMasks * kBlockWords) +
+         kBlockWords * (costs.scalar_store + kDoublings * costs.vector_issue) +
+         2 * costs.Ramp(Real(shape.lanes));
 }
 
 double TableChunkCycles(const TileShape& shape) {
+  const Costs& costs = shape.problem.costs();
   const double slots = Real(shape.indices.slots);
   const double lanes = Real(shape.lanes);
   const double repeats = Real(RepeatsPerLane(shape.problem));
   // Gatherb and Brcb write a block for each lane.
-  const double spreading = StepCycles(price::kGatherBlocks, lanes * kBlockWords) +
-                           repeats * InstructionCycles(price::kOneInput, lanes * kBlockWords);
-  const double selecting = price::kStepsBeforeSelect * OneInputCycles(1) +
-                           StepCycles(price::kTwoInputsFullMask, lanes * repeats * kRepeatWords);
-  const double position = 2 * InstructionCycles(price::kGather32, lanes) + spreading + selecting;
+  const double spreading = costs.Step(costs.gather_blocks, lanes * kBlockWords) +
+                           repeats * costs.Instruction(costs.one_input, lanes * kBlockWords);
+  const double selecting = chip::kStepsBeforeSelect * costs.OneInput(1) +
+                           costs.Step(costs.two_inputs_full_mask, lanes * repeats * kRepeatWords);
+  const double position = 2 * costs.Instruction(costs.gather32, lanes) + spreading + selecting;
   return DecodeIndicesCycles(shape.problem, slots) + TrapCycles(shape.problem, slots) +
-         2 * OneInputCycles(slots) + ClampCycles(slots) + Real(shape.chunk_length) * position;
+         2 * costs.OneInput(slots) + costs.Clamp(slots) + Real(shape.chunk_length) * position;
 }
 
 constexpr UpdaterModel kTableUpdater = {kMaxChunkSlots, TableUbBytes, TableSetUpCycles, NoCycles,
                                         TableChunkCycles};
 
+bool UsesTable(const Problem& problem) {
+  return problem.task.axis.input == 1 && problem.target_length() > 1 &&
+         !problem.reduction().combines() && InfoOf(Kernel::kSelectByTable).Takes(problem.dtype);
+}
+
 // Each lane is padded to the length of a mask. A longer lane is cut into windows.
-std::optional<TileShape> CutPaddedTiles(const Problem& problem, const Platform& platform,
-                                        int64_t lanes) {
+std::optional<TileShape> CutPaddedTiles(const Problem& problem, int64_t groups) {
+  const int64_t lanes = CeilDiv(problem.inner().extent, groups);
   const int64_t length = std::min<int64_t>(problem.target_length(), kMaskBits);
-  std::optional<TileShape> shape = CutTiles(problem, platform, {lanes, length});
-  if (!shape) return shape;
+  std::optional<TileShape> shape = CutTiles(problem, lanes, length, 2);
+  if (!shape || lanes * RepeatsPerLane(problem) > UINT8_MAX) return std::nullopt;
   const int64_t bytes = problem.element_bytes();
   const int64_t stride = problem.inner().strides.input;
   const bool adjoin = length == kMaskBits && stride == length;
-  shape->targets = {{kMaskBits, true, false, false, false},
+  UbLayout layout = {};
+  layout.burst_pitch = kMaskBits;
+  layout.bursts_along_axis = true;
+  shape->targets = {layout,
                     lanes * kMaskBits,
                     BufferOfBytes(lanes * kMaskBits * bytes),
                     {1, Real(adjoin ? 1 : lanes), Real(lanes * length * bytes),
@@ -120,42 +132,47 @@ std::optional<TileShape> CutPaddedTiles(const Problem& problem, const Platform& 
   return shape;
 }
 
-std::optional<TilePlan> PlanPaddedTiles(const Problem& problem, const Platform& platform) {
-  std::optional<TilePlan> best;
-  for (const Problem& turned : WithEachInnerAxis(problem)) {
-    const int64_t extent = turned.inner().extent;
-    const int64_t copies = turned.outer_count() * CeilDiv(turned.target_length(), kMaskBits);
-    // Select counts its repeats in a uint8.
-    int64_t lanes = std::min(extent, UINT8_MAX / RepeatsPerLane(turned));
-    for (int found = 0; lanes > 0 && found < kTileCandidates; lanes = lanes * 3 / 4) {
-      lanes = CeilDiv(extent, FillRounds(CeilDiv(extent, lanes), copies, platform));
-      const auto plan =
-          PlanChunks(CutPaddedTiles(turned, platform, lanes), platform, kTableUpdater);
-      found += KeepCheaper(best, plan) ? 1 : 0;
-    }
+Obstacle ObstacleTo(const Problem& problem) {
+  if (problem.element_bytes() > kWordBytes) return "it takes no int64 data";
+  if (problem.counts_updates())
+    return "it does not count updates, for a mean or to drop old values";
+  if (problem.target_length() > kLongestAxis) return "the scatter axis is not short";
+  return GridObstacle(problem);
+}
+
+Ladders Candidates(const Problem& problem) {
+  Ladders ladders;
+  if (!UsesTable(problem)) {
+    AddWholeAxisTiles(ladders, problem, kSelectingUpdater, kRepeatWords);
+    return ladders;
   }
-  return best;
+  const int64_t windows = CeilDiv(problem.target_length(), kMaskBits);
+  // Select counts its repeats in a uint8.
+  const int64_t most_lanes = UINT8_MAX / RepeatsPerLane(problem);
+  for (int64_t axis = 0; axis < problem.inner_axis_choices(); ++axis) {
+    const Problem turned = WithInnerAxis(problem, axis);
+    const int64_t extent = turned.inner().extent;
+    AddLadder(
+        ladders, {axis, 0, 1, windows, 2, 1}, kLaneGroups,
+        PieceCounts(turned, CeilDiv(extent, most_lanes), extent, turned.outer_count() * windows));
+  }
+  return ladders;
+}
+
+std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
+  if (!UsesTable(problem))
+    return BuildGrid<SelectTiling>(CutTiles(problem, choice), choice, kSelectingUpdater,
+                                   BuffersFor);
+  const auto tiles =
+      CutPaddedTiles(WithInnerAxis(problem, choice[kInnerAxis]), choice[kLaneGroups]);
+  return BuildGrid<SelectByTableTiling>(tiles, choice, kTableUpdater, TableBuffersFor);
 }
 
 }  // namespace
 
-Offer PlanSelect(const Problem& problem, const Platform& platform) {
-  if (problem.element_bytes() > kWordBytes) return Offer::Decline("it takes no int64 data");
-  if (problem.counts_updates())
-    return Offer::Decline("it does not count updates, for a mean or to drop old values");
-  if (problem.task.split_rank != 0) return Offer::Decline(kNoSingleStride);
-  if (problem.target_length() > kLongestAxis)
-    return Offer::Decline("the scatter axis is not short");
-  if (problem.task.axis.input == 1 && problem.target_length() > 1 &&
-      !problem.reduction().combines() && InfoOf(Kernel::kSelectByTable).Takes(problem.dtype)) {
-    return GridOffer<SelectByTableTiling>(
-        PlanPaddedTiles(problem, platform), platform, TableBuffersFor,
-        "its operands have no contiguous side, or its buffers do not fit UB");
-  }
-  return GridOffer<SelectTiling>(
-      PlanWholeAxis(problem, platform, kSelectingUpdater, kRepeatWords), platform, BuffersFor,
-      "it needs a short axis, and another that is contiguous in every operand");
-}
+const Strategy kSelectStrategy = {
+    ObstacleTo, Candidates, Build, kTileChoiceNames,
+    "it needs a short axis, and another that is contiguous in every operand"};
 
 std::string DescribeWork(const SelectTiling& tiling) {
   return DescribeGrid(tiling.grid, tiling.layouts);

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "op_host/core/numerics/word_codec.h"
 #include "op_host/core/primitives/indices.h"
-#include "op_host/core/primitives/slot_table.h"
+#include "op_host/core/primitives/layout.h"
 #include "op_host/core/runs/run_reducer.h"
 #include "op_kernel/contract/tiles.h"
 
@@ -53,7 +52,8 @@ struct RecordSource {
   double SetUpCycles() const {
     const int tables =
         (lanes > 1 ? 1 : 0) + (in_pairs() || moves_updates() ? 1 : 0) + (adds_positions() ? 1 : 0);
-    return tables * SlotTableCycles(indices) + RampCycles(Real(indices.slots) / kPlanes);
+    return tables * SlotTableCycles(problem.costs(), indices) +
+           problem.costs().Ramp(Real(indices.slots) / kPlanes);
   }
 
   bool HasMuchPadding(double hits) const {
@@ -62,20 +62,21 @@ struct RecordSource {
 
   // Up to the start of the sort.
   double Cycles(double slots, double kept, bool filters) const {
+    const Costs& costs = problem.costs();
     if (from_workspace) {
       return in_pairs()
-                 ? 2 * OneInputCycles(2 * slots) + MarkCycles(slots) + ReplaceMarkedCycles(slots)
-                 : OneInputCycles(2 * slots);
+                 ? 2 * costs.OneInput(2 * slots) + costs.Mark(slots) + costs.ReplaceMarked(slots)
+                 : costs.OneInput(2 * slots);
     }
     const double keys = DecodeIndicesCycles(problem, slots) +
-                        MarkInWindowCycles(problem, slots, is_whole_axis) + OneInputCycles(slots) +
-                        (lanes > 1 ? 2 * TwoInputCycles(slots) : 0);
+                        MarkInWindowCycles(problem, slots, is_whole_axis) + costs.OneInput(slots) +
+                        (lanes > 1 ? 2 * costs.TwoInputs(slots) : 0);
     const double converting = ToWordsCycles(problem, Real(updates.slots));
-    const double moving = in_pairs()        ? OneInputCycles(2 * slots)
-                          : moves_updates() ? OneInputCycles(slots) + GatherCycles(slots)
+    const double moving = in_pairs()        ? costs.OneInput(2 * slots)
+                          : moves_updates() ? costs.OneInput(slots) + costs.Gather(slots)
                                             : 0;
-    const double placing = filters ? CompactCycles(slots) + 2 * OneInputCycles(kept)
-                                   : OneInputCycles(slots) + ReplaceMarkedCycles(slots);
+    const double placing = filters ? costs.Compact(slots) + 2 * costs.OneInput(kept)
+                                   : costs.OneInput(slots) + costs.ReplaceMarked(slots);
     return keys + converting + moving + 2 * placing;
   }
 };

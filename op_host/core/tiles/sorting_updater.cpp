@@ -3,12 +3,27 @@
 #include <algorithm>
 #include <cmath>
 
-#include "op_host/core/tiles/chunk_records.h"
-#include "op_host/core/tiles/record_finder.h"
-#include "op_host/core/tiles/word_tile.h"
-
 namespace ascend_scatter {
 namespace {
+
+int64_t BitmapEdges(int64_t slots) {
+  return RoundUp(CeilDiv(slots, kBitmapSlots) + 1, kBlockWords);
+}
+
+UbBuffer RecordFinderBufferFor(int64_t slots) { return BufferOfWords(2 * BitmapEdges(slots)); }
+
+double MarkTargetsCycles(const Costs& costs, double slots, double records) {
+  const double edges = slots / kBitmapSlots + 1;
+  return 2 * costs.OneInput(edges) + costs.Search(edges, records) + 4 * costs.OneInput(records) +
+         costs.RunningSums(records) + 2 * costs.Gather(edges) + costs.TwoInputs(edges);
+}
+
+double FindPlacesCycles(const Costs& costs, double slots) {
+  const double words = std::ceil(slots / kArrayMultiple) * kArrayMultiple;
+  const double doublings = std::log2(kBitmapSlots);
+  return (1 + doublings) * costs.OneInput(words / (1 + doublings)) + 2 * costs.OneInput(words) +
+         costs.AddEarlier(words, words / kBitmapSlots) + costs.Transpose(words / 2, 2);
+}
 
 // Where old values are left out, a tile has totals beside its results.
 int64_t CopiesOfTile(const Problem& problem) { return problem.task.include_self ? 1 : 2; }
@@ -36,27 +51,29 @@ std::optional<int64_t> UbBytes(const TileShape& shape) {
 double SetUpCycles(const TileShape& shape) { return shape.Source().SetUpCycles(); }
 
 double TileCycles(const TileShape& shape) {
+  const Costs& costs = shape.problem.costs();
   const Problem& problem = shape.problem;
   const double slots = Real(shape.targets.slots);
   const double slices = Real(CeilDiv(shape.targets.slots, ArraySlots(shape)));
   const double filling_totals =
-      Real((CopiesOfTile(problem) - 1) * ValueWords(problem)) * OneInputCycles(slots);
+      Real((CopiesOfTile(problem) - 1) * ValueWords(problem)) * costs.OneInput(slots);
   if (problem.element_bytes() > kWordBytes)
-    return filling_totals + 2 * slices * ZipCycles(slots / slices);
+    return filling_totals + 2 * slices * costs.Zip(slots / slices);
   if (!problem.reduction().needs_count) return filling_totals + WordTileCycles(shape);
   const double finishing =
-      InstructionCycles(price::kCompareScalar, slots / slices) + OneInputCycles(slots / slices) +
-      StepCycles(price::kDivide, slots / slices) + ReplaceMarkedCycles(slots / slices);
-  return filling_totals + WordTileCycles(shape) + OneInputCycles(slots) + slices * finishing;
+      costs.Instruction(costs.compare_scalar, slots / slices) + costs.OneInput(slots / slices) +
+      costs.Step(costs.divide, slots / slices) + costs.ReplaceMarked(slots / slices);
+  return filling_totals + WordTileCycles(shape) + costs.OneInput(slots) + slices * finishing;
 }
 
 double StoreResultsCycles(const Problem& problem, double records) {
+  const Costs& costs = problem.costs();
   const double combining = problem.reduction().combines()
-                               ? OneInputCycles(records) + GatherValuesCycles(problem, records) +
+                               ? costs.OneInput(records) + GatherValuesCycles(problem, records) +
                                      CombineValuesCycles(problem, records)
                                : 0;
-  return OneInputCycles(records) + combining +
-         records * Real(CopiesOfTile(problem) * ValueWords(problem)) * price::kScalarStore;
+  return costs.OneInput(records) + combining +
+         records * Real(CopiesOfTile(problem) * ValueWords(problem)) * costs.scalar_store;
 }
 
 double UpdateCycles(const Problem& problem, double slots) {
@@ -68,9 +85,10 @@ double FetchRecordsCycles(const TileShape& shape, double records) {
   const Problem& problem = shape.problem;
   const double slots = Real(shape.targets.slots);
   const double slices = Real(CeilDiv(shape.targets.slots, ArraySlots(shape)));
-  return MarkTargetsCycles(slots, records) +
-         slices * (FindPlacesCycles(slots / slices) + GatherValuesCycles(problem, slots / slices) +
-                   UpdateCycles(problem, slots / slices));
+  return MarkTargetsCycles(shape.problem.costs(), slots, records) +
+         slices *
+             (FindPlacesCycles(shape.problem.costs(), slots / slices) +
+              GatherValuesCycles(problem, slots / slices) + UpdateCycles(problem, slots / slices));
 }
 
 bool Filters(const TileShape& shape) {
@@ -84,11 +102,12 @@ double SortedSlots(const TileShape& shape) {
 double BeginCycles(const TileShape& shape) {
   const UbLayout& indices = shape.indices.layout;
   const bool by_lane = !Filters(shape) && shape.targets.layout.bursts_along_axis &&
-                       indices.bursts_along_axis && indices.burst_pitch % kSortGroup == 0 &&
+                       indices.bursts_along_axis && indices.burst_pitch % kSortRepeat == 0 &&
                        shape.chunk_length == shape.problem.update_count();
   return shape.Source().Cycles(Real(shape.indices.slots), SortedSlots(shape), Filters(shape)) +
-         (by_lane ? SortCycles(Real(shape.lanes * indices.burst_pitch), Real(shape.lanes))
-                  : SortCycles(SortedSlots(shape))) +
+         (by_lane ? shape.problem.costs().Sort(Real(shape.lanes * indices.burst_pitch),
+                                               Real(shape.lanes))
+                  : shape.problem.costs().Sort(SortedSlots(shape))) +
          ReduceChunkCycles(shape, SortedSlots(shape), shape.hits());
 }
 
@@ -126,7 +145,8 @@ double ApplyRecordsCycles(const TileShape& shape, double hits) {
   const double full = targets == Real(shape.targets.slots) ? std::exp(records - targets) : 0;
   const double applying = StoresResults(shape, records) ? StoreResultsCycles(problem, records)
                                                         : FetchRecordsCycles(shape, records);
-  return (1 - full) * applying + full * (OneInputCycles(1) + UpdateCycles(problem, targets));
+  return (1 - full) * applying +
+         full * (shape.problem.costs().OneInput(1) + UpdateCycles(problem, targets));
 }
 
 }  // namespace ascend_scatter

@@ -1,14 +1,10 @@
-// A candidate for the size of tiles and chunks, and what the planner must know about an updater.
+// The size of tiles and chunks, and what the planner must know about an updater.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
-#include "op_host/core/planner/problem.h"
-#include "op_host/core/primitives/buffers.h"
-#include "op_host/core/primitives/layout.h"
 #include "op_host/core/tiles/chunk_records.h"
-#include "op_kernel/contract/tiles.h"
 
 namespace ascend_scatter {
 
@@ -64,9 +60,14 @@ struct UpdaterModel {
   double (*chunk_cycles)(const TileShape&);
   // The part of those that needs no tile yet, if any. It frees the chunk's buffers at its start.
   double (*begin_cycles)(const TileShape&) = nullptr;
+
+  bool sorts() const { return begin_cycles != nullptr; }
 };
 
-// Past this, a longer chunk saves little and delays the start of the work.
-inline constexpr int64_t kLongChunkSlots = 4096;
+// For a tile that is held as words.
+inline double WordTileCycles(const TileShape& shape) {
+  const double slots = Real(shape.targets.slots);
+  return ToWordsCycles(shape.problem, slots) + ToElementsCycles(shape.problem, slots);
+}
 
 }  // namespace ascend_scatter

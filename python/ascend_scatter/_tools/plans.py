@@ -20,10 +20,10 @@ def chosen_offer(call: Call, chip: str) -> _native.Offer | None:
 
 
 def offers_for(call: Call, chip: str) -> list[_native.Offer]:
-    """What each strategy offers if it is forced, the cheapest first. Refusals come last."""
+    """What each strategy offers if it is forced, the best first. Refusals come last."""
     native = native_call(call, _describe_layout)
     offers = _native.Simulator(chip, False, None, "expected").offers(native)
-    return sorted(offers, key=lambda one: (one.estimated_us is None, one.estimated_us or 0))
+    return sorted(offers, key=lambda one: one.rank_us)
 
 
 def _accepts(dtype: str, reduction: str, alpha: int | None = None) -> bool:

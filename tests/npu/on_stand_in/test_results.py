@@ -51,14 +51,13 @@ def test_every_type_index_type_and_reduction(dtype, reduction, index_dtype):
 
 
 PATHS = [
-    ((96, 20000), (96, 500), -1, True, "batched"),
+    ((96, 20000), (96, 500), -1, True, "scalar"),
     ((60, 15360), (6, 15360), 0, False, "sorted"),
     ((2, 3, 4, 8, 600), (2, 3, 4, 8, 70), 4, False, "sorted"),
-    ((8, 151936), (8, 200), -1, True, "split"),
+    ((8, 151936), (8, 200), -1, True, "scalar"),
     ((1, 151936), (1, 200000), -1, True, "merged"),
     ((1, 151936), (1, 200000), -1, False, "merged"),
     ((96, 1000), (96, 2000), -1, True, "sorted"),
-    ((1, 256), (1, 60000), -1, True, "partial"),
     ((1, 30000000), (1, 9000), -1, True, "merged_rows"),
     ((3, 50000), (2, 50000), 0, True, "select"),
     ((500, 20000), (500, 2), 1, True, "direct"),
@@ -68,7 +67,7 @@ PATHS = [
 
 @pytest.mark.parametrize(("shape", "index_shape", "axis", "include_self", "strategy"), PATHS)
 def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy):
-    dtype = torch.float32 if strategy == "partial" else torch.bfloat16
+    dtype = torch.bfloat16
     indices = indices_for(index_shape, axis, shape[axis])
     operands = (values(shape, dtype), indices, values(index_shape, dtype))
     with forcing(strategy):
@@ -77,10 +76,8 @@ def test_each_strategy_and_axis(shape, index_shape, axis, include_self, strategy
 
 
 def test_no_strategy_is_left_out():
-    """Other tests reach `rows` and `transposed`, and deterministic mode reaches `bucketed`."""
-    assert {path[-1] for path in PATHS} | {"rows", "transposed", "bucketed"} == set(
-        GENERAL_STRATEGIES
-    )
+    """Other tests reach `rows` and `transposed`."""
+    assert {path[-1] for path in PATHS} | {"rows", "transposed"} == set(GENERAL_STRATEGIES)
 
 
 def test_deterministic_mode_reaches_the_plan(monkeypatch):
@@ -94,7 +91,7 @@ def test_deterministic_mode_reaches_the_plan(monkeypatch):
         check(*operands, 0, "add")
     finally:
         torch.use_deterministic_algorithms(False)
-    assert last_kernel() == "bucket_apply"
+    assert last_kernel() == "row_merge"
 
 
 @pytest.mark.parametrize(("dtype", "reduction"), DTYPES_AND_REDUCTIONS, ids=str)

@@ -60,7 +60,7 @@ def test_a_workspace_costs_no_wait_and_outlives_its_launches():
         for _ in range(3):
             scatter_elements_v2(counts, tokens, 1, 0, "add")
             torch.zeros(192, dtype=torch.int32, device="npu")
-    assert last_kernel() == "partial_apply"
+    assert last_kernel() == "bucket_merge"
     assert counts.cpu().tolist() == [60000] * 4
 
 

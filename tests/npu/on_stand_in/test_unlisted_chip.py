@@ -42,7 +42,7 @@ def test_bench_prints_measured_beside_modelled(capsys, monkeypatch):
     output = capsys.readouterr().out
     assert re.search("Ascend910_9355, .*\nModelled times are for an Ascend910B3", output)
     assert re.search("modelled us +measured us +torch_npu measured us", output)
-    assert re.search(r"moe_counts +partial( +[\d.]+){4}x", output)
+    assert re.search(r"moe_counts +merged( +[\d.]+){4}x", output)
 
 
 def test_info_and_selftest_use_the_npu(capsys, monkeypatch):

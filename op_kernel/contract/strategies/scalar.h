@@ -3,15 +3,15 @@
 #include "../task.h"
 #include "../tiles.h"
 
-struct ScalarTilesBuffers {
+struct ScalarBuffers {
   ScalarUpdaterBuffers updater;
   ChunkLoaderBuffers loader;
   UbDoubleBuffer tiles;
 };
 
-struct ScalarTilesTiling {
+struct ScalarTiling {
   ScatterTask task;
   TileGrid grid;
   TileLayouts layouts;
-  ScalarTilesBuffers buffers;
+  ScalarBuffers buffers;
 };

@@ -1,14 +1,15 @@
-#include "op_host/core/strategies/transposing_copy.h"
+#include "op_host/core/passes/copy.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "op_host/core/primitives/layout.h"
-#include "op_host/core/primitives/slot_table.h"
 
 namespace ascend_scatter {
 namespace {
+
+enum CopyChoice : uint8_t { kLanes, kPositions };
 
 // What one Gather can take.
 constexpr int64_t kMostUnits = 255 * kRepeatWords;
@@ -56,30 +57,32 @@ std::optional<LayoutPlan> LayoutOf(const TransposeTiling& tiling, int64_t Transp
 
 double EstimateUs(const TransposeTiling& tiling, const LayoutPlan& source, LayoutPlan result,
                   int64_t element_bytes, const Platform& platform) {
+  const Costs& costs = platform.tuning.costs;
   double whole_pieces = 1;
   for (uint32_t rank = 0; rank < tiling.rank; ++rank)
     whole_pieces *= Real(tiling.axes[rank].extent) / tiling.axes[rank].piece;
   result.slots = tiling.buffers.offsets.blocks * kBlockWords;
-  const double converting = element_bytes == 1 ? OneInputCycles(Real(source.slots) / 2) +
-                                                     OneInputCycles(Real(result.slots) / 2)
+  const double converting = element_bytes == 1 ? costs.OneInput(Real(source.slots) / 2) +
+                                                     costs.OneInput(Real(result.slots) / 2)
                                                : 0;
-  const double turning = converting + GatherCycles(Real(result.slots));
-  const double loading = source.transfer.LoadCycles() + price::kLoadLatency;
-  const double storing = result.transfer.StoreCycles() + price::kStoreLatency;
-  const double set_up = SlotTableCycles(result) + OneInputCycles(Real(result.slots));
+  const double turning = converting + costs.Gather(Real(result.slots));
+  const double loading = source.transfer.LoadCycles(costs) + costs.load_latency;
+  const double storing = result.transfer.StoreCycles(costs) + costs.store_latency;
+  const double set_up = SlotTableCycles(costs, result) + costs.OneInput(Real(result.slots));
   const double cycles =
       std::max(set_up, loading) + turning + storing +
-      (Rounds(tiling.job_count, platform) - 1) * std::max({loading, turning, storing});
-  return LaunchUs(platform, tiling.job_count, cycles,
-                  whole_pieces * (source.transfer.GmBytes() + result.transfer.GmBytes()));
+      (platform.Rounds(tiling.job_count) - 1) * std::max({loading, turning, storing});
+  return platform.LaunchUs(
+      tiling.job_count, cycles,
+      whole_pieces * (source.transfer.GmBytes(costs) + result.transfer.GmBytes(costs)));
 }
 
-std::optional<CopyLaunch> PlanPieces(TransposeTiling tiling, DType dtype,
-                                     const Platform& platform) {
+// Returns false if the pieces do not fit UB.
+bool AddLaunch(Plan& plan, TransposeTiling tiling, DType dtype, const Platform& platform) {
   const int64_t element_bytes = InfoOf(dtype).bytes;
   const auto source = LayoutOf(tiling, &TransposeAxis::source_stride, element_bytes);
   const auto result = LayoutOf(tiling, &TransposeAxis::result_stride, element_bytes);
-  if (!source || !result) return std::nullopt;
+  if (!source || !result) return false;
   const int64_t units = RoundUp(result->slots * CeilDiv(element_bytes, kWordBytes), kBlockWords);
   const int64_t halves = element_bytes == 1 ? CeilDiv(source->slots, 2) : 0;
   tiling.source = source->layout;
@@ -88,12 +91,13 @@ std::optional<CopyLaunch> PlanPieces(TransposeTiling tiling, DType dtype,
                     Doubled(result->buffer),
                     BufferOfWords(units),
                     {BufferOfWords(std::max(units, halves)), BufferOfWords(units), {}}};
-  if (units > kMostUnits || TotalBytes(tiling.buffers) > platform.ub_bytes) return std::nullopt;
+  if (units > kMostUnits || TotalBytes(tiling.buffers) > platform.ub_bytes) return false;
   tiling.job_count = 1;
   for (uint32_t rank = 0; rank < tiling.rank; ++rank)
     tiling.job_count *= CeilDiv(tiling.axes[rank].extent, tiling.axes[rank].piece);
-  return CopyLaunch{LaunchOf(tiling, dtype, CoresFor(tiling.job_count, platform)),
-                    EstimateUs(tiling, *source, *result, element_bytes, platform)};
+  plan.launches.push_back(LaunchOf(tiling, dtype, platform.CoresFor(tiling.job_count)));
+  plan.estimate.even_us += EstimateUs(tiling, *source, *result, element_bytes, platform);
+  return true;
 }
 
 // The whole axis, or else about equal pieces of at most `most`, which start on blocks if they can.
@@ -104,36 +108,42 @@ uint32_t PieceOf(int64_t extent, int64_t most, int64_t block) {
 
 }  // namespace
 
-std::optional<CopyLaunch> PlanCopy(const std::vector<OperandAxis>& axes, DType dtype,
-                                   Direction direction, const Platform& platform,
-                                   const std::optional<CopyLaunch>& similar) {
-  TransposeTiling tiling{};
-  for (TransposeAxis axis : AxesToCopy(axes)) {
-    if (direction == Direction::kFromCopy) std::swap(axis.source_stride, axis.result_stride);
-    tiling.axes[tiling.rank++] = axis;
-  }
-  const int64_t block = kBlockBytes / InfoOf(dtype).bytes;
-  TransposeAxis& lanes = tiling.axes[0];
-  TransposeAxis& positions = tiling.axes[1];
-  if (similar) {
-    lanes.piece = PieceOf(lanes.extent, similar->launch.tiling.transpose.axes[0].piece, block);
-    positions.piece =
-        PieceOf(positions.extent, similar->launch.tiling.transpose.axes[1].piece, block);
-    return PlanPieces(tiling, IntegerOfSameWidth(dtype), platform);
-  }
-  std::optional<CopyLaunch> best;
-  // Smaller pieces spread a small operand over more cores.
-  for (int64_t elements = kMostUnits; elements >= kLeastPieceElements;
+// A piece is square, or has all of one axis. Smaller pieces spread over more cores.
+Ladders CopyCandidates(const OperandCopy& copy, const Platform& platform) {
+  const std::vector<TransposeAxis> axes = AxesToCopy(copy.axes);
+  const int64_t block = kBlockBytes / InfoOf(copy.dtype).bytes;
+  const int64_t most =
+      std::min({kMostUnits, int64_t{platform.ub_bytes} / 16, axes[0].extent * axes[1].extent});
+  Ladders ladders(3);
+  for (int64_t elements = std::max(most, kLeastPieceElements); elements >= kLeastPieceElements;
        elements = elements * 2 / 3) {
     const auto square = static_cast<int64_t>(std::sqrt(Real(elements)));
-    for (const int64_t most_lanes : {square, elements / positions.extent, lanes.extent}) {
-      if (most_lanes == 0 || most_lanes > elements) continue;
-      lanes.piece = PieceOf(lanes.extent, most_lanes, block);
-      positions.piece = PieceOf(positions.extent, elements / lanes.piece, block);
-      KeepCheaper(best, PlanPieces(tiling, IntegerOfSameWidth(dtype), platform));
+    auto ladder = ladders.begin();
+    for (const int64_t most_lanes : {square, elements / axes[1].extent, axes[0].extent}) {
+      const int64_t lanes = PieceOf(axes[0].extent, most_lanes, block);
+      if (most_lanes != 0 && most_lanes <= elements) ladder->push_back({lanes, elements / lanes});
+      ++ladder;
     }
   }
-  return best;
+  return ladders;
+}
+
+std::optional<Plan> BuildCopy(const OperandCopy& copy, const Platform& platform,
+                              const Choice& choice) {
+  const DType dtype = IntegerOfSameWidth(copy.dtype);
+  Plan plan = {{}, InfoOf(dtype).bytes, {}};
+  TransposeTiling tiling{};
+  for (const TransposeAxis& axis : AxesToCopy(copy.axes)) {
+    tiling.axes[tiling.rank++] = axis;
+    plan.workspace_bytes *= axis.extent;
+  }
+  for (const CopyChoice side : {kLanes, kPositions})
+    tiling.axes[side].piece =
+        PieceOf(tiling.axes[side].extent, choice[side], kBlockBytes / InfoOf(dtype).bytes);
+  if (!AddLaunch(plan, tiling, dtype, platform)) return std::nullopt;
+  if (copy.place == &ScatterPlaces::updates) return plan;
+  for (TransposeAxis& axis : tiling.axes) std::swap(axis.source_stride, axis.result_stride);
+  return AddLaunch(plan, tiling, dtype, platform) ? std::optional(plan) : std::nullopt;
 }
 
 std::string DescribeWork(const TransposeTiling& tiling) {

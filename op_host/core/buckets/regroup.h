@@ -1,11 +1,9 @@
-// Sizing and estimating the launch that merges each bucket's segments into new chunks.
+// The launch that merges each bucket's parcels into new chunks.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
-#include "op_host/core/buckets/bucket_loader.h"
-#include "op_host/core/planner/plan.h"
+#include "op_host/core/buckets/sorted_chunks.h"
 
 namespace ascend_scatter {
 
@@ -17,7 +15,7 @@ struct TileRecords {
 };
 
 // Adds the launch to `plan`. Before it, each tile would read the records of its whole bucket.
-std::optional<TileRecords> AddRegrouping(Plan& plan, Problem problem, const Platform& platform,
+std::optional<TileRecords> AddRegrouping(Plan& plan, Problem problem,
                                          const TileRecords& whole_buckets);
 
 }  // namespace ascend_scatter

@@ -13,18 +13,6 @@ struct BucketSortTiling {
   ChunkSorterBuffers buffers;
 };
 
-struct BucketApplyBuffers {
-  ScalarUpdaterBuffers updater;
-  BucketLoaderBuffers loader;
-  UbDoubleBuffer tiles;
-};
-
-struct BucketApplyTiling {
-  ScatterTask task;
-  BucketTiles tiles;
-  BucketApplyBuffers buffers;
-};
-
 struct BucketMergeBuffers {
   SortingUpdaterBuffers updater;
   BucketLoaderBuffers loader;
