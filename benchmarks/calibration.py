@@ -1,18 +1,12 @@
 """The baseline's modelled times against published timings of Huawei's kernel."""
 
-import functools
-
-from huawei import PUBLISHED, run_baseline
+from huawei import PUBLISHED, baseline_us
 
 TOLERANCE = 0.2
 
 
-@functools.cache
 def modelled_us() -> dict[str, float]:
-    return {
-        name: run_baseline(case.workload, case.workload.make_operands())
-        for name, case in PUBLISHED.items()
-    }
+    return {name: baseline_us(case.workload) for name, case in PUBLISHED.items()}
 
 
 def errors(times: dict[str, float]) -> dict[str, float]:

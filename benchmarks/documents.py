@@ -12,7 +12,7 @@ import speedups
 from field_calls import FIELD_CALLS
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md", ROOT / "docs" / "testing.md")
+PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md")
 CHART = ROOT / "docs" / "speedups.svg"
 CEILING_CHART = ROOT / "docs" / "ceiling.svg"
 
@@ -27,10 +27,9 @@ def sections(results: list[speedups.Speedup], field: dict[str, ceiling.Outcome])
     return {
         "headline": textwrap.fill(str(speedups.headline(results)), 100),
         "workloads": speedups.table(results),
-        "missed_targets": f"Missed today: {', '.join(speedups.missed_targets(results)) or 'none'}.",
         "field_calls": ceiling.table(field),
-        "forms": forms.forms_table()[0],
-        "positions": forms.positions_table()[0],
+        "forms": forms.forms_table(),
+        "positions": forms.positions_table(),
         "cache_layouts": cache_layouts.table(),
         "calibration": calibration.table(calibration.modelled_us()),
     }

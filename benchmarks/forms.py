@@ -1,5 +1,6 @@
 """The modelled time of the forms that take more than a plain scatter: their launches only."""
 
+import functools
 from collections.abc import Callable
 
 from torch import Tensor
@@ -85,27 +86,41 @@ POSITIONS = {
 }
 
 
-def forms_table() -> tuple[str, bool]:
-    """Also returns whether every form meets the ceiling."""
-    lines, ratios = ["| Call | Strategy | Modelled us | Ceiling, us |", "|---|---|--:|--:|"], []
-    for name, (form, workload) in FORMS.items():
-        (us, strategy), ceiling = _run(form, workload), ceiling_us(workload)
-        lines.append(f"| {name} | {strategy} | {us:.0f} | {ceiling:.0f} |")
-        ratios.append(us / ceiling)
-    return "\n".join(lines), max(ratios) <= 1
+@functools.cache
+def _form_us(name: str) -> tuple[float, str]:
+    return _run(*FORMS[name])
 
 
-def _maxima_us(workload: Workload) -> tuple[float, float]:
+def over_ceiling(name: str) -> float:
+    return _form_us(name)[0] / ceiling_us(FORMS[name][1])
+
+
+def forms_table() -> str:
+    lines = ["| Call | Strategy | Modelled us | Ceiling, us |", "|---|---|--:|--:|"]
+    for name, (_, workload) in FORMS.items():
+        us, strategy = _form_us(name)
+        lines.append(f"| {name} | {strategy} | {us:.0f} | {ceiling_us(workload):.0f} |")
+    return "\n".join(lines)
+
+
+@functools.cache
+def _maxima_us(name: str) -> tuple[float, float]:
+    """Without positions, and with them."""
+    workload = POSITIONS[name]
     dim, size = workload.axis, workload.input[workload.axis]
     plain = _run(lambda x, i, v: torch_scatter.scatter(v, i, dim, None, size, "max"), workload)
-    return plain[0], _run(
-        lambda x, i, v: torch_scatter.scatter_max(v, i, dim, None, size), workload
-    )[0]
+    located = _run(lambda x, i, v: torch_scatter.scatter_max(v, i, dim, None, size), workload)
+    return plain[0], located[0]
 
 
-def positions_table() -> tuple[str, bool]:
-    """Also returns whether positions are always cheap enough."""
+def cost_of_positions(name: str) -> float:
+    plain, located = _maxima_us(name)
+    return located / plain
+
+
+def positions_table() -> str:
     lines = ["| Call | Maximum, modelled us | With positions | Ratio |", "|---|--:|--:|--:|"]
-    times = {name: _maxima_us(workload) for name, workload in POSITIONS.items()}
-    lines += [f"| {name} | {a:.0f} | {b:.0f} | {b / a:.2f} |" for name, (a, b) in times.items()]
-    return "\n".join(lines), all(b / a <= MOST_RATIO_WITH_POSITIONS for a, b in times.values())
+    for name in POSITIONS:
+        plain, located = _maxima_us(name)
+        lines.append(f"| {name} | {plain:.0f} | {located:.0f} | {located / plain:.2f} |")
+    return "\n".join(lines)

@@ -1,5 +1,6 @@
 """The baseline kernel, and the published timings of Huawei's own."""
 
+import functools
 import importlib
 from dataclasses import dataclass
 
@@ -42,6 +43,17 @@ def serial_result(workload: Workload, operands: Operands) -> torch.Tensor:
     wide = input.to(torch.float32 if input.is_floating_point() else input.dtype)
     add = wide.index_add if workload.rows else wide.scatter_add
     return add(workload.axis, indices.long(), updates.to(wide.dtype)).to(input.dtype)
+
+
+@functools.cache
+def baseline_us(workload: Workload) -> float:
+    """Some published calls are also workloads, and the largest take long to simulate."""
+    operands = workload.make_operands()
+    wanted = serial_result(workload, operands)
+    time = run_baseline(workload, operands)
+    if not torch.equal(operands[0], wanted):
+        raise AssertionError(f"the baseline gets {workload} wrong")
+    return time
 
 
 @dataclass(frozen=True)

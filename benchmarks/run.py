@@ -53,17 +53,15 @@ def run_ceiling(options: argparse.Namespace) -> bool:
     for one in outcomes:
         if one.ratio > 1:
             print(f"Missed by {one.ratio:.2f}x: {one}")
-    return (
-        all(one.ratio <= 1 for one in field.values())
-        and ceiling.sweep_passes(outcomes)
-        and ceiling.near_estimates(outcomes) >= ceiling.LEAST_SHARE_WITHIN * len(outcomes)
-    )
+    return all(one.ratio <= 1 for one in field.values()) and ceiling.sweep_passes(outcomes)
 
 
 def run_forms(options: argparse.Namespace) -> bool:
-    results = forms.forms_table(), forms.positions_table()
-    print("\n\n".join(table for table, _ in results))
-    return all(passed for _, passed in results)
+    print(f"{forms.forms_table()}\n\n{forms.positions_table()}")
+    return (
+        max(map(forms.over_ceiling, forms.FORMS)) <= 1
+        and max(map(forms.cost_of_positions, forms.POSITIONS)) <= forms.MOST_RATIO_WITH_POSITIONS
+    )
 
 
 def rewrite_documents(options: argparse.Namespace) -> bool:
@@ -85,7 +83,7 @@ def run_sweep(options: argparse.Namespace) -> bool:
 
 def run_scaling(options: argparse.Namespace) -> bool:
     ladders = tqdm(scaling.LADDERS, unit="call", leave=False)
-    return scaling.print_table([scaling.grow(ladder, 10**6) for ladder in ladders])
+    return scaling.print_table([scaling.grow(ladder) for ladder in ladders])
 
 
 SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {

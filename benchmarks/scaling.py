@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ascend_scatter._tools.workloads import DISTRIBUTIONS, Workload, modelled_us
 
 GROWTH_LIMIT = 12
-_FEWEST_INDICES, _MOST_INDICES = 10**4, 10**8
+_FEWEST_INDICES, _MOST_SIMULATED, _MOST_INDICES = 10**4, 10**6, 10**8
 
 # For each form: the call with an axis of `length`, and `count` indices in all.
 _FORMS: dict[str, Callable[[int, int], Workload]] = {
@@ -71,12 +71,12 @@ def _steepest(figures: Iterable[float]) -> float:
     return max((b / a for a, b in itertools.pairwise(figures) if a), default=1)
 
 
-def grow(ladder: Ladder, most_simulated: int) -> Growth:
+def grow(ladder: Ladder) -> Growth:
     spreads = [spread for spread in DISTRIBUTIONS if spread != "distinct"]
     simulated = max(
         _steepest(
             modelled_us(step.simulate(step.make_operands()))
-            for step in ladder.steps(most_simulated, spread)
+            for step in ladder.steps(_MOST_SIMULATED, spread)
         )
         for spread in spreads
     )

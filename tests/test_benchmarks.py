@@ -1,19 +1,14 @@
-"""The baseline, and the modelled figures that the docs state. Nothing here reads a clock."""
+"""The baseline kernel, and the planner's choices and estimates. Nothing here reads a clock."""
 
 import random
 
 import pytest
 import torch
 
-import calibration
-import ceiling
-import documents
 import huawei
-import scaling
-import speedups
 import sweep
 from ascend_scatter._tools.routes import route_of
-from ascend_scatter._tools.workloads import WORKLOADS, Workload
+from ascend_scatter._tools.workloads import Workload
 from support.native_build import import_built
 from support.tensors import assert_same, expected, values
 
@@ -40,21 +35,6 @@ def test_the_baseline_is_right_and_free_of_hazards(dtype, reduction, shape, coun
         assert_same(input, wanted)
 
 
-def test_the_baseline_is_near_huaweis_published_times():
-    errors = calibration.errors(calibration.modelled_us())
-    assert errors == pytest.approx(dict.fromkeys(huawei.PUBLISHED, 0), abs=calibration.TOLERANCE)
-
-
-def test_the_docs_hold_the_current_figures():
-    """They state each missed target too, so no slowdown can pass without showing there."""
-    results = [speedups.measure(name) for name in WORKLOADS]
-    figures = documents.sections(results, documents.measure_field_calls())
-    pages = [page.read_text() for page in documents.PAGES]
-    for text in pages:
-        assert documents.with_sections(text, figures) == text, "run scripts/bench.sh docs"
-    assert all(figure in "".join(pages) for figure in figures.values())
-
-
 @pytest.fixture(scope="module")
 def outcomes():
     return [sweep.try_strategies(sweep.random_workload(seed, 2**17)) for seed in range(300)]
@@ -66,19 +46,6 @@ def test_the_planner_chooses_well(outcomes):
 
 def test_each_strategys_estimate_is_near_its_modelled_time(outcomes):
     assert sweep.print_estimates(outcomes)
-
-
-def test_time_grows_no_faster_than_the_docs_say():
-    """The aim is `GROWTH_LIMIT`, and `bench.sh scaling` reports where it is missed."""
-    for ladder in scaling.LADDERS:
-        growth = scaling.grow(ladder, 10**5)
-        assert growth.simulated <= scaling.GROWTH_LIMIT, growth
-        assert round(growth.estimated, 1) <= 12.5, growth
-
-
-def test_a_seeded_sweep_meets_the_ceiling():
-    outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**19)) for seed in range(200)]
-    assert ceiling.sweep_passes(outcomes), ceiling.summary(outcomes)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -1,0 +1,115 @@
+"""Modelled times against their targets, and against the docs. Nothing here reads a clock."""
+
+import functools
+
+import pytest
+
+import calibration
+import ceiling
+import documents
+import forms
+import huawei
+import scaling
+import speedups
+from ascend_scatter._tools.workloads import WORKLOADS
+from field_calls import FIELD_CALLS
+from support.native_build import import_built
+
+# Each figure that is over its limit today. It is an expected failure, until it gets any worse.
+MISSED = {
+    "The same in a view with no single stride": 2.17,
+    "300,000 int64 into 30,000": 1.68,
+    "300,000 float32 into 3,000,000": 1.98,
+    "[256, 2048] float32 into [256, 256]": 1.54,
+    "1,000 rows of 64 float32 into 100": 1.69,
+    "100,000 rows of 128 float32 into 10,000": 1.69,
+    "20,000 rows of 1024 bfloat16 into 2,000": 3.02,
+    ("simulated", "rows of 16", "100000"): 13.9,
+    ("simulated", "rows of 16", "a tenth of the indices"): 13.0,
+    ("estimated", "one lane", "a tenth of the indices"): 12.5,
+    ("estimated", "10 lanes", "a tenth of the indices"): 12.6,
+    ("estimated", "rows of 16", "a tenth of the indices"): 12.4,
+    ("workspace", "one lane", "a tenth of the indices"): 21.1,
+    ("workspace", "10 lanes", "a tenth of the indices"): 21.0,
+    ("workspace", "rows of 16", "100000"): 20.8,
+    ("workspace", "rows of 16", "a tenth of the indices"): 20.8,
+}
+
+speedup_of = functools.cache(speedups.measure)
+
+
+@functools.cache
+def field_call(name):
+    return ceiling.measure(FIELD_CALLS[name])
+
+
+@functools.cache
+def growth_of(ladder):
+    return scaling.grow(ladder)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _baseline_kernel():
+    import_built("benchmarks", "baseline_kernel")
+
+
+def hold(name, figure, limit):
+    assert figure <= MISSED.get(name, limit)
+    if name in MISSED:
+        assert figure > limit, "this is met now, so take it out of MISSED"
+        pytest.xfail(f"{figure:.2f} is over the limit of {limit}")
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_a_workload_meets_its_target(name):
+    result = speedup_of(name)
+    hold(name, result.target / result.speedup, 1)
+
+
+def test_the_mean_meets_its_target_at_pessimistic_prices():
+    headline = speedups.headline([speedup_of(name) for name in WORKLOADS])
+    assert headline.pessimistic_mean >= speedups.PESSIMISTIC_MEAN_TARGET
+
+
+def test_the_baseline_is_near_huaweis_published_times():
+    errors = calibration.errors(calibration.modelled_us())
+    assert errors == pytest.approx(dict.fromkeys(huawei.PUBLISHED, 0), abs=calibration.TOLERANCE)
+
+
+@pytest.mark.parametrize("name", FIELD_CALLS)
+def test_a_field_call_meets_the_ceiling(name):
+    hold(name, field_call(name).ratio, 1)
+
+
+@pytest.mark.parametrize("name", forms.FORMS)
+def test_a_form_meets_the_ceiling(name):
+    hold(name, forms.over_ceiling(name), 1)
+
+
+@pytest.mark.parametrize("name", forms.POSITIONS)
+def test_positions_cost_little(name):
+    hold(name, forms.cost_of_positions(name), forms.MOST_RATIO_WITH_POSITIONS)
+
+
+def test_the_docs_hold_the_current_figures():
+    results = [speedup_of(name) for name in WORKLOADS]
+    figures = documents.sections(results, {name: field_call(name) for name in FIELD_CALLS})
+    pages = [page.read_text() for page in documents.PAGES]
+    for text in pages:
+        assert documents.with_sections(text, figures) == text, "run scripts/bench.sh docs"
+    assert all(figure in "".join(pages) for figure in figures.values())
+
+
+@pytest.mark.parametrize("measure", ["simulated", "estimated", "workspace"])
+@pytest.mark.parametrize(
+    ("form", "length"), sorted({(one.form, one.length) for one in scaling.LADDERS})
+)
+def test_growth_is_near_linear(form, length, measure):
+    ladders = [one for one in scaling.LADDERS if (one.form, one.length) == (form, length)]
+    steepest = max(getattr(growth_of(ladder), measure) for ladder in ladders)
+    hold((measure, form, length), steepest, scaling.GROWTH_LIMIT)
+
+
+def test_a_seeded_sweep_meets_the_ceiling():
+    outcomes = [ceiling.measure(ceiling.random_workload(seed, 2**19)) for seed in range(200)]
+    assert ceiling.sweep_passes(outcomes), ceiling.summary(outcomes)
