@@ -186,7 +186,8 @@ def translate_put(
     if len(axes) == 1:
         rows, axis, row_axes = positions[0].reshape(-1), first, 1
     else:
-        tuples = torch.stack([one.expand(common) for one in positions], -1)
+        # With -1 as the axis, torch 2.7 stacks sharded DTensors wrongly.
+        tuples = torch.stack([one.expand(common) for one in positions], len(common))
         rows, axis, row_axes = tuples.reshape(math.prod(common), len(axes)), 0, -len(axes)
         values = values.movedim(first, 0) if isinstance(values, Tensor) else values
     target = indexed_view(input, axes)
