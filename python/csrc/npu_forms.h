@@ -37,6 +37,26 @@ inline bool IsInt64OrReal(const c10::IValue& number) {
   return number.isInt() || number.isDouble() || number.isBool();
 }
 
+inline const TorchForm* FindForm(std::string_view function, const c10::IValue* reduce) {
+  for (const TorchForm& row : kTorchForms) {
+    const bool has_reduce = reduce == nullptr
+                                ? row.reduce.empty()
+                                : !row.reduce.empty() && row.reduce == reduce->toStringView();
+    if (row.function == function && has_reduce) return &row;
+  }
+  return nullptr;
+}
+
+inline at::Tensor RunForm(Call call, NpuOperands& operands, bool in_place) {
+  if (!in_place) {
+    Check(call);
+    operands.input = operands.input.clone(at::MemoryFormat::Contiguous);
+    call.input = InfoOf(operands.input);
+  }
+  RunOnNpu(std::move(call), operands);
+  return operands.input;
+}
+
 // For an operator whose arguments start with a target, an axis, an index and the updates. Returns
 // an undefined tensor if it leaves the call.
 inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments arguments,
@@ -49,17 +69,11 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
       std::string_view(schema.name()).substr(std::string_view("aten::").size());
   const bool in_place = function.ends_with('_');
   function.remove_suffix(in_place ? 1 : 0);
-  const c10::IValue* reduce = named("reduce");
   const c10::IValue* alpha = named("alpha");
   const c10::IValue* include_self = named("include_self");
   const c10::IValue& updates = arguments[3];
-  const auto* form =
-      std::find_if(kTorchForms.begin(), kTorchForms.end(), [&](const TorchForm& row) {
-        return row.function == function &&
-               (reduce == nullptr ? row.reduce.empty()
-                                  : !row.reduce.empty() && row.reduce == reduce->toStringView());
-      });
-  if (form == kTorchForms.end() || named("out") != nullptr ||
+  const TorchForm* form = FindForm(function, named("reduce"));
+  if (form == nullptr || named("out") != nullptr ||
       !(updates.isTensor() || IsInt64OrReal(updates)) ||
       (alpha != nullptr && !IsInt64OrReal(*alpha)))
     return {};
@@ -87,13 +101,7 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
   if (policies.given == "auto" && WrapsInTorchNpu(torch_call)) call.bad_indices = policies.wrapping;
   if (!updates.isTensor()) call.value = ScalarOf(updates.toScalar());
   if (alpha != nullptr && torch_call.alpha != 1) call.alpha = ScalarOf(alpha->toScalar());
-  if (!in_place) {
-    Check(call);
-    operands.input = operands.input.clone(at::MemoryFormat::Contiguous);
-    call.input = InfoOf(operands.input);
-  }
-  RunOnNpu(std::move(call), operands);
-  return operands.input;
+  return RunForm(std::move(call), operands, in_place);
 }
 
 // The integer indices of an index_put, and the axes that they are for.

@@ -277,12 +277,9 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   hits = std::max(hits, 1.0);
   const double runs = std::max(DistinctTargets(hits, targets), 1.0);
   const int64_t length = RowLength(problem, batch);
-  const Work work = {problem,
-                     batch,
-                     Real(std::min<int64_t>(length, batch.pitch)),
-                     combines ? hits : runs,
-                     runs,
-                     order == UpdateOrder::kConsecutive};
+  const double strip = Real(std::min<int64_t>(length, batch.pitch));
+  const bool consecutive = order == UpdateOrder::kConsecutive;
+  const Work work = {problem, batch, strip, combines ? hits : runs, runs, consecutive};
   const Transfer updates = UpdateRows(work);
   Transfer results = TargetRows(work, targets);
   const Transfer old = combines && problem.task.include_self ? results : Transfer{};

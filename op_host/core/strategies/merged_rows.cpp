@@ -248,6 +248,25 @@ Ladders Candidates(const Problem& problem) {
   return ladders;
 }
 
+int64_t JobCount(const Problem& problem, const RowMergeTiling& merge) {
+  const BucketTiles& tiles = merge.tiles;
+  return tiles.chunks.groups * StripsPerRow(problem, merge.batch) * tiles.buckets.count *
+         TilesPerBucket(tiles, problem.target_length());
+}
+
+// For the last launch: with even indices, and with equal ones.
+std::pair<double, double> MergeUs(const Problem& problem, const RowMergeTiling& merge,
+                                  const Job& even, const Job& one_row, double all_records) {
+  const Platform& platform = problem.platform();
+  const int64_t strips = merge.tiles.chunks.groups * StripsPerRow(problem, merge.batch);
+  const int64_t jobs = JobCount(problem, merge);
+  const RowCost job = JobCost(problem, merge.batch, even);
+  const double cycles = problem.costs().Ramp(even.capacity) + platform.Rounds(jobs) * job.cycles;
+  const double one_row_cycles = JobCost(problem, merge.batch, one_row).cycles;
+  return {platform.LaunchUs(jobs, cycles, job.gm_bytes * Real(strips) * all_records / even.hits),
+          platform.LaunchUs(jobs, platform.Rounds(strips) * one_row_cycles, 0)};
+}
+
 std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   const Platform& platform = problem.platform();
   RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(choice[kCapacity])};
@@ -284,19 +303,11 @@ std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   merge.batch = ShortenBatch(problem, *batch, even.hits / even.lists());
   merge.buffers.writer = RowWriterBuffersFor(problem, merge.batch);
 
-  const int64_t strips = chunks.groups * StripsPerRow(problem, merge.batch);
-  const int64_t jobs = strips * buckets.count * tiles;
-  const RowCost job = JobCost(problem, merge.batch, even);
-  const Job one_row = JobOfOneRow(chunks, updates, capacity);
-  const double one_row_us =
-      plan.estimate.even_us - sorting->even_us + sorting->one_row_us +
-      platform.LaunchUs(jobs,
-                        platform.Rounds(strips) * JobCost(problem, merge.batch, one_row).cycles, 0);
-  plan.launches.push_back(LaunchOf(merge, problem, jobs));
-  const double merging_us =
-      platform.LaunchUs(jobs, problem.costs().Ramp(capacity) + platform.Rounds(jobs) * job.cycles,
-                        job.gm_bytes * Real(strips) * all_records / even.hits);
-  plan.estimate = EstimateOf(plan.estimate.even_us + merging_us, one_row_us);
+  const double before_one_row_us = plan.estimate.even_us - sorting->even_us + sorting->one_row_us;
+  const auto [even_us, one_row_us] =
+      MergeUs(problem, merge, even, JobOfOneRow(chunks, updates, capacity), all_records);
+  plan.launches.push_back(LaunchOf(merge, problem, JobCount(problem, merge)));
+  plan.estimate = EstimateOf(plan.estimate.even_us + even_us, before_one_row_us + one_row_us);
   return plan;
 }
 
