@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Breaks the kernel in one place at a time, and fails if the kernel's tests miss a break that no
 # entry of tests/mutation/survivors.py explains. `--mutants PATTERN` picks some by their names, and
-# `--seconds` sets how long each may run.
+# `--seconds` sets how long each listed survivor may run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh

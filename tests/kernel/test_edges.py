@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from ascend_scatter import tf
-from support.kernel import check, guarded, small_chip
+from support.kernel import check, guarded, plan_of, small_chip
 from support.tensors import assert_same, expand_rows, values
 
 
@@ -17,8 +17,16 @@ def test_an_index_just_past_the_axis_leaves_no_record(reduction, length):
 
 
 def test_a_tile_of_more_bursts_than_one_transfer_takes():
-    input = guarded(values((9000,), torch.int32))[::2]
-    check(small_chip(1, 188416, "scalar"), input, torch.tensor([4499, 0]), 7, 0, "none")
+    """So many updates make one tile quicker than several."""
+    input = guarded(values((8200,), torch.int32))[::2]
+    operands = (
+        input,
+        torch.tensor([4099, 0], dtype=torch.int32).repeat(20000),
+        torch.tensor(7).int().expand(40000),
+    )
+    chip = small_chip(1, 188416, "scalar")
+    assert "1 tiles of 1 x 4100" in plan_of(chip, operands, 0, "none", "scalar")
+    check(chip, *operands, 0, "none")
 
 
 @pytest.mark.parametrize("run", range(3, 8))

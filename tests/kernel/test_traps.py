@@ -48,6 +48,13 @@ def test_masks_from_a_table(index_dtype, policy):
     check_each_corner(simulate(strategy="select"), (70, 300), indices, 1, "none", policy)
 
 
+def test_a_window_that_lacks_only_the_last_index_does_not_trap_there():
+    call = call_of(torch.zeros(33, dtype=torch.int8), torch.arange(3000) % 33, 0)
+    simulation = small_chip(2, 188416, "scalar")
+    assert run_as_on_npu(simulation, call)[0].cores == 2
+    check_call(simulation, call)
+
+
 def test_each_chunk_is_tested_by_one_of_the_owners():
     indices = torch.randint(5000, (6000,))
     simulation = small_chip(3, 40960, "rows")

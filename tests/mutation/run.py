@@ -1,5 +1,5 @@
 """A pytest plugin. It forks a process for each mutant, which runs the likeliest tests until one
-fails or its time is up."""
+fails. Only a listed survivor has a time limit."""
 
 import ctypes
 import gc
@@ -31,7 +31,10 @@ _OUTCOMES = {
 def pytest_addoption(parser):
     parser.addoption("--mutants", default="", help="a pattern for the mutants to run")
     parser.addoption(
-        "--seconds", type=float, default=12, help="processor time per mutant, or 0 for no limit"
+        "--seconds",
+        type=float,
+        default=4,
+        help="processor time per listed survivor, or 0 for no limit",
     )
 
 
@@ -57,7 +60,7 @@ class _Campaign:
     def _try(self, switch, progress):
         """The timers count processor time, so a busy machine changes no outcome."""
         _active.value = switch
-        signal.setitimer(signal.ITIMER_VIRTUAL, self.seconds)
+        signal.setitimer(signal.ITIMER_VIRTUAL, self.seconds if MUTANTS[switch].excused else 0)
         for progress.running in likeliest_first(self.coverages, switch):
             signal.setitimer(signal.ITIMER_PROF, 3 + 5 * self.coverages[progress.running].seconds)
             if not passes(self.tests[progress.running]):

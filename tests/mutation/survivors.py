@@ -43,6 +43,12 @@ SURVIVORS = (
         "The buffer is filled when it need not be, and the load then overwrites the fill.",
     ),
     Survivors(
+        "primitives/indices.h",
+        "const bool is_whole_axis",
+        ("target_length +1",),
+        "No window is longer than the axis, and the test for other windows suits every window.",
+    ),
+    Survivors(
         "primitives/pairs.h",
         "const uint32_t longest =",
         ("no first bound",),
