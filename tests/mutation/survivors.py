@@ -175,6 +175,12 @@ SURVIVORS = (
         "It subtracts 0.",
     ),
     Survivors(
+        "tiles/pipeline.h",
+        "if (chunk.index_slots != 0)",
+        ("chunk.index_slots != 0 true",),
+        "An empty chunk has no record to apply.",
+    ),
+    Survivors(
         "tiles/scalar_loops.h",
         "if (chunk.lanes < kHitsAtOnce",
         ("chunk.lanes < kHitsAtOnce false",),
