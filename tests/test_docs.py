@@ -95,7 +95,7 @@ def test_links():
 def test_the_demo():
     output = succeed(sys.executable, "examples/demo.py")
     assert output.count("1215488 elements compared, 0 differ") == 2
-    assert len(re.findall(r"launch +\w+ on 4\d cores", output)) >= 2
+    assert len(re.findall(r"launch +\w+ on 4\d cores", output)) == 3
 
 
 def test_the_report_in_the_readme_is_current():

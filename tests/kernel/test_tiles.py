@@ -76,7 +76,9 @@ def test_core_count_edges(lanes, chip):
             simulate(chip, strategy=strategy), (lanes, 300), (lanes, 300), torch.float32, reduction
         )
         assert launch.cores <= CHIPS[chip]
-        assert launch.cores == CHIPS[chip] or lanes % CHIPS[chip] or strategy == "sorted"
+        # Each core adds to a launch, and `sorted` is quick enough to gain from fewer.
+        least = CHIPS[chip] // 2 if strategy == "sorted" else CHIPS[chip]
+        assert launch.cores >= least or lanes % CHIPS[chip]
 
 
 @pytest.mark.parametrize("chip", CHIPS)
