@@ -33,6 +33,7 @@ target_include_directories(simulator PUBLIC sim/include)
 # Forced inlining would only make these builds take more than twice as long.
 target_compile_definitions(simulator INTERFACE SCATTER_INLINE=inline)
 
+include(cmake/CountScalarWork.cmake)
 include(cmake/SimulatedKernels.cmake)
 
 if(ASCEND_SCATTER_NPU)

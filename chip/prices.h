@@ -45,6 +45,9 @@ struct Prices {
   double scalar_factor = 1;  // Multiplies those three.
   double issue = 3;          // On pipe S, for each instruction other than a vector call.
   double vector_issue = 7;   // On pipe S, for each vector call, with its mask set-up.
+  // The kernel's own scalar instructions take 0.65 each. They are counted by its function calls, of
+  // which an optimised build has about one for every six instructions. Inlined calls count too.
+  double function_call = 4;
 
   double after_barrier = 31;  // Added to the first vector instruction after a wait or a barrier.
   // For a repeat that needs eight blocks of one bank group, as with a block stride of 16.
@@ -72,8 +75,8 @@ struct Prices {
   double load_bytes_per_cycle = 47;
   double load_latency = 220;
   double least_store = 60;
-  double least_store_under_block = 110;
-  double least_store_of_block = 60;
+  double store_under_block = 110;    // For each burst.
+  double least_store_of_block = 60;  // For an instruction that has only that burst.
   double store_bytes_per_cycle = 66;
   double store_latency = 145;
 
@@ -89,9 +92,9 @@ struct Prices {
   }
 
   constexpr double Store(double bursts, double bytes) const {
-    const double least = bytes < kBlockBytes    ? least_store_under_block
-                         : bytes == kBlockBytes ? least_store_of_block
-                                                : least_store;
+    const double least = bytes < bursts * kBlockBytes ? bursts * store_under_block
+                         : bytes == kBlockBytes       ? least_store_of_block
+                                                      : least_store;
     return std::max(least, per_burst * bursts + bytes / store_bytes_per_cycle);
   }
 
@@ -111,9 +114,10 @@ constexpr Prices PessimisticPrices() {
   Prices prices;
   prices.scalar_factor = 1.3;
   prices.vector_issue = 23;
+  prices.function_call *= 2;
   prices.after_barrier = 75;
   prices.gather_factor = 2;
-  prices.least_store_under_block = prices.least_store_of_block = 360;
+  prices.store_under_block = prices.least_store_of_block = 360;
   prices.launch_us = 4;
   prices.launch_us_per_core = 1.0 / 8;
   return prices;

@@ -21,4 +21,5 @@ foreach(contract ${contracts})
 ${instances};
 ]])
   target_sources(simulated_kernels PRIVATE ${source})
+  count_scalar_work(${source})
 endforeach()

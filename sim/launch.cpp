@@ -1,6 +1,7 @@
 #include "sim/launch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <string>
@@ -51,6 +52,7 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
   stats.gm_bytes = gm.priced_bytes();
   stats.modelled_us =
       config.prices.LaunchUs(config.cores, stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
+  if (config.needs_scalar_work && stats.slowest.function_calls == 0) stats.modelled_us = NAN;
   return stats;
 }
 

@@ -23,6 +23,9 @@ struct LaunchConfig {
   // A core that makes more AscendC calls than this is taken to be in an endless loop.
   uint64_t max_calls = UINT32_MAX;
   chip::Prices prices = {};
+  // The time must include the kernel's own scalar work. It is NaN if the kernel was built so that
+  // none can be counted.
+  bool needs_scalar_work = false;
 };
 
 struct LaunchStats {

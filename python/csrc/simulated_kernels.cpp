@@ -10,6 +10,7 @@ sim::LaunchStats Simulate(sim::LaunchConfig config, const ScatterLaunch& launch,
                           const ScatterAddresses& at) {
   config.cores = launch.cores;
   config.planned_ub_bytes = launch.ub_bytes;
+  config.needs_scalar_work = true;
   return sim::Launch(config, [&] {
     switch (launch.kernel) {
 #define ASCEND_SCATTER_CASE(id, name, ...) \

@@ -55,6 +55,10 @@ double Timing::Issue(double cycles) {
 void Timing::SpendOnScalar(double cycles) {
   const double start = free_[kS];
   const double accesses = scalar_.TakeCycles() * prices_.scalar_factor;
+  const uint64_t calls = function_calls - calls_charged_;
+  calls_charged_ += calls;
+  time_.function_calls += calls;
+  cycles += static_cast<double>(calls) * prices_.function_call;
   free_[kS] = std::max(start + accesses, scalar_held_until_) + cycles;
   Note(Pipe::S, "scalar", start, free_[kS] - start);
 }

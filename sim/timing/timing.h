@@ -9,6 +9,7 @@
 
 #include "chip/prices.h"
 #include "sim/pipe.h"
+#include "sim/timing/function_calls.h"
 
 namespace sim {
 
@@ -68,6 +69,7 @@ class ScalarAccesses {
 
 struct CoreTime {
   double cycles = 0;
+  uint64_t function_calls = 0;
   std::array<double, kPipeCount> busy_cycles{};
   std::vector<Activity> timeline;
 };
@@ -105,6 +107,7 @@ class Timing {
   ScalarAccesses scalar_;
   std::array<double, kPipeCount> free_{};  // When each pipe can start more work.
   std::array<double, kPipeCount> done_{};  // When all its work so far has finished.
+  uint64_t calls_charged_ = function_calls;
   double scalar_held_until_ = 0;
   bool vector_has_waited_ = false;
   size_t last_scalar_ = SIZE_MAX;  // Where the latest scalar activity is in the timeline.
