@@ -26,7 +26,10 @@ namespace ascend_scatter {
 class BucketKeys {
  public:
   SCATTER_INLINE explicit BucketKeys(const Buckets& buckets)
-      : buckets_(buckets), numbers_(int64_t{1} << (buckets.key_bits - buckets.stripe_bits)) {}
+      : buckets_(buckets), numbers_(int64_t{1} << (buckets.key_bits - buckets.stripe_bits)) {
+    // A hash may give any key, so none is unused, and all the ranges must have the same length.
+    if (buckets.hashed) numbers_ = PieceCount(numbers_, buckets.count) * buckets.count;
+  }
 
   // How a target's slot follows from its index and its lane.
   SCATTER_INLINE UbLayout TargetLayout() const { return LanesSideBySide(buckets_.axis_pitch); }
@@ -74,7 +77,7 @@ class BucketKeys {
   }
 
   const Buckets& buckets_;
-  int64_t numbers_;  // 2^k.
+  int64_t numbers_;  // 2^k, or a little more.
 };
 
 }  // namespace ascend_scatter

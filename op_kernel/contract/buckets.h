@@ -17,6 +17,8 @@ struct Buckets {
   uint8_t key_bits;
   // The group's targets have no gaps in GM. Otherwise each stripe is one index of the group.
   bool contiguous;
+  // For whole rows. A hash deals them instead, to any number of buckets. Each key is a stripe then.
+  bool hashed;
 };
 
 // What a launch leaves in the workspace. Each sorted chunk has `bytes`, which hold room for `slots`

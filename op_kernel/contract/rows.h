@@ -9,15 +9,18 @@ namespace ascend_scatter {
 
 // The rows of a window become sort keys, so the first window has no more than this.
 constexpr int32_t kMaxWindowRows = 1 << 30;
-// One 64-bit register says which rows of a batch are totals.
-constexpr uint32_t kMaxBatchRows = 64;
-constexpr uint32_t kFewResults = 4;
+// A run's rows are the repeats of one vector instruction, which takes at most 255.
+constexpr uint32_t kMaxBatchRows = 254;
+// The longest pitch that fits its field.
+constexpr uint32_t kMaxPitch = (1U << 13U) - 1;
 // A vector instruction steps from row to row by at most 255 blocks.
 constexpr uint32_t kMaxPitchWords = 255 * kBlockWords;
 // A record's value is the position of its update, or the complement of a total's number. If the
 // reduction needs a count, these low bits of that number say how many updates the total holds,
 // less 1.
 constexpr uint32_t kTotalCountBits = 12;
+// A row's sort key has this many bits, so rows are dealt to buckets only on an axis that fits them.
+constexpr uint8_t kRowKeyBits = 30;
 // For int64 on the vector unit: a ramp, two arrays of scratch and a mask, of equal size.
 constexpr uint32_t kPairScratchArrays = 4;
 
@@ -30,14 +33,15 @@ struct RowPieces {
   uint8_t pitch;
 };
 
-// The rows that are in UB together. A row is cut into strips of `pitch` elements.
+// The rows that are in UB together. A row is cut into strips of `pitch` elements. One scalar load
+// reads the numbers of two rows, so a batch of an even number of rows is quicker.
 struct RowBatchLayout {
-  uint16_t pitch;
-  uint8_t rows;
+  uint16_t pitch : 13;
   bool spans_lanes : 1;      // A row is all lanes along the inner axis, and not one element.
   bool uniform_updates : 1;  // Every element of every update has the same value.
   bool on_scalar_unit : 1;   // The scalar unit combines the rows.
-  bool few_results : 1;      // A batch of results has kFewResults times fewer rows.
+  uint8_t rows;              // Of a batch of updates.
+  uint8_t result_rows;       // Of a batch of results. It is no more than `rows`.
   RowPieces pieces;
 };
 
@@ -59,5 +63,5 @@ struct RowWriterBuffers {
   UbDoubleBuffer updates;
   UbDoubleBuffer results;  // Their positions, if any, follow the batch.
   RowReducerBuffers reducer;
-  UbBuffer locator;  // Two batches of words with one more row each, a repeat, and a mask.
+  UbBuffer locator;  // Two batches of words with one more row each, two repeats, and a mask.
 };

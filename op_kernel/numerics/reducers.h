@@ -1,7 +1,7 @@
 // One reducer for each reduction in the registry. Combine runs on the scalar unit, and
-// CombineVectors on the vector unit. CombineRepeats is its repeat form, with no barrier.
-// CombinePairs does the same for int64, and its result may be
-// `b` but not `a`. A reducer that needs a count also has Finish and FinishVectors.
+// CombineVectors on the vector unit. StartCombine does the same with no barrier, in count form or
+// in repeat form. CombinePairs takes int64, and its result may be `b` but not `a`. A reducer that
+// needs a count also has Finish and FinishVectors.
 #pragma once
 
 #include <type_traits>
@@ -43,7 +43,7 @@ struct Sum {
   }
 
   template <typename... Arguments>
-  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+  SCATTER_INLINE void StartCombine(const Arguments&... arguments) const {
     AscendC::Add(arguments...);
   }
 
@@ -76,7 +76,7 @@ struct Product {
   }
 
   template <typename... Arguments>
-  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+  SCATTER_INLINE void StartCombine(const Arguments&... arguments) const {
     AscendC::Mul(arguments...);
   }
 };
@@ -121,7 +121,7 @@ struct Maximum {
   }
 
   template <typename... Arguments>
-  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+  SCATTER_INLINE void StartCombine(const Arguments&... arguments) const {
     AscendC::Max(arguments...);
   }
 
@@ -145,7 +145,7 @@ struct Minimum {
   }
 
   template <typename... Arguments>
-  SCATTER_INLINE void CombineRepeats(const Arguments&... arguments) const {
+  SCATTER_INLINE void StartCombine(const Arguments&... arguments) const {
     AscendC::Min(arguments...);
   }
 

@@ -73,13 +73,6 @@ struct VectorCombiner {
   }
 };
 
-struct RepeatCombiner {
-  template <typename Reducer, typename... Arguments>
-  SCATTER_INLINE void Visit(Reducer reducer, const Arguments&... arguments) const {
-    if constexpr (Reducer::kCombines) reducer.CombineRepeats(arguments...);
-  }
-};
-
 struct PairCombiner {
   template <typename Reducer, typename... Arguments>
   SCATTER_INLINE void Visit(Reducer reducer, const Arguments&... arguments) const {

@@ -46,14 +46,10 @@ SCATTER_INLINE Bursts BurstsOf(const UbLayout& layout, const Piece& piece, int64
   const uint32_t lanes = layout.same_for_all_lanes ? 1 : piece.lanes;
   const uint32_t positions = layout.same_for_all_positions ? 1 : piece.positions;
   const uint32_t ub_pitch = layout.burst_pitch * element_bytes;
-  const Bursts bursts =
+  return Joined(
       layout.bursts_along_axis
           ? Bursts{lanes, positions * element_bytes, lane_stride * element_bytes, ub_pitch}
-          : Bursts{positions, lanes * element_bytes, axis_stride * element_bytes, ub_pitch};
-  const bool adjoin = bursts.gm_pitch == bursts.bytes && ub_pitch == bursts.bytes;
-  if (!adjoin && bursts.count != 1) return bursts;
-  const uint32_t bytes = bursts.count * bursts.bytes;
-  return {1, bytes, bytes, bytes};
+          : Bursts{positions, lanes * element_bytes, axis_stride * element_bytes, ub_pitch});
 }
 
 }  // namespace ascend_scatter

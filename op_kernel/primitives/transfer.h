@@ -20,6 +20,14 @@ SCATTER_INLINE uint32_t UbSpanBytes(const Bursts& bursts) {
   return (bursts.count - 1) * bursts.ub_pitch + bursts.bytes;
 }
 
+// Bursts with no gaps between them, on either side, become one.
+SCATTER_INLINE Bursts Joined(const Bursts& bursts) {
+  const bool adjoin = bursts.gm_pitch == bursts.bytes && bursts.ub_pitch == bursts.bytes;
+  if (!adjoin && bursts.count != 1) return bursts;
+  const uint32_t bytes = bursts.count * bursts.bytes;
+  return {1, bytes, bytes, bytes};
+}
+
 // The bursts that one instruction can take, and the gaps between them.
 struct BurstSeries {
   uint16_t count;

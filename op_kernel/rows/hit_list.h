@@ -21,6 +21,9 @@ struct Candidates {
   const Bytes* owned;      // A mask, or null if the core owns them all.
 };
 
+// Which hits a writer needs. Among the last kind, a negative position names a total.
+enum class Wanted : uint8_t { kLastOfEachRun, kAll, kAllAndTotals };
+
 class HitList {
  public:
   SCATTER_INLINE explicit HitList(const HitListBuffers& buffers)
@@ -33,7 +36,7 @@ class HitList {
   SCATTER_INLINE void SetUp() const { FillRamp(ramp_, capacity_, 1); }
 
   SCATTER_INLINE const Words& ramp() const { return ramp_; }
-  // Others may use these between Reset and Group, but Append overwrites them.
+  // Others may use these between Reset and SortIntoRuns, but Append overwrites them.
   SCATTER_INLINE const Scratch& scratch() const { return scratch_; }
   SCATTER_INLINE bool IsMostlyEmpty() const { return used_ < capacity_ / 4; }
 
@@ -53,67 +56,88 @@ class HitList {
     const Words positions = sorter_.input().second()[used_];
     // The next hits must start on a block, and the sort takes whole repeats. So padding follows.
     const uint32_t whole_blocks = found / kBlockWords * kBlockWords;
-    AscendC::Duplicate(keys[whole_blocks], 0, Signed(kSortRepeat));
+    AscendC::Duplicate(keys[whole_blocks], int32_t{kPaddingKey}, Signed(kSortRepeat));
     AscendC::Duplicate(positions[whole_blocks], 0, Signed(kSortRepeat));
     Scale(scratch_.first, scratch_.first, kWordBytes, found);
     AscendC::Gather(keys, candidates.rows, AsUnsigned(scratch_.first), 0, found);
     GatherWords(positions, candidates.positions, scratch_.first, 0, found);
     AscendC::Adds(positions, positions, candidates.first_position, Signed(found));
-    // Keys sort in descending order, and a transfer can only join rows that ascend.
-    Scale(keys, keys, UINT32_MAX, found);
-    Offset(keys, keys, Signed(RowOfKeyZero()), found);
+    Offset(keys, keys, KeyOfRowZero(), found);
     count_ += found;
     used_ += RoundUpTo(found, kBlockWords);
     return true;
   }
 
-  // The sort is stable, so each row's hits stay in index order. Without `keeps_all`, each row keeps
-  // only its last hit. The runs are valid until Reset.
-  SCATTER_INLINE Runs SortIntoRuns(bool keeps_all) const {
+  // The sort is stable, so each row's hits stay in index order. The runs are valid until Reset.
+  SCATTER_INLINE Runs SortIntoRuns(Wanted wanted) const {
     if (count_ == 0) return {};
     const PairArea& records = sorter_.Sort(used_);
     const PairArea& arrays = sorter_.Other(records);
     const Words& offsets = scratch_.first;
     // The last hit is compared with this padding.
-    AscendC::Duplicate(records.first()[used_ * kRecordWords], 0, Signed(kBlockWords));
+    AscendC::Duplicate(records.first()[used_ * kRecordWords], int32_t{kPaddingKey},
+                       Signed(kBlockWords));
     Scale(offsets, ramp_, kRecordWords * kWordBytes, count_);
     AscendC::Gather(arrays.first(), records.first(), AsUnsigned(offsets), 0, count_);
     GatherWords(arrays.second(), records.first(), offsets, kRecordWords * kWordBytes, count_);
     MarkKeys(scratch_.mask, arrays.first(), AscendC::CMPMODE::NE, arrays.second(), count_);
-    if (!keeps_all) {
-      const uint32_t runs = Compact(arrays.first(), offsets, scratch_.mask, count_);
-      AscendC::Gather(arrays.second(), records.first(), AsUnsigned(arrays.first()), kWordBytes,
-                      runs);
-      GatherWords(scratch_.first, records.first(), arrays.first(), 0, runs);
-      Order<HardEvent::V_S>();
-      return {arrays.second(), runs, scratch_.first, {}, runs, RowOfKeyZero()};
-    }
+    if (wanted == Wanted::kLastOfEachRun) return KeepMarked(records, arrays);
     GatherWords(arrays.second(), records.first(), offsets, kWordBytes, count_);
-    const uint32_t runs = Compact(records.first(), arrays.first(), scratch_.mask, count_);
-    Compact(records.second(), ramp_, scratch_.mask, count_);
-    return {arrays.second(), count_, records.first(), records.second(), runs, RowOfKeyZero()};
+    return CutAtMarks(arrays, records, wanted);
   }
 
   // The same with no sort, for the hits of one Append whose rows ascend.
-  SCATTER_INLINE Runs CutIntoRuns() const {
+  SCATTER_INLINE Runs CutIntoRuns(Wanted wanted) const {
     if (count_ == 0) return {};
     const PairArea& hits = sorter_.input();
     const PairArea& arrays = sorter_.Other(hits);
     Scale(scratch_.first, ramp_, kWordBytes, count_);
     GatherWords(arrays.first(), hits.first(), scratch_.first, kWordBytes, count_);
     MarkKeys(scratch_.mask, hits.first(), AscendC::CMPMODE::NE, arrays.first(), count_);
-    StartCompact(arrays.first(), hits.first(), scratch_.mask, count_);
-    const uint32_t runs = Compact(arrays.second(), ramp_, scratch_.mask, count_);
-    return {hits.second(), count_, arrays.first(), arrays.second(), runs, RowOfKeyZero()};
+    return CutAtMarks(hits, arrays, wanted);
   }
 
  private:
-  // The sort unit compares floats, and positive normal floats order as their bits do. So a key is
-  // an integer plus this bias. Key 0 is padding, which sorts last.
-  static constexpr int32_t kKeyBias = 1 << 24;
+  // It may wrap.
+  SCATTER_INLINE int32_t KeyOfRowZero() const {
+    return Signed(static_cast<uint32_t>(kFirstKey) - static_cast<uint32_t>(window_.first));
+  }
 
-  SCATTER_INLINE uint32_t RowOfKeyZero() const {
-    return static_cast<uint32_t>(window_.last) + kKeyBias;
+  SCATTER_INLINE void KeysToRows(const Words& keys, uint32_t count) const {
+    AscendC::Adds(keys, keys, Signed(0U - static_cast<uint32_t>(KeyOfRowZero())), Signed(count));
+  }
+
+  // The first scratch array has the offset of each record.
+  SCATTER_INLINE Runs KeepMarked(const PairArea& records, const PairArea& arrays) const {
+    const Words& rows = scratch_.first;
+    const uint32_t runs = Compact(arrays.first(), scratch_.first, scratch_.mask, count_);
+    AscendC::Gather(arrays.second(), records.first(), AsUnsigned(arrays.first()), kWordBytes, runs);
+    GatherWords(rows, records.first(), arrays.first(), 0, runs);
+    KeysToRows(rows, runs);
+    Order<HardEvent::V_S>();
+    return {arrays.second(), runs, rows, {}, runs};
+  }
+
+  // `hits` has their keys and their positions. The last hit of each run is marked.
+  SCATTER_INLINE Runs CutAtMarks(const PairArea& hits, const PairArea& arrays,
+                                 Wanted wanted) const {
+    StartCompact(arrays.first(), hits.first(), scratch_.mask, count_);
+    const uint32_t count = Compact(scratch_.first, ramp_, scratch_.mask, count_);
+    KeysToRows(arrays.first(), count);
+    Runs runs = {hits.second(), count_, arrays.first(),
+                 PackLasts(arrays.second(), scratch_.first, count), count};
+    if (wanted == Wanted::kAllAndTotals) SetTotalsApart(runs, hits.first());
+    return runs;
+  }
+
+  // A total takes the place of update 0. So the loop that loads updates needs no test for totals.
+  SCATTER_INLINE void SetTotalsApart(Runs& runs, const Words& spare) const {
+    AscendC::Maxs(scratch_.first, runs.positions, 0, Signed(count_));
+    AscendC::Mins(spare, runs.positions, -1, Signed(count_));
+    VectorBarrier();
+    MarkEqual(scratch_.mask, spare, runs.positions, count_);
+    runs.totals = {spare, Compact(spare, ramp_, scratch_.mask, count_), runs.positions};
+    runs.positions = scratch_.first;
   }
 
   // Leaves the slots of the hits in the first scratch array.

@@ -3,9 +3,10 @@
 
 #include "../contract/rows.h"
 #include "../numerics/positions.h"
+#include "combine_parts.h"
 #include "kernel_operator.h"
+#include "row_array.h"
 #include "runs.h"
-#include "vector_rows.h"
 
 namespace ascend_scatter {
 
@@ -18,16 +19,29 @@ class RowLocator {
     if (buffer.blocks == 0) return;
     const uint32_t batch = (rows + 1) * shape.pitch;
     candidates_ = positions_[batch];
-    mask_ = positions_[2 * batch + kRepeatWords].ReinterpretCast<uint8_t>();
-    // A Select's mask must be defined, even for the columns that pad a row.
-    Fill(positions_, 0, 2 * batch);
+    mask_ = positions_[2 * (batch + kRepeatWords)].ReinterpretCast<uint8_t>();
   }
 
   // One row per update. An earlier launch has written those of a total.
   SCATTER_INLINE Bytes positions() const { return positions_.ReinterpretCast<uint8_t>(); }
 
-  SCATTER_INLINE void SetPosition(uint32_t row, int32_t position) const {
-    AscendC::Duplicate(positions_[row * shape_.pitch], position, Signed(shape_.pitch));
+  // Brcb fills a block with each hit's position. The maximum of that block and itself, with stride
+  // 0, copies it into every block of the row.
+  SCATTER_INLINE void SetPositions(const RowNumbers& hits) const {
+    const uint32_t skipped = hits.first % kBlockWords;  // Brcb must start on a block.
+    AscendC::Brcb(candidates_, hits.list[hits.first - skipped],
+                  static_cast<uint8_t>(PieceCount(skipped + hits.count, kBlockWords)),
+                  AscendC::BrcbRepeatParams(1, 8));
+    VectorBarrier();
+    const Words blocks = candidates_[skipped * kBlockWords];
+    const AscendC::BinaryRepeatParams strides(
+        1, 0, 0, static_cast<uint8_t>(shape_.pitch / kBlockWords), 1, 1);
+    for (uint32_t column = 0; column < shape_.length; column += kRepeatWords) {
+      AscendC::Max(positions_[column], blocks, blocks,
+                   uint64_t{PieceLength(shape_.length, column, kRepeatWords)},
+                   static_cast<uint8_t>(hits.count), strides);
+    }
+    VectorBarrier();
   }
 
   SCATTER_INLINE void Start(const Bytes& results, uint32_t runs) {
@@ -35,42 +49,39 @@ class RowLocator {
     Fill(results_, kNoPosition, runs * shape_.pitch);
   }
 
-  // Call this before the parts are combined. If the first goes on with a run, that run's total so
-  // far becomes one more row, after the batch.
-  SCATTER_INLINE void KeepOldTotal(const RunParts& parts, const Words& totals,
-                                   const Words& updates) const {
-    if (parts.count == 0) return;
-    StartCopy(updates[ExtraRow(parts)], totals[FirstRun(parts)], shape_.pitch);
-    Offset(positions_[ExtraRow(parts)], results_[FirstRun(parts)], 0, shape_.pitch);
-  }
-
-  // Call this afterwards, with the parts as they were before.
-  SCATTER_NOINLINE void Locate(const RunParts& parts, const Words& totals,
-                               const Words& updates) const {
-    const bool goes_on = parts.count != 0;
-    const Words extra = candidates_[ExtraRow(parts)];
-    RunParts spreading = parts;
-    for (RunPart part = {}; spreading.Next(part);)
-      CombinePart<Word>(reduction_, totals, updates, part, shape_, &candidates_);
-    if (goes_on) StartCopy(extra, totals[FirstRun(parts)], shape_.pitch);
-    VectorBarrier();
-    const uint32_t first = (parts.hit - parts.first_hit) * shape_.pitch;
-    const uint32_t end =
-        goes_on ? ExtraRow(parts) + shape_.pitch : (spreading.hit - parts.first_hit) * shape_.pitch;
-    KeepWinners(updates, first, end - first);
-    if (goes_on) Offset(results_[FirstRun(parts)], extra, 0, shape_.pitch);
-    RunParts picking = parts;
-    for (RunPart part = {}; picking.Next(part);)
-      CombinePart<int32_t>(Reduction::kMin, results_, candidates_, part, shape_);
-    VectorBarrier();
+  // Moves the parts on, until a batch is used up. If the first part goes on with a run, that run's
+  // total so far becomes one more row, after the batch.
+  SCATTER_NOINLINE void CombineAndLocate(RunParts& parts, const Words& totals,
+                                         const Words& updates) const {
+    const RunParts before = parts;
+    if (before.in_run) {
+      StartCopy(updates[ExtraRow(before)], totals[FirstRun(before)], shape_.pitch);
+      Offset(positions_[ExtraRow(before)], results_[FirstRun(before)], 0, shape_.pitch);
+    }
+    parts = CombineParts<Word>(reduction_, before, shape_, totals, updates);
+    Locate(before, totals, updates);
   }
 
  private:
+  SCATTER_INLINE void Locate(const RunParts& parts, const Words& totals,
+                             const Words& updates) const {
+    const Words extra = candidates_[ExtraRow(parts)];
+    if (parts.in_run) StartCopy(extra, totals[FirstRun(parts)], shape_.pitch);
+    const BatchRange after =
+        CombineParts<Word>(reduction_, parts, shape_, totals, updates, &candidates_).hits;
+    const uint32_t first = (parts.hits.next - after.first) * shape_.pitch;
+    const uint32_t end =
+        parts.in_run ? ExtraRow(parts) + shape_.pitch : (after.next - after.first) * shape_.pitch;
+    KeepWinners(updates, first, end - first);
+    if (parts.in_run) Offset(results_[FirstRun(parts)], extra, 0, shape_.pitch);
+    CombineParts<int32_t>(Reduction::kMin, parts, shape_, results_, candidates_);
+  }
+
   SCATTER_INLINE uint32_t FirstRun(const RunParts& parts) const {
-    return (parts.run - parts.first_run) * shape_.pitch;
+    return (parts.runs.next - parts.runs.first) * shape_.pitch;
   }
   SCATTER_INLINE uint32_t ExtraRow(const RunParts& parts) const {
-    return (parts.end_hit - parts.first_hit) * shape_.pitch;
+    return (parts.hits.end - parts.hits.first) * shape_.pitch;
   }
 
   // The candidates hold each row's total. They become the row's position, or none if it has lost.

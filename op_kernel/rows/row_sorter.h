@@ -15,25 +15,17 @@
 //   their values         4  T  5  6  1          T names the total of updates 0, 2 and 3.
 #pragma once
 
-#include "../buckets/bucket_keys.h"
 #include "../buckets/sorted_chunks.h"
 #include "../contract/strategies/merged_rows.h"
 #include "../primitives/indices.h"
 #include "../tiles/chunk_records.h"
 #include "kernel_operator.h"
+#include "row_keys.h"
 #include "row_writer.h"
 #include "strips.h"
 #include "totals.h"
 
 namespace ascend_scatter {
-
-// A hit's row is the number of a total.
-template <typename T>
-struct TotalRows : TotalPlaces<T> {
-  static constexpr Totals kTotals = Totals::kWritten;
-
-  SCATTER_INLINE GM_ADDR Target(int32_t number) const { return this->Total(number); }
-};
 
 template <typename T>
 class RowSorter {
@@ -43,12 +35,12 @@ class RowSorter {
       : operands_(operands),
         tiling_(tiling),
         chunks_(tiling.rows.chunks),
-        layouts_({BucketKeys(tiling.rows.buckets).TargetLayout(), tiling.indices, OneLaneLayout()}),
+        layouts_({OneLaneLayout(), tiling.indices, OneLaneLayout()}),
         sorter_(tiling.task, Reduction::kNone, layouts_, tiling.buffers.records),
         ramp_(Allocate<int32_t>(tiling.buffers.ramp_and_scratch)),
         scratch_({Allocate<int32_t>(tiling.buffers.indices), ramp_[RampLength()],
                   sorter_.scratch().mask}),
-        chunk_writer_(operands.workspace, chunks_, tiling.rows.buckets.count,
+        chunk_writer_(operands.workspace, chunks_, tiling.rows.buckets,
                       tiling.buffers.chunk_writer),
         row_writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.row_writer) {}
 
@@ -59,8 +51,7 @@ class RowSorter {
       const Chunk chunk = Fetch(number / chunks_.per_group, start);
       if (number == AscendC::GetBlockIdx()) SetUp();
       Order<HardEvent::MTE2_V>();
-      sorter_.Sort(chunk, {0, tiling_.task.target_length - 1}, BucketKeys(tiling_.rows.buckets),
-                   true);
+      sorter_.Sort(chunk, {0, tiling_.task.target_length - 1}, RowKeys(), true);
       Records records = sorter_.Reduce(!Combines(tiling_.task.reduction));
       if (records.count != 0) {
         Offset(records.values.low, records.values.low, static_cast<int32_t>(start), records.count);
@@ -92,7 +83,7 @@ class RowSorter {
   SCATTER_INLINE void SetUp() const {
     sorter_.SetUp();
     FillRamp(ramp_, RampLength(), 1);
-    chunk_writer_.SetParcels(kFirstKey, BucketKeys(tiling_.rows.buckets).KeysPerBucket());
+    chunk_writer_.SetParcels(kFirstKey, RowKeys::PerBucket(tiling_.rows.buckets));
   }
 
   // A record joins a total if its run goes on for `longest_run - 1` places after it. The last one
@@ -108,15 +99,14 @@ class RowSorter {
     if (hits == 0) return;
     GatherLater(second, first, hits, 1);
     MarkKeys(scratch_.mask, first, AscendC::CMPMODE::NE, second, hits);
-    const uint32_t totals = Compact(scratch_.first, ramp_, scratch_.mask, hits);
+    const uint32_t totals = Compact(second, ramp_, scratch_.mask, hits);
+    const Runs runs = {first, hits, ramp_, PackLasts(scratch_.first, second, totals), totals};
     MarkEqual(scratch_.mask, keys, later_keys, records.count);
     Compact(first, records.values.low, scratch_.mask, records.count);
     Compact(second, ramp_, scratch_.mask, records.count);
-    const auto first_total =
-        static_cast<uint32_t>(number % chunks_.per_group * tiling_.rows.totals_per_chunk);
-    const Runs runs = {first, hits, ramp_, scratch_.first, totals, first_total + totals - 1};
-    WriteTotals(runs, number / chunks_.per_group);
-    NameTotals(runs, second, records.values.low, later_keys);
+    const int64_t first_total = number % chunks_.per_group * tiling_.rows.totals_per_chunk;
+    WriteTotals(runs, number / chunks_.per_group, first_total);
+    NameTotals(runs, static_cast<int32_t>(first_total), second, records.values.low, later_keys);
     MarkKeys(scratch_.mask, keys, AscendC::CMPMODE::NE, later_keys, records.count);
     Compact(first, records.values.low, scratch_.mask, records.count);
     const uint32_t count = Compact(second, keys, scratch_.mask, records.count);
@@ -135,29 +125,31 @@ class RowSorter {
     GatherWords(result, keys, offsets, 0, count);
   }
 
-  SCATTER_INLINE void WriteTotals(const Runs& runs, int64_t group) {
+  SCATTER_INLINE void WriteTotals(const Runs& runs, int64_t group, int64_t first_total) {
     const ScatterTask& task = tiling_.task;
-    const int64_t strips = StripsPerRow(task, tiling_.rows.batch);
+    const RowBatchLayout& batch = tiling_.rows.batch;
+    GM_ADDR totals = AfterChunks(operands_.workspace, chunks_);
+    const int64_t strips = StripsPerRow(task, batch);
     for (int64_t number = group * strips; number < (group + 1) * strips; ++number) {
-      const Strip strip = StripAt<T>(operands_, task, tiling_.rows.batch, number);
+      const Strip strip = StripAt<T>(operands_, task, batch, number);
       row_writer_.BeginStrip(
-          {TotalPlaces<T>::Of(task, tiling_.rows.batch, strip,
-                              AfterChunks(operands_.workspace, chunks_), chunks_.groups)},
-          strip.length);
+          {strip.length, UpdateRows<T>(task, batch, strip),
+           TotalRows<T>(task, batch, strip, totals, chunks_.groups, first_total)});
       row_writer_.Write(runs, false);
     }
   }
 
   // `places` says which record each hit is. A record stays if its later key is another.
-  SCATTER_INLINE void NameTotals(const Runs& runs, const Words& places, const Words& values,
-                                 const Words& later_keys) const {
-    int32_t last = -1;
-    for (uint32_t run = 0; run < runs.count; ++run) {
-      const int32_t previous = last;
-      last = runs.lasts.GetValue(run);
-      const auto place = static_cast<uint32_t>(places.GetValue(static_cast<uint32_t>(last)));
-      values.SetValue(
-          place, ValueOfTotal(tiling_.task, Signed(runs.row_of_key_zero - run), last - previous));
+  SCATTER_INLINE void NameTotals(const Runs& runs, int32_t first_total, const Words& places,
+                                 const Words& values, const Words& later_keys) const {
+    RunEnds ends;
+    ends.Start(runs.lasts);
+    for (uint32_t run = 0, end = 0; run < runs.count; ++run) {
+      const uint32_t start = end;
+      end = ends.Next();
+      const auto place = static_cast<uint32_t>(places.GetValue(end - 1));
+      values.SetValue(place,
+                      ValueOfTotal(tiling_.task, first_total + Signed(run), Signed(end - start)));
       later_keys.SetValue(place, 0);
     }
     Order<HardEvent::S_V>();
@@ -171,7 +163,7 @@ class RowSorter {
   Words ramp_;
   Scratch scratch_;  // Its first array also takes the indices.
   ChunkWriter chunk_writer_;
-  RowWriter<T, TotalRows<T>> row_writer_;
+  RowWriter<T, Totals::kWritten> row_writer_;
 };
 
 }  // namespace ascend_scatter

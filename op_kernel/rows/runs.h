@@ -1,81 +1,148 @@
 // Hits that are sorted by row, and how the scalar unit goes through them.
+//
+// An example with batches of 4 updates and of 2 results. A part is the hits of one run that are in
+// the same batch of updates.
+//
+//   hit                   0  1  2  3 | 4  5  6
+//   its row               3  3  5  5 | 5  5  8
+//
+//   rows                  3  5 | 8                 One for each run.
+//   lasts                 1  5 | 6
+//   parts                 0 and 1;  2 and 3;  4 and 5;  6
 #pragma once
 
 #include "../contract/rows.h"
 #include "../primitives/buffers.h"
 #include "../primitives/integers.h"
+#include "../primitives/word_ops.h"
 #include "kernel_operator.h"
+#include "totals.h"
 
 namespace ascend_scatter {
 
-// Reads words in order, two with each scalar load.
-struct WordReader {
-  Words words;
-  uint32_t count;
-  uint32_t done;
-  uint64_t pair;
+// For each run, the number of its last hit. These have 16 bits, so that a scalar load reads four.
+using Lasts = LocalTensor<uint64_t>;
 
-  SCATTER_INLINE int32_t Next() {
-    const uint32_t place = done++;
-    if (place % 2 == 1) return static_cast<int32_t>(pair >> 32U);
-    if (done == count) return words.GetValue(place);
-    pair = words.ReinterpretCast<uint64_t>().GetValue(place / 2);
-    return static_cast<int32_t>(pair);
-  }
-};
+// A reader looks one run ahead, so padding follows. Pipe S may read the result at once.
+SCATTER_INLINE Lasts PackLasts(const Words& packed, const Words& lasts, uint32_t count) {
+  Fill(packed, 0, count / 2 + 2);
+  ConvertExactly(packed.ReinterpretCast<int16_t>(), lasts, count);
+  Order<HardEvent::V_S>();
+  return packed.ReinterpretCast<uint64_t>();
+}
 
 struct Runs {
-  Words positions;  // One per hit.
-  uint32_t hits;
-  Words keys;   // One per run. Its row is `row_of_key_zero - key`, which may wrap.
-  Words lasts;  // One per run: the number of its last hit.
-  uint32_t count;
-  uint32_t row_of_key_zero;
+  Words positions;  // One per hit. That of a total is 0.
+  uint32_t hits = 0;
+  Words rows;  // One per run.
+  Lasts lasts;
+  uint32_t count = 0;
+  bool consecutive = false;  // Each position is the one before it plus 1.
+  TotalHits totals = {};
 };
 
-// The hits of one run that are in the same batch.
+class RunEnds {
+ public:
+  SCATTER_INLINE void Start(const Lasts& lasts) {
+    lasts_ = lasts;
+    done_ = 0;
+  }
+
+  // The hit after the next run's last.
+  SCATTER_INLINE uint32_t Next() {
+    four_ = done_ % 4 == 0 ? lasts_.GetValue(done_ / 4) : four_ >> 16U;
+    ++done_;
+    return static_cast<uint16_t>(four_) + 1U;
+  }
+
+ private:
+  Lasts lasts_;
+  uint32_t done_ = 0;
+  uint64_t four_ = 0;
+};
+
 struct RunPart {
   uint32_t run;    // Its place in the batch of results.
   uint32_t first;  // Its place in the batch of updates.
   uint32_t rows;
   bool starts_run;
   bool ends_run;
-  int64_t count;  // Of the run's updates up to the end of this part.
+};
+
+// The runs or the hits that are in a batch, and the next of them.
+struct BatchRange {
+  uint32_t first = 0;
+  uint32_t next = 0;
+  uint32_t end = 0;
+
+  SCATTER_INLINE void MoveOn(uint32_t count) {
+    first = next;
+    end = next + count;
+  }
 };
 
 // Cuts runs into parts. The writer moves the two batches on.
 struct RunParts {
-  Words positions;
-  WordReader lasts;
-  bool last_run_goes_on;  // In the next list.
-  int64_t count;
-  // The next run and the next hit, and the batches that they are in.
-  uint32_t run = 0, first_run = 0, end_run = 0;
-  uint32_t hit = 0, first_hit = 0, end_hit = 0;
-  uint32_t end_of_run = 0;
-  uint64_t counted_totals = 0;  // One bit per row of the batch.
+  BatchRange runs;
+  BatchRange hits;
+  bool in_run;      // The next part goes on with a run.
+  bool stays_open;  // The batch of results has one run, which goes on in the next list.
+  RunEnds ends;
+  uint32_t end_of_run;
+
+  SCATTER_INLINE RunParts(const Lasts& lasts, bool first_goes_on)
+      : in_run(first_goes_on), stays_open(false) {
+    ends.Start(lasts);
+    end_of_run = ends.Next();
+  }
 
   // False when either batch is used up.
   SCATTER_INLINE bool Next(RunPart& part) {
-    if (run == end_run || hit == end_hit) return false;
-    if (lasts.done == run) end_of_run = static_cast<uint32_t>(lasts.Next()) + 1;
-    part = {run - first_run, hit - first_hit, Smaller(end_of_run, end_hit) - hit,
-            count == 0,      false,           0};
-    count += part.rows;
-    if (counted_totals != 0) CountTotals(part);
-    part.count = count;
-    hit += part.rows;
-    if (hit == end_of_run) part.ends_run = ++run != lasts.count || !last_run_goes_on;
-    if (part.ends_run) count = 0;
+    if (runs.next == runs.end || hits.next == hits.end) return false;
+    const bool fits = end_of_run <= hits.end;
+    const uint32_t end = fits ? end_of_run : hits.end;
+    part = {runs.next - runs.first, hits.next - hits.first, end - hits.next, !in_run,
+            fits && !stays_open};
+    hits.next = end;
+    in_run = !part.ends_run;
+    if (fits) {
+      ++runs.next;
+      end_of_run = ends.Next();
+    }
     return true;
   }
+};
 
-  SCATTER_INLINE void CountTotals(const RunPart& part) {
-    for (uint32_t row = part.first; row < part.first + part.rows; ++row) {
-      if ((counted_totals >> row & 1U) != 0)
-        count += ~positions.GetValue(first_hit + row) & ((1 << kTotalCountBits) - 1);
-    }
+// Says by how much each run's sum is divided.
+class RunCounter {
+ public:
+  SCATTER_INLINE explicit RunCounter(bool include_self)
+      : old_values_(include_self ? 1 : 0), carried_(old_values_) {}
+
+  SCATTER_INLINE void Start(const Runs& runs) {
+    ends_.Start(runs.lasts);
+    totals_.Start(runs.totals);
+    start_ = 0;
   }
+
+  SCATTER_INLINE int64_t Next() {
+    const uint32_t end = ends_.Next();
+    int64_t count = carried_ + (end - start_);
+    for (; totals_.hit() < end; totals_.Advance()) count += UpdatesInTotal(totals_.Value()) - 1;
+    carried_ = old_values_;
+    start_ = end;
+    return count;
+  }
+
+  // The next run goes on in the next list.
+  SCATTER_INLINE void Carry() { carried_ = Next(); }
+
+ private:
+  int64_t old_values_;
+  int64_t carried_;
+  RunEnds ends_;
+  TotalReader totals_;
+  uint32_t start_ = 0;
 };
 
 }  // namespace ascend_scatter

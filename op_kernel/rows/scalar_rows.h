@@ -3,9 +3,9 @@
 #pragma once
 
 #include "../numerics/reductions.h"
+#include "combine_parts.h"
 #include "kernel_operator.h"
 #include "runs.h"
-#include "vector_rows.h"
 
 namespace ascend_scatter {
 
@@ -28,35 +28,41 @@ class ScalarRows {
     return updates;
   }
 
-  SCATTER_INLINE void Combine(RunParts& parts) const {
-    for (RunPart part = {}; parts.Next(part);) WithReducer(task_.reduction, *this, part);
+  SCATTER_INLINE void Combine(RunParts& parts, RunCounter& counter) const {
+    WithReducer(task_.reduction, *this, &parts, &counter);
   }
 
-  SCATTER_INLINE void Finish(const Bytes& /*results*/, uint32_t /*runs*/) const {}
+  SCATTER_INLINE void Finish(const Bytes& /*results*/, uint32_t /*runs*/,
+                             RunCounter& /*counter*/) const {}
 
   template <typename Reducer>
-  SCATTER_INLINE void Visit(Reducer reducer, const RunPart& part) const {
+  SCATTER_INLINE void Visit(Reducer reducer, RunParts* parts, RunCounter* counter) const {
     if constexpr (Reducer::kCombines && (sizeof(T) == 8 || Reducer::kNeedsCount)) {
-      for (uint32_t column = 0; column < shape_.length; ++column) {
-        const uint32_t slot = part.run * shape_.pitch + column;
-        uint32_t row = part.first;
-        int64_t total = !part.starts_run     ? open_totals_.GetValue(column)
-                        : task_.include_self ? int64_t{results_.GetValue(slot)}
-                                             : Update(row++, column);
-        for (; row < part.first + part.rows; ++row)
-          total = reducer.Combine(total, Update(row, column));
-        if (!part.ends_run) {
-          open_totals_.SetValue(column, total);
-          continue;
-        }
-        if constexpr (Reducer::kNeedsCount)
-          total = Reducer::Finish(total, part.count + (task_.include_self ? 1 : 0));
-        results_.SetValue(slot, static_cast<T>(total));
-      }
+      for (RunPart part = {}; parts->Next(part);)
+        CombinePart(reducer, part, Reducer::kNeedsCount && part.ends_run ? counter->Next() : 1);
     }
   }
 
  private:
+  template <typename Reducer>
+  SCATTER_INLINE void CombinePart(Reducer reducer, const RunPart& part, int64_t count) const {
+    for (uint32_t column = 0; column < shape_.length; ++column) {
+      const uint32_t slot = part.run * shape_.pitch + column;
+      uint32_t row = part.first;
+      int64_t total = !part.starts_run     ? open_totals_.GetValue(column)
+                      : task_.include_self ? int64_t{results_.GetValue(slot)}
+                                           : Update(row++, column);
+      for (; row < part.first + part.rows; ++row)
+        total = reducer.Combine(total, Update(row, column));
+      if (!part.ends_run) {
+        open_totals_.SetValue(column, total);
+        continue;
+      }
+      if constexpr (Reducer::kNeedsCount) total = Reducer::Finish(total, count);
+      results_.SetValue(slot, static_cast<T>(total));
+    }
+  }
+
   // Totals are scaled here too, so the launch that writes them leaves alpha out.
   SCATTER_INLINE int64_t Update(uint32_t row, uint32_t column) const {
     return Product().Combine(int64_t{updates_.GetValue(row * shape_.pitch + column)},

@@ -1,10 +1,12 @@
-// Cutting rows into strips of a batch's pitch.
+// Cutting rows into strips of a batch's pitch, and finding a strip in GM.
 #pragma once
 
 #include "../contract/rows.h"
+#include "../numerics/positions.h"
 #include "../primitives/integers.h"
 #include "../primitives/operands.h"
 #include "kernel_operator.h"
+#include "row_array.h"
 
 namespace ascend_scatter {
 
@@ -40,19 +42,43 @@ SCATTER_INLINE Strip StripAt(const Operands& operands, const ScatterTask& task,
           PieceLength(RowLength(task, batch), column, batch.pitch)};
 }
 
-// Where the updates and the rows of one strip are.
-template <typename T>
-struct StripPlaces {
-  static constexpr bool kInOrder = false;
-  const ScatterTask* task;
-  Operands strip;
+// Rows of `length` elements that lie in GM as they do in UB.
+SCATTER_INLINE RowArray PlainRows(GM_ADDR first, int64_t step, uint32_t length, uint32_t pitch,
+                                  uint32_t element_bytes) {
+  return {first, step, Joined({1, length * element_bytes, 0, 0}), pitch * element_bytes};
+}
 
-  SCATTER_INLINE GM_ADDR Update(int32_t position) const {
-    return strip.updates + position * task->axis.updates * int64_t{sizeof(T)};
+// The strides are the operand's, from row to row and from piece to piece.
+template <typename T>
+SCATTER_INLINE RowArray OperandRows(GM_ADDR first, int64_t row_stride, int64_t piece_stride,
+                                    const RowBatchLayout& batch, uint32_t length) {
+  constexpr uint32_t kBytes = sizeof(T);
+  RowArray array = PlainRows(first, row_stride * kBytes, length, batch.pitch, kBytes);
+  if (const RowPieces& pieces = batch.pieces; pieces.length != 0) {
+    array.row = Joined({length / pieces.pitch, pieces.length * kBytes, piece_stride * kBytes,
+                        pieces.pitch * kBytes});
   }
-  SCATTER_INLINE GM_ADDR Row(int64_t index) const {
-    return strip.input + TargetOffset(*task, index) * int64_t{sizeof(T)};
-  }
-};
+  return array;
+}
+
+template <typename T>
+SCATTER_INLINE RowArray UpdateRows(const ScatterTask& task, const RowBatchLayout& batch,
+                                   const Strip& strip) {
+  return OperandRows<T>(strip.operands.updates, task.axis.updates,
+                        AxisOfPieces(task, batch.pieces).strides.updates, batch, strip.length);
+}
+
+// `whole` has the operands at their first lane.
+template <typename T>
+SCATTER_INLINE RowArray TargetRows(const ScatterTask& task, const RowBatchLayout& batch,
+                                   const Strip& strip, const Operands& whole) {
+  const bool is_split = task.split_rank != 0;
+  RowArray array =
+      OperandRows<T>(strip.operands.input, is_split ? 1 : task.axis.input,
+                     AxisOfPieces(task, batch.pieces).strides.input, batch, strip.length);
+  if (is_split) array.split = &task;
+  if (task.finds_positions) array.positions = PositionMap::Of<T>(whole).At(array.first);
+  return array;
+}
 
 }  // namespace ascend_scatter

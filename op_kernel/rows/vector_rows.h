@@ -1,5 +1,5 @@
-// Combines batches of updates into a batch of results on the vector unit. One instruction takes 64
-// columns of a whole run, in order, and different runs need no barrier between them.
+// Reduces batches of rows on the vector unit. Start takes the old rows, Take a batch of updates,
+// Combine its parts, and Finish gives the results.
 #pragma once
 
 #include "../contract/rows.h"
@@ -8,43 +8,11 @@
 #include "../primitives/pairs.h"
 #include "../primitives/word_ops.h"
 #include "../runs/values.h"
+#include "combine_parts.h"
 #include "kernel_operator.h"
 #include "runs.h"
 
 namespace ascend_scatter {
-
-// In elements.
-struct BatchShape {
-  uint32_t pitch;
-  uint32_t length;
-};
-
-// Combines the part's rows with its run's total. The result replaces the total, or goes to each row
-// of `spread`. A repeat may read what the one before wrote only in this form: as its second source,
-// with stride 0.
-template <typename Word>
-SCATTER_INLINE void CombinePart(Reduction reduction, const Words& totals, const Words& updates,
-                                const RunPart& part, const BatchShape& shape,
-                                const Words* spread = nullptr) {
-  const bool into_total = spread == nullptr;
-  const auto total = totals.ReinterpretCast<Word>()[part.run * shape.pitch];
-  const auto rows = updates.ReinterpretCast<Word>()[part.first * shape.pitch];
-  // For a few long rows, one instruction and one barrier per row is quicker.
-  if (into_total && part.rows * 4 * kRepeatWords < shape.length) {
-    for (uint32_t row = 0; row < part.rows; ++row)
-      CombineVectors(reduction, total, rows[row * shape.pitch], total, shape.length);
-    return;
-  }
-  const auto result =
-      into_total ? total : spread->ReinterpretCast<Word>()[part.first * shape.pitch];
-  const auto step = static_cast<uint8_t>(shape.pitch / kBlockWords);
-  const AscendC::BinaryRepeatParams strides(1, 1, 1, into_total ? 0 : step, step, 0);
-  for (uint32_t column = 0; column < shape.length; column += kRepeatWords) {
-    WithReducer(reduction, RepeatCombiner(), result[column], rows[column], total[column],
-                uint64_t{PieceLength(shape.length, column, kRepeatWords)},
-                static_cast<uint8_t>(part.rows), strides);
-  }
-}
 
 struct OnVectorUnit {
   static constexpr HardEvent kLoaded = HardEvent::MTE2_V;
@@ -85,29 +53,27 @@ class WordRows : public OnVectorUnit {
     return updates_.template ReinterpretCast<uint8_t>();
   }
 
-  SCATTER_INLINE void Combine(RunParts& parts) const {
-    for (RunPart part = {}; parts.Next(part);) {
-      CombinePart<typename WordCodec<T>::Word>(task_.reduction, totals_, updates_, part, shape_);
-      if (Divides() && part.ends_run) {
-        AscendC::Duplicate(AsFloats(counts_)[part.run * shape_.pitch],
-                           static_cast<float>(part.count + (task_.include_self ? 1 : 0)),
-                           Signed(shape_.pitch));
-      }
-    }
-    VectorBarrier();
+  SCATTER_INLINE void Combine(RunParts& parts, RunCounter& /*counter*/) const {
+    parts = CombineParts<typename WordCodec<T>::Word>(task_.reduction, parts, shape_, totals_,
+                                                      updates_);
   }
 
-  SCATTER_INLINE void Finish(const Bytes& results, uint32_t runs) const {
-    const uint32_t slots = runs * shape_.pitch;
-    if (Divides())
-      FinishVectors(task_.reduction, AsFloats(totals_), AsFloats(totals_), AsFloats(counts_),
-                    slots);
-    if (!kInPlace) codec_.ToElements(results, totals_, slots);
+  SCATTER_INLINE void Finish(const Bytes& results, uint32_t runs, RunCounter& counter) const {
+    if constexpr (!kGivesTotals && !Element<T>::kIsInteger) {
+      if (NeedsCount(task_.reduction)) Divide(runs, counter);
+    }
+    if (!kInPlace) codec_.ToElements(results, totals_, runs * shape_.pitch);
   }
 
  private:
-  SCATTER_INLINE bool Divides() const {
-    return !kGivesTotals && !Element<T>::kIsInteger && NeedsCount(task_.reduction);
+  SCATTER_INLINE void Divide(uint32_t runs, RunCounter& counter) const {
+    const LocalTensor<float> counts = AsFloats(counts_);
+    const int32_t pitch = Signed(shape_.pitch);
+    const uint32_t slots = runs * shape_.pitch;
+    for (uint32_t slot = 0; slot < slots; slot += shape_.pitch)
+      AscendC::Duplicate(counts[slot], static_cast<float>(counter.Next()), pitch);
+    VectorBarrier();
+    FinishVectors(task_.reduction, AsFloats(totals_), AsFloats(totals_), counts, slots);
   }
 
   const ScatterTask& task_;
@@ -152,7 +118,7 @@ class PairRows : public OnVectorUnit {
     return updates;
   }
 
-  SCATTER_INLINE void Combine(RunParts& parts) const {
+  SCATTER_INLINE void Combine(RunParts& parts, RunCounter& /*counter*/) const {
     SplitPairs(updates_, joined_, update_slots_, tools_);
     if (Picks(task_.reduction)) return Pick(parts);
     // The upper halves of the low words are summed too, which shows how often those have wrapped.
@@ -160,9 +126,9 @@ class PairRows : public OnVectorUnit {
     const Words& halves = tools_.scratch.second;
     ShiftDown(halves, totals_.low, 16, total_slots_);
     ShiftDown(carries, updates_.low, 16, update_slots_);
-    Pass(parts, halves, carries, true);
-    Pass(parts, totals_.high, updates_.high, true);
-    parts = Pass(parts, totals_.low, updates_.low, true);
+    Pass(parts, halves, carries);
+    Pass(parts, totals_.high, updates_.high);
+    parts = Pass(parts, totals_.low, updates_.low);
     Scale(carries, halves, 0xFFFF0000, total_slots_);
     AddWords(carries, carries, totals_.low, total_slots_);
     ShiftDown(carries, carries, 16, total_slots_);
@@ -171,30 +137,27 @@ class PairRows : public OnVectorUnit {
     AddWords(totals_.high, totals_.high, carries, total_slots_);
   }
 
-  SCATTER_INLINE void Finish(const Bytes& results, uint32_t /*runs*/) const {
+  SCATTER_INLINE void Finish(const Bytes& results, uint32_t /*runs*/,
+                             RunCounter& /*counter*/) const {
     JoinPairs(results.ReinterpretCast<int32_t>(), totals_.low, slots_, total_slots_, tools_);
   }
 
  private:
-  SCATTER_NOINLINE RunParts Pass(RunParts parts, const Words& totals, const Words& updates,
-                                 bool into_totals) const {
-    for (RunPart part = {}; parts.Next(part);)
-      CombinePart<int32_t>(task_.reduction, totals, updates, part, shape_,
-                           into_totals ? nullptr : &updates);
-    VectorBarrier();
-    return parts;
+  SCATTER_INLINE RunParts Pass(const RunParts& parts, const Words& totals, const Words& updates,
+                               const Words* spread = nullptr) const {
+    return CombineParts<int32_t>(task_.reduction, parts, shape_, totals, updates, spread);
   }
 
   // The high words decide first. Then only those low words take part whose high word has won.
   SCATTER_INLINE void Pick(RunParts& parts) const {
     const Words& copy = tools_.scratch.first;
     Offset(copy, totals_.high, 0, total_slots_);
-    Pass(parts, totals_.high, updates_.high, true);
+    Pass(parts, totals_.high, updates_.high);
     DropLosers(totals_, copy, total_slots_);
     Offset(copy, updates_.high, 0, update_slots_);
-    Pass(parts, totals_.high, copy, false);
+    Pass(parts, totals_.high, copy, &copy);
     DropLosers(updates_, copy, update_slots_);
-    parts = Pass(parts, totals_.low, updates_.low, true);
+    parts = Pass(parts, totals_.low, updates_.low);
     FlipTopBit(totals_.low, totals_.low, total_slots_);
   }
 

@@ -24,7 +24,7 @@ SCATTER_INLINE bool TryWindow(Source& source, HitList& hits, Writer& writer,
     // Only if the window is a single row can its run stay open in UB.
     const bool stays_open = !fits && !writer.MayStoreEarly();
     if (stays_open && window.first != window.last) return false;
-    writer.Write(hits.SortIntoRuns(writer.NeedsAllHits()), stays_open);
+    writer.Write(hits.SortIntoRuns(writer.WantedHits()), stays_open);
   }
   return true;
 }

@@ -11,25 +11,11 @@
 #include "../primitives/word_ops.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
+#include "../rows/strips.h"
 #include "../tiles/tile.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
-
-// A hit names its target and its update by their offsets from the group's first lane, in elements.
-template <typename T>
-struct SingleElements {
-  static constexpr Totals kTotals = Totals::kNone;
-  static constexpr bool kInOrder = false;
-  Operands group;
-
-  SCATTER_INLINE GM_ADDR Target(int32_t offset) const {
-    return group.input + offset * int64_t{sizeof(T)};
-  }
-  SCATTER_INLINE GM_ADDR Update(int32_t offset) const {
-    return group.updates + offset * int64_t{sizeof(T)};
-  }
-};
 
 template <typename T>
 class DirectScatter {
@@ -57,14 +43,19 @@ class DirectScatter {
       Order<HardEvent::MTE2_V>();
       FindTargets(slots, size.lanes * size.positions);
       hits_.Append({target_offsets_, update_offsets_, slots, 0, nullptr});
-      writer_.BeginStrip({group.operands}, 1);
-      writer_.Write(hits_.SortIntoRuns(writer_.NeedsAllHits()), false);
+      writer_.BeginStrip({1, Elements(group.operands.updates), Elements(group.operands.input)});
+      writer_.Write(hits_.SortIntoRuns(writer_.WantedHits()), false);
     }
   }
 
  private:
   // The host has checked that offsets within a group of lanes fit 32 bits.
   static SCATTER_INLINE uint32_t Step(int64_t stride) { return static_cast<uint32_t>(stride); }
+
+  // A hit names its target and its update by their offsets from the group's first lane.
+  SCATTER_INLINE RowArray Elements(GM_ADDR first_lane) const {
+    return PlainRows(first_lane, sizeof(T), 1, tiling_.batch.pitch, sizeof(T));
+  }
 
   SCATTER_INLINE void SetUp() const {
     const ScatterStrides& lane = InnerAxis(task_).strides;
@@ -93,7 +84,7 @@ class DirectScatter {
   Words target_offsets_;
   Words lane_offsets_;
   Words update_offsets_;
-  RowWriter<T, SingleElements<T>> writer_;
+  RowWriter<T> writer_;
 };
 
 template <typename T>

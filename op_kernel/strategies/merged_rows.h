@@ -4,10 +4,10 @@
 // writes each row by DMA.
 #pragma once
 
-#include "../buckets/bucket_keys.h"
 #include "../buckets/bucket_tiles.h"
 #include "../contract/strategies/merged_rows.h"
 #include "../rows/hit_list.h"
+#include "../rows/row_keys.h"
 #include "../rows/row_sorter.h"
 #include "../rows/row_writer.h"
 #include "../rows/strips.h"
@@ -22,18 +22,6 @@ SCATTER_INLINE void Run(const Operands& operands, const RowSortTiling& tiling) {
   RowSorter<T>(operands, tiling).Run();
 }
 
-// A hit's row is its key.
-template <typename T>
-struct BucketRows : TotalPlaces<T> {
-  static constexpr Totals kTotals = Totals::kRead;
-  int64_t row_of_key_zero;
-  int64_t rows_per_key;
-
-  SCATTER_INLINE GM_ADDR Target(int32_t key) const {
-    return this->Row(row_of_key_zero + key * rows_per_key);
-  }
-};
-
 template <typename T>
 class RowMerger {
  public:
@@ -47,29 +35,19 @@ class RowMerger {
   SCATTER_INLINE void Run(const Operands& operands) {
     const ScatterTask& task = tiling_.task;
     const BucketTiles& tiles = tiling_.tiles;
-    const BucketKeys keys(tiles.buckets);
+    const RowBatchLayout& batch = tiling_.batch;
     const int64_t buckets = tiles.buckets.count;
-    const int64_t strips = tiles.chunks.groups * StripsPerRow(task, tiling_.batch);
+    const int64_t strips = tiles.chunks.groups * StripsPerRow(task, batch);
+    const int64_t jobs = strips * buckets * TilesPerBucket(task, tiles);
+    GM_ADDR totals = operands.workspace + tiling_.totals_offset;
     hits_.SetUp();
-    for (int64_t job = AscendC::GetBlockIdx(); job < strips * buckets * TilesPerBucket(task, tiles);
-         job += AscendC::GetBlockNum()) {
-      const Strip strip = StripAt<T>(operands, task, tiling_.batch, job % strips);
-      const int64_t bucket = job / strips % buckets;
-      const int64_t tile = job / strips / buckets;
-      const int64_t first_row = keys.FirstStripe(bucket);
-      const int64_t place = tile * tiles.stripes_per_tile;
-      // The last tile of a smaller bucket may have none.
-      const int64_t rows =
-          PieceLength(PieceCount(task.target_length - first_row, tiles.buckets.count), place,
-                      tiles.stripes_per_tile);
-      parcels_ = loader_.Find(strip.group, bucket, tile);
-      writer_.BeginStrip(
-          {TotalPlaces<T>::Of(task, tiling_.batch, strip,
-                              operands.workspace + tiling_.totals_offset, tiles.chunks.groups),
-           first_row - keys.KeyAt(bucket, 0) * buckets, buckets},
-          strip.length);
-      UpdateAllWindows(*this, hits_, writer_,
-                       {keys.KeyAt(bucket, place), keys.KeyAt(bucket, place + rows - 1)}, rows);
+    for (int64_t job = AscendC::GetBlockIdx(); job < jobs; job += AscendC::GetBlockNum()) {
+      const Strip strip = StripAt<T>(operands, task, batch, job % strips);
+      parcels_ = loader_.Find(strip.group, job / strips % buckets, job / strips / buckets);
+      writer_.BeginStrip({strip.length, UpdateRows<T>(task, batch, strip),
+                          TargetRows<T>(task, batch, strip, operands),
+                          TotalRows<T>(task, batch, strip, totals, tiles.chunks.groups)});
+      UpdateAllWindows(*this, hits_, writer_, {0, task.target_length - 1}, task.target_length);
     }
   }
 
@@ -86,8 +64,9 @@ class RowMerger {
     done_ = loader_.Done();
     Order<HardEvent::MTE2_V>();
     if (!done_) Fetch();
-    return {chunk.indices.ReinterpretCast<int32_t>(), chunk.updates.ReinterpretCast<int32_t>(),
-            chunk.index_slots, 0, nullptr};
+    const Words rows = chunk.indices.ReinterpretCast<int32_t>();
+    if (chunk.index_slots != 0) RowKeys().ToRows(rows, hits_.scratch().first, chunk.index_slots);
+    return {rows, chunk.updates.ReinterpretCast<int32_t>(), chunk.index_slots, 0, nullptr};
   }
 
  private:
@@ -99,7 +78,7 @@ class RowMerger {
   const RowMergeTiling& tiling_;
   HitList hits_;
   TileRecordLoader<int32_t> loader_;
-  RowWriter<T, BucketRows<T>> writer_;
+  RowWriter<T, Totals::kRead> writer_;
   Parcels parcels_ = {};
   Chunk fetched_ = {};
   bool done_ = false;

@@ -8,19 +8,13 @@
 #include "../primitives/slot_table.h"
 #include "../primitives/tuples.h"
 #include "../rows/hit_list.h"
+#include "../rows/row_keys.h"
 #include "../rows/row_writer.h"
 #include "../rows/strips.h"
 #include "../rows/windows.h"
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
-
-template <typename T>
-struct OperandRows : StripPlaces<T> {
-  static constexpr Totals kTotals = Totals::kNone;
-
-  SCATTER_INLINE GM_ADDR Target(int32_t row) const { return this->Row(row); }
-};
 
 template <typename T>
 class RowScatter {
@@ -42,7 +36,8 @@ class RowScatter {
       const Strip strip = StripAt<T>(operands, task_, tiling_.batch, job / tiling_.owners);
       lane_indices_ = strip.operands.indices;
       owner_ = job % tiling_.owners;
-      writer_.BeginStrip({{&task_, strip.operands}}, strip.length);
+      writer_.BeginStrip({strip.length, UpdateRows<T>(task_, tiling_.batch, strip),
+                          TargetRows<T>(task_, tiling_.batch, strip, operands)});
       UpdateAllWindows(*this, hits_, writer_, {0, task_.target_length - 1},
                        tiling_.first_window_rows);
     }
@@ -110,7 +105,6 @@ class RowScatter {
   // A multiplicative hash gives each row its owner, so that neighbouring rows, as in a KV cache,
   // spread over the cores. An owner has one interval of hashes.
   SCATTER_INLINE const Bytes* MarkOwned(const Words& rows, uint32_t count) const {
-    constexpr uint32_t kGoldenRatio = 0x9E3779B9;
     constexpr int64_t kHashes = int64_t{1} << 32U;
     const int64_t owners = tiling_.owners;
     if (owners == 1) return nullptr;
@@ -130,7 +124,7 @@ class RowScatter {
   Words slot_positions_;
   Bytes owned_;
   Words int32_tuples_;
-  RowWriter<T, OperandRows<T>> writer_;
+  RowWriter<T> writer_;
   GM_ADDR lane_indices_ = nullptr;
   int64_t owner_ = 0;
   int64_t start_ = 0;  // Of the chunk that was fetched last.

@@ -13,17 +13,6 @@
 namespace ascend_scatter {
 
 template <typename T, Totals kRole>
-struct SegmentPlaces : TotalPlaces<T> {
-  static constexpr Totals kTotals = kRole;
-  static constexpr bool kInOrder = true;
-  int32_t chunk;
-
-  SCATTER_INLINE GM_ADDR Target(int32_t row) const {
-    return kRole == Totals::kWritten ? this->Total(chunk) : this->Row(row);
-  }
-};
-
-template <typename T, Totals kRole>
 class SegmentReducer {
  public:
   SCATTER_INLINE SegmentReducer(const Operands& operands, const ScatterTask& task,
@@ -46,11 +35,7 @@ class SegmentReducer {
          job += AscendC::GetBlockNum()) {
       const Strip strip = StripAt<T>(operands_, task_, chunks_.batch, job % strips);
       const auto chunk = static_cast<int32_t>(job / strips);
-      // One chunk has no totals, and no workspace.
-      GM_ADDR totals = chunks_.per_group == 1 ? operands_.input : Record(2, 0, 0);
-      writer_.BeginStrip(
-          {TotalPlaces<T>::Of(task_, chunks_.batch, strip, totals, chunks_.groups), chunk},
-          strip.length);
+      writer_.BeginStrip(RowsOf(strip, chunk));
       if constexpr (kRole == Totals::kWritten) {
         WriteTotal(strip, chunk);
       } else {
@@ -71,6 +56,20 @@ class SegmentReducer {
   SCATTER_INLINE GM_ADDR Record(int64_t array, int64_t group, int64_t chunk) const {
     const int64_t words = RoundUpTo(chunks_.groups * chunks_.per_group, kBlockWords);
     return operands_.workspace + (array * words + group * chunks_.per_group + chunk) * kWordBytes;
+  }
+
+  SCATTER_INLINE StripRows RowsOf(const Strip& strip, int32_t chunk) const {
+    const RowBatchLayout& batch = chunks_.batch;
+    const RowArray updates = UpdateRows<T>(task_, batch, strip);
+    // One chunk has no totals, and no workspace.
+    GM_ADDR first = chunks_.per_group == 1 ? operands_.input : Record(2, 0, 0);
+    if constexpr (kRole == Totals::kWritten) {
+      RowArray total = TotalRows<T>(task_, batch, strip, first, chunks_.groups, chunk);
+      total.step = 0;  // Whatever row the run has, it goes to this chunk's total.
+      return {strip.length, updates, total};
+    }
+    return {strip.length, updates, TargetRows<T>(task_, batch, strip, operands_),
+            TotalRows<T>(task_, batch, strip, first, chunks_.groups)};
   }
 
   // Takes up to `most` of the `remaining` rows. With `values`, they are those of totals. Otherwise
@@ -99,18 +98,20 @@ class SegmentReducer {
   }
 
   // Of the rows that are in the window and on the axis.
-  SCATTER_INLINE Runs RunsOf(const List& list, int64_t first, int32_t last) {
+  SCATTER_INLINE Runs RunsOf(const List& list, int64_t first, int32_t last, bool of_totals) {
     first = first < 0 ? 0 : first;
     last = Smaller(last, task_.target_length - 1);
     if (first > last) return {};
     hits_.Reset({static_cast<int32_t>(first), last});
     hits_.Append(list.candidates);
-    return hits_.CutIntoRuns();
+    Runs runs = hits_.CutIntoRuns(of_totals ? Wanted::kAllAndTotals : Wanted::kAll);
+    runs.consecutive = !of_totals;
+    return runs;
   }
 
   SCATTER_INLINE void WriteTotal(const Strip& strip, int32_t chunk) {
     const List list = FetchChunk(strip, chunk);
-    const Runs runs = RunsOf(list, list.previous, list.previous);
+    const Runs runs = RunsOf(list, list.previous, list.previous, false);
     writer_.Write(runs, false);
     if (strip.column != 0) return;
     Order<HardEvent::MTE3_S>();
@@ -126,7 +127,7 @@ class SegmentReducer {
     const int32_t last = list.last;
     int64_t first = int64_t{list.previous} + 1;
     for (int64_t later = chunk + 1;; later += kTotalsPerList, first = last) {
-      const Runs runs = RunsOf(list, first, last);
+      const Runs runs = RunsOf(list, first, last, later > chunk + 1);
       const bool goes_on = runs.count != 0 && list.next == last && last < task_.target_length;
       writer_.Write(runs, goes_on);
       if (!goes_on) return;
@@ -142,7 +143,7 @@ class SegmentReducer {
   Words previous_row_;
   Words rows_;
   Words values_;
-  RowWriter<T, SegmentPlaces<T, kRole>> writer_;
+  RowWriter<T, kRole> writer_;
 };
 
 template <typename T>

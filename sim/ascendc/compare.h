@@ -161,7 +161,6 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   select.RequireDisjoint(out, bits);
   select.RequireSameOrDisjoint(out, a);
   select.RequireSameOrDisjoint(out, b);
-  sim::RequireDefinedBits(select, bits, count);
   select.ChargeCountForm(sim::CurrentPrices().two_inputs, out.bytes);
   sim::Blend<sim::BitsOf<T>>(out.data, bits.data, a.data, b.data, count);
   if (a.HasPoison() || b.HasPoison()) {
@@ -169,6 +168,7 @@ void Select(const LocalTensor<T>& dstLocal, const LocalTensor<U>& selMask,
   } else {
     out.MarkDefined();
   }
+  sim::SpreadPoisonOfMask(out, bits, sizeof(T));
 }
 
 template <typename T, typename U>

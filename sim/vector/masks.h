@@ -45,6 +45,14 @@ void ForEachBit(const uint8_t* bits, size_t count, Visit visit) {
   }
 }
 
+// An element that was chosen by a poisoned bit is poisoned.
+inline void SpreadPoisonOfMask(const Span& chosen, const Span& bits, size_t element_bytes) {
+  if (!bits.HasPoison()) return;
+  for (size_t i = 0; i < chosen.bytes / element_bytes; ++i) {
+    if (Bit(bits.poison, i)) chosen.Part(i * element_bytes, element_bytes).Poison();
+  }
+}
+
 inline void RequireDefinedBits(const Instruction& instruction, const Span& bits, size_t count) {
   if (bits.poison == nullptr) return;
   constexpr const char* kUse = "as a selection mask";

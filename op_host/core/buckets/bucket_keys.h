@@ -18,6 +18,7 @@ inline uint8_t BitsToCount(int64_t count) {
 }
 
 inline int64_t StripeCount(const Buckets& buckets, int64_t target_length) {
+  if (buckets.hashed) return int64_t{1} << buckets.key_bits;
   return CeilDiv(target_length * buckets.axis_pitch, int64_t{1} << buckets.stripe_bits);
 }
 

@@ -15,6 +15,12 @@ inline double InWholeSteps(double words) {
 }
 
 struct Costs : chip::Prices {
+  // The kernel's own work on pipe S, for so many calls of its functions.
+  double Calls(double calls) const { return calls * function_call; }
+
+  // On pipe S, for one vector step.
+  double IssueStep() const { return vector_issue + issue + Calls(3); }
+
   // For an instruction with no barrier after it.
   double Instruction(const chip::VectorPrice& price, double words) const {
     return price.ForRepeats(std::ceil(words / kRepeatWords));

@@ -10,14 +10,14 @@
 namespace ascend_scatter {
 namespace {
 
+// How many of the kernel's functions are called for each batch.
+constexpr double kCallsToLoad = 14;
+constexpr double kCallsToStore = 10;
+constexpr double kCallsToCombine = 12;
+constexpr double kCallsToStartAndFinish = 14;
 constexpr double kFlagsPerBatch = 4;
-
-// One scalar load reads two words.
-double ReadWordCycles(const Costs& costs) { return costs.scalar_load / 2; }
-
-int64_t ResultRows(const RowBatchLayout& batch) {
-  return CeilDiv(batch.rows, batch.few_results ? kFewResults : 1);
-}
+// For a row that the short loops cannot move.
+constexpr double kCallsPerOtherRow = 10;
 
 // The work of one list of hits.
 struct Work {
@@ -29,7 +29,11 @@ struct Work {
   bool consecutive;
 
   double update_batches() const { return std::ceil(hits / batch.rows); }
-  double result_batches() const { return std::ceil(runs / Real(ResultRows(batch))); }
+  // An overwrite stores its batches of updates.
+  double result_rows() const {
+    return problem.reduction().combines() ? batch.result_rows : batch.rows;
+  }
+  double result_batches() const { return std::ceil(runs / result_rows()); }
   double update_slots() const { return hits / update_batches() * batch.pitch; }
   double result_slots() const { return runs / result_batches() * batch.pitch; }
   // Without duplicates, the two kinds of batch end together.
@@ -44,36 +48,47 @@ struct Combining {
   double vector;
 };
 
-// One walk through the runs, with CombinePart for each part.
+// One scalar load reads the ends of four runs.
+double ReadEndCycles(const Costs& costs) { return costs.scalar_load / 4 + costs.Calls(1); }
+
+// The kernel's CombineParts, for all batches.
 Combining PassCycles(const Work& work) {
   const Costs& costs = work.problem.costs();
-  const double reading = work.runs * ReadWordCycles(costs);
+  const double walking = work.runs * ReadEndCycles(costs) + costs.Calls(2 * work.parts()) +
+                         work.pairs_of_batches() * costs.Calls(kCallsToCombine);
   const double barriers = work.pairs_of_batches() * costs.after_barrier;
   const double rows = work.hits / work.parts();
-  if (rows * 4 * kRepeatWords < work.length) {
-    return {reading + work.hits * (costs.vector_issue + costs.issue),
-            work.hits * costs.TwoInputs(work.length)};
+  if ((4 * std::round(rows) - 3) * kRepeatWords < work.length) {
+    const double later_rows = work.hits - work.parts();
+    return {walking + work.hits * (costs.vector_issue + costs.Calls(2)) +
+                later_rows * (costs.issue + costs.Calls(1)),
+            work.hits * costs.Instruction(costs.two_inputs, work.length) +
+                later_rows * costs.after_barrier + barriers};
   }
   const double instructions = std::ceil(work.length / kRepeatWords);
   const double partial_mask =
       std::fmod(work.length, kRepeatWords) == 0 ? 0 : costs.two_inputs.per_call;
-  const double part =
-      instructions * (costs.two_inputs.ForRepeats(rows) - costs.two_inputs.per_call);
-  return {reading + work.parts() * instructions * costs.vector_issue,
+  const double part = instructions * costs.two_inputs_full_mask.ForRepeats(rows);
+  return {walking + work.parts() * instructions * (costs.vector_issue + costs.Calls(1)),
           work.parts() * (part + partial_mask) + barriers};
 }
 
 Combining LocatorCycles(const Work& work) {
   const Costs& costs = work.problem.costs();
   const Problem& problem = work.problem;
-  const double calls_per_batch = problem.is_float() ? 16 : 13;
+  const double steps_per_batch = problem.is_float() ? 14 : 11;
   const double pitch = work.batch.pitch;
   const double open_run = (1 - work.runs / work.hits) * 2 * costs.OneInput(2 * pitch);
   const double slots = work.hits * pitch / work.pairs_of_batches() + pitch;
+  const double columns = std::ceil(work.length / kRepeatWords);
+  const double rows = work.hits / work.update_batches();
+  const double spreading = costs.OneInput(rows * kBlockWords) + costs.after_barrier +
+                           columns * costs.two_inputs.ForRepeats(rows);
   const Combining pass = PassCycles(work);
   return {2 * pass.scalar +
-              (work.hits + calls_per_batch * work.pairs_of_batches()) * costs.vector_issue,
-          2 * pass.vector + work.hits * costs.Instruction(costs.one_input, pitch) +
+              (steps_per_batch * work.pairs_of_batches() + columns * work.update_batches()) *
+                  costs.IssueStep(),
+          2 * pass.vector + work.update_batches() * spreading +
               work.pairs_of_batches() *
                   (open_run + costs.OneInput(slots) + WinnersCycles(problem, slots)) +
               work.result_batches() * costs.OneInput(work.result_slots())};
@@ -89,10 +104,13 @@ Combining WordRowsCycles(const Work& work) {
   const double starting =
       problem.task.include_self ? ToWordsCycles(problem, results) : costs.OneInput(results);
   Combining cycles = PassCycles(work);
+  cycles.scalar += (work.update_batches() * std::min(taking, 1.0) +
+                    work.result_batches() * 2 * std::min(starting, 1.0)) *
+                   costs.IssueStep();
   cycles.vector += work.update_batches() * taking +
                    work.result_batches() * (starting + ToElementsCycles(problem, results));
   if (problem.reduction().needs_count) {
-    cycles.scalar += work.runs * costs.vector_issue;
+    cycles.scalar += work.runs * (ReadEndCycles(costs) + costs.Calls(2) + costs.vector_issue);
     cycles.vector += work.runs * costs.Instruction(costs.one_input, work.batch.pitch) +
                      work.result_batches() * costs.Step(costs.divide, results);
   }
@@ -108,7 +126,7 @@ double DropLosersCycles(const Costs& costs, double slots) {
 Combining PairRowsCycles(const Work& work) {
   const Costs& costs = work.problem.costs();
   constexpr double kPasses = 3;
-  constexpr double kCallsPerPairOfBatches = 14;
+  constexpr double kStepsPerPairOfBatches = 16;
   const double updates = work.update_slots();
   const double results = work.result_slots();
   const double slice = Real(work.batch.rows * work.batch.pitch);
@@ -120,11 +138,11 @@ Combining PairRowsCycles(const Work& work) {
   const double starting =
       work.problem.task.include_self ? costs.SplitPairs(results) : costs.OneInput(results);
   const Combining pass = PassCycles(work);
-  return {kPasses * pass.scalar +
-              work.pairs_of_batches() * kCallsPerPairOfBatches * (costs.vector_issue + costs.issue),
-          kPasses * pass.vector +
-              work.pairs_of_batches() * (costs.SplitPairs(updates) + between_passes) +
-              work.result_batches() * (starting + costs.JoinPairs(results, slice))};
+  return {
+      kPasses * pass.scalar + work.pairs_of_batches() * kStepsPerPairOfBatches * costs.IssueStep(),
+      kPasses * pass.vector +
+          work.pairs_of_batches() * (costs.SplitPairs(updates) + between_passes) +
+          work.result_batches() * (starting + costs.JoinPairs(results, slice))};
 }
 
 // Each part stores every column once, which pays for its first loads.
@@ -133,8 +151,10 @@ Combining ScalarRowsCycles(const Work& work) {
   const bool loads_old = work.problem.task.include_self;
   const double store = loads_old ? costs.scalar_update : costs.scalar_store;
   const double unpaid = std::max(work.hits - 2 * work.parts(), 0.0);
-  const double column = work.parts() * store + unpaid * costs.scalar_load;
-  return {work.runs * ReadWordCycles(costs) + work.length * column, 0};
+  const double column =
+      work.parts() * store + unpaid * costs.scalar_load + costs.Calls(3 * work.hits + work.runs);
+  const double walking = work.runs * (ReadEndCycles(costs) + costs.Calls(2));
+  return {(work.problem.reduction().needs_count ? 2 : 1) * walking + work.length * column, 0};
 }
 
 Combining CombiningCycles(const Work& work) {
@@ -143,42 +163,49 @@ Combining CombiningCycles(const Work& work) {
   return work.problem.element_bytes() > kWordBytes ? PairRowsCycles(work) : WordRowsCycles(work);
 }
 
-Transfer RowsInPieces(const Work& work, double rows, int64_t stride) {
+// Some rows on their way between GM and UB.
+struct Moving {
+  Transfer transfer;
+  double issuing = 0;  // On pipe S.
+};
+
+// The short loops read two rows' numbers at a time, and give `per_instruction` rows to DMA.
+Moving Rows(const Work& work, double rows, double per_instruction,
+            int64_t ScatterStrides::* operand) {
+  const Problem& problem = work.problem;
+  const Costs& costs = problem.costs();
+  const int64_t size = problem.element_bytes();
   const RowPieces pieces = work.batch.pieces;
-  const int64_t size = work.problem.element_bytes();
-  const double bursts = rows * work.length / pieces.pitch;
-  return {stride < pieces.length ? bursts : rows, bursts, bursts * Real(pieces.length * size),
-          pieces.length == pieces.pitch && stride * size % kBlockBytes == 0};
-}
-
-Transfer Rows(const Work& work, double rows, double per_instruction,
-              int64_t ScatterStrides::* operand) {
-  const double bytes = work.length * Real(work.problem.element_bytes());
-  if (rows == 0) return {};
-  const RowPieces pieces = work.batch.pieces;
-  const int64_t stride = AxisOfPieces(work.problem, pieces).strides.*operand;
-  if (pieces.length != 0 && (stride != pieces.length || stride != pieces.pitch))
-    return RowsInPieces(work, rows, stride);
-  return {std::ceil(rows / std::min(per_instruction, Real(work.batch.rows))), rows, rows * bytes,
-          RowLength(work.problem, work.batch) * work.problem.element_bytes() % kBlockBytes == 0};
-}
-
-// Any two rows share an instruction, and a third joins if it is as far from the second.
-Transfer TargetRows(const Work& work, double targets) {
-  const double share = std::min(work.runs / targets, 0.99);
-  const double same_distance = share / (2 - share);
-  return Rows(work, work.runs, 2 + same_distance / (1 - same_distance), &ScatterStrides::input);
-}
-
-// Positions ascend within a run, and every second time from one run to the next.
-Transfer UpdateRows(const Work& work) {
-  if (work.consecutive && !work.batch.uniform_updates) {
-    Transfer rows = Rows(work, work.hits, work.batch.rows, &ScatterStrides::updates);
-    if (work.problem.task.axis.updates == work.batch.pitch) rows.bursts = rows.instructions;
-    return rows;
+  const int64_t stride = AxisOfPieces(problem, pieces).strides.*operand;
+  const bool in_pieces = pieces.length != 0 && work.length > pieces.pitch &&
+                         (stride != pieces.length || stride != pieces.pitch);
+  const int64_t split_rank = operand == &ScatterStrides::input ? problem.task.split_rank : 0;
+  Transfer transfer = {rows, rows, rows * work.length * Real(size),
+                       RowLength(problem, work.batch) * size % kBlockBytes == 0};
+  if (pieces.length != 0 && (in_pieces || work.length == pieces.pitch)) {
+    const double bursts = rows * work.length / pieces.pitch;
+    transfer = {stride < pieces.length ? bursts : rows, bursts, bursts * Real(pieces.length * size),
+                pieces.length == pieces.pitch && stride * size % kBlockBytes == 0};
   }
-  return Rows(work, work.batch.uniform_updates ? 0 : work.hits, 2 - work.runs / work.hits / 2,
-              &ScatterStrides::updates);
+  if (in_pieces || split_rank != 0) {
+    return {transfer,
+            rows * (costs.scalar_load + costs.Calls(kCallsPerOtherRow / 2)) +
+                transfer.instructions * (costs.issue + costs.Calls(kCallsPerOtherRow / 2))};
+  }
+  transfer.instructions = std::ceil(rows / per_instruction);
+  return {transfer,
+          rows * (costs.scalar_load / 2 + costs.Calls(1)) + transfer.instructions * costs.issue};
+}
+
+Moving UpdateRows(const Work& work) {
+  if (work.batch.uniform_updates) return {};
+  Moving rows = Rows(work, work.hits, 1, &ScatterStrides::updates);
+  Transfer& transfer = rows.transfer;
+  if (!work.consecutive || transfer.bursts > work.hits) return rows;
+  transfer.instructions = work.update_batches();
+  if (work.problem.task.axis.updates == work.batch.pitch) transfer.bursts = transfer.instructions;
+  const Costs& costs = work.problem.costs();
+  return {transfer, work.update_batches() * (costs.scalar_load + costs.Calls(kCallsPerOtherRow))};
 }
 
 double SetUpCycles(const Work& work) {
@@ -214,12 +241,6 @@ RowPieces PiecesOf(const Problem& problem) {
   return {CheckedCast<uint8_t>(length), CheckedCast<uint8_t>(pitch)};
 }
 
-// Finding positions has a high cost per batch of updates, so those get as much of UB as they can.
-bool HasFewResults(const Problem& problem) {
-  return problem.task.finds_positions &&
-         problem.update_count() >= kFewResults * problem.target_length();
-}
-
 }  // namespace
 
 bool HasRows(const Problem& problem) {
@@ -229,14 +250,25 @@ bool HasRows(const Problem& problem) {
 }
 
 RowBatchLayout NarrowestBatch(const Problem& problem) {
-  const RowPieces pieces = PiecesOf(problem);
-  return {CheckedCast<uint16_t>(LeastPitch(problem, pieces)),
-          kMaxBatchRows,
-          HasRows(problem),
-          HasUniformUpdates(problem),
-          false,
-          HasFewResults(problem),
-          pieces};
+  RowBatchLayout batch{};
+  batch.spans_lanes = HasRows(problem);
+  batch.uniform_updates = HasUniformUpdates(problem);
+  batch.pieces = PiecesOf(problem);
+  return WithRows(problem, WithPitch(batch, LeastPitch(problem, batch.pieces)), kMaxBatchRows);
+}
+
+// Both kinds of batch cost about the same to start. If there are r runs per hit, the fewest batches
+// then come from a ratio of sqrt(r) between their rows.
+RowBatchLayout WithRows(const Problem& problem, RowBatchLayout batch, int64_t rows) {
+  constexpr double kLeastShare = 0.25;
+  const double updates = Real(problem.update_count());
+  const double runs_per_hit = DistinctTargets(updates, Real(problem.target_length())) / updates;
+  if (rows > 1) rows -= rows % 2;
+  const auto results =
+      static_cast<int64_t>(std::ceil(Real(rows) * std::max(std::sqrt(runs_per_hit), kLeastShare)));
+  batch.rows = CheckedCast<uint8_t>(rows);
+  batch.result_rows = CheckedCast<uint8_t>(std::min(RoundUp(results, 2), rows));
+  return batch;
 }
 
 RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayout& batch,
@@ -246,7 +278,7 @@ RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayou
   // The locator adds a row, and Compare reads whole repeats from the start of any row.
   const int64_t slots =
       int64_t{batch.rows} * batch.pitch + (locates ? batch.pitch + kRepeatWords : 0);
-  const int64_t result_slots = ResultRows(batch) * batch.pitch;
+  const int64_t result_slots = int64_t{batch.result_rows} * batch.pitch;
   RowWriterBuffers buffers{};
   buffers.updates = Doubled(BufferOfBytes(slots * bytes));
   if (!problem.reduction().combines()) return buffers;
@@ -264,8 +296,8 @@ RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayou
   } else {
     if (bytes < kWordBytes || problem.task.scaled) reducer.updates = BufferOfWords(slots);
     if (result_bytes < kWordBytes) reducer.totals = BufferOfWords(result_slots);
-    reducer.scratch =
-        problem.reduction().needs_count ? BufferOfWords(slots) : HalvesBufferFor(problem, slots);
+    reducer.scratch = problem.reduction().needs_count ? BufferOfWords(result_slots)
+                                                      : HalvesBufferFor(problem, slots);
   }
   return buffers;
 }
@@ -280,20 +312,24 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const double strip = Real(std::min<int64_t>(length, batch.pitch));
   const bool consecutive = order == UpdateOrder::kConsecutive;
   const Work work = {problem, batch, strip, combines ? hits : runs, runs, consecutive};
-  const Transfer updates = UpdateRows(work);
-  Transfer results = TargetRows(work, targets);
-  const Transfer old = combines && problem.task.include_self ? results : Transfer{};
-  if (problem.task.finds_positions) results = WithPositions(results, problem.element_bytes());
+  const auto [updates, asking_updates] = UpdateRows(work);
+  const auto [old, asking_old] = combines && problem.task.include_self
+                                     ? Rows(work, runs, 1, &ScatterStrides::input)
+                                     : Moving{};
+  auto [results, sending] = Rows(work, runs, 2, &ScatterStrides::input);
+  sending += work.result_batches() * costs.Calls(kCallsToStore);
+  if (problem.task.finds_positions) {
+    results = WithPositions(results, problem.element_bytes());
+    sending *= 2;
+  }
   const Combining combining = CombiningCycles(work);
 
   const double asking =
-      ((updates.bursts == 0 || work.consecutive ? 0 : work.hits) + (old.bursts == 0 ? 0 : runs)) *
-          ReadWordCycles(costs) +
-      costs.issue *
-          (updates.instructions + old.instructions + kFlagsPerBatch * work.pairs_of_batches());
+      asking_updates + asking_old + costs.issue * kFlagsPerBatch * work.pairs_of_batches() +
+      costs.Calls(kCallsToLoad * work.update_batches() +
+                  (combines ? kCallsToStartAndFinish + kCallsToLoad : 0) * work.result_batches());
   const double loading = updates.LoadCycles(costs) + old.LoadCycles(costs);
   const double latency = loading == 0 ? 0 : costs.load_latency;
-  const double sending = runs * ReadWordCycles(costs) + costs.issue * results.instructions;
   const double storing = results.StoreCycles(costs);
   // The scalar unit cannot ask for the next batch until it has combined this one.
   const double scalar =
@@ -307,7 +343,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const double steady = std::max({front, scalar + sending, storing, in_turn + back});
   // The first batch of updates and the last of results overlap with nothing.
   const double first = std::min(batch.rows / work.hits, 1.0);
-  const double last = std::min(Real(ResultRows(batch)) / runs, 1.0);
+  const double last = std::min(work.result_rows() / runs, 1.0);
   const double one_batch =
       std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
   return {SetUpCycles(work) + first * one_batch + latency + (last - first) * front +
@@ -323,8 +359,7 @@ RowBatchLayout ShortenBatch(const Problem& problem, RowBatchLayout batch, double
   const double per_row = costs.Store(1, Real(batch.pitch * problem.element_bytes()));
   const double per_batch = costs.load_latency * (problem.reduction().combines() ? 2 : 1);
   const double rows = std::max(std::sqrt(hits * per_batch / per_row), kLeastRows);
-  if (rows < batch.rows) batch.rows = CheckedCast<uint8_t>(static_cast<int64_t>(rows / 2) * 2);
-  return batch;
+  return rows < batch.rows ? WithRows(problem, batch, static_cast<int64_t>(rows)) : batch;
 }
 
 }  // namespace ascend_scatter

@@ -18,6 +18,14 @@ bool HasRows(const Problem& problem);
 // is made from this one, so that all its launches agree on that.
 RowBatchLayout NarrowestBatch(const Problem& problem);
 
+inline RowBatchLayout WithPitch(RowBatchLayout batch, int64_t pitch) {
+  batch.pitch = CheckedCast<uint16_t>(pitch) & kMaxPitch;
+  return batch;
+}
+
+// With at most so many rows of updates, and rows of results to suit them.
+RowBatchLayout WithRows(const Problem& problem, RowBatchLayout batch, int64_t rows);
+
 inline const ScatterDim& AxisOfPieces(const Problem& problem, RowPieces pieces) {
   return problem.task.dims[pieces.length > 1 ? 1 : 0];
 }

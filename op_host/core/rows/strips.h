@@ -41,19 +41,18 @@ inline std::optional<RowBatchLayout> FitBatch(const Problem& problem, RowBatchLa
                                               Results results = Results::kRows) {
   constexpr uint8_t kLeastRows = 4;
   const int64_t step = LeastPitch(problem, batch.pieces);
-  batch.pitch = CheckedCast<uint16_t>(step);
-  batch.rows = kMaxBatchRows;
+  batch = WithRows(problem, WithPitch(batch, step), kMaxBatchRows);
   const auto bytes = [&] { return TotalBytes(RowWriterBuffersFor(problem, batch, results)); };
   const int64_t steps_in_room = room * kMaxBatchRows / bytes();
   const int64_t most_steps =
       std::min(steps_in_room / kLeastRows,
-               (problem.reduction().combines() ? kMaxPitchWords : UINT16_MAX) / step);
+               (problem.reduction().combines() ? kMaxPitchWords : kMaxPitch) / step);
   if (most_steps <= 0) return std::nullopt;
   const int64_t steps = CeilDiv(RowLength(problem, batch), step);
   const int64_t strip_steps = CeilDiv(steps, std::max(strips, CeilDiv(steps, most_steps)));
-  batch.pitch = CheckedCast<uint16_t>(strip_steps * step);
-  batch.rows = CheckedCast<uint8_t>(std::min<int64_t>(steps_in_room / strip_steps, kMaxBatchRows));
-  while (batch.rows > 0 && bytes() > room) --batch.rows;
+  batch = WithRows(problem, WithPitch(batch, strip_steps * step),
+                   std::min<int64_t>(steps_in_room / strip_steps, kMaxBatchRows));
+  while (batch.rows > 0 && bytes() > room) batch = WithRows(problem, batch, batch.rows - 1);
   if (batch.rows == 0) return std::nullopt;
   return batch;
 }

@@ -29,7 +29,8 @@ Buckets Stripes(int64_t lanes, int64_t axis_pitch, int64_t stripe_slots, bool co
           CheckedCast<uint8_t>(axis_pitch),
           BitsToCount(stripe_slots),
           0,
-          contiguous};
+          contiguous,
+          false};
 }
 
 // A few choices of the lanes in a group and of the length of a stripe. Their counts are not set.

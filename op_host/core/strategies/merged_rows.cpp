@@ -28,8 +28,16 @@ constexpr double kListFill = 0.9;
 // A regrouped tile costs little to start, so it leaves more room for uneven indices.
 constexpr double kRegroupedListFill = 0.75;
 
-constexpr Buckets kOneRowPerStripe = {1, 1, 1, 0, 0, false};
 constexpr LayoutPlan kRamp = {kOneLaneLayout, 0, {}, {}};
+
+Buckets HashedBuckets(int64_t count) {
+  Buckets buckets{};
+  buckets.count = CheckedCast<uint16_t>(count);
+  buckets.lanes = buckets.axis_pitch = 1;
+  buckets.key_bits = kRowKeyBits;
+  buckets.hashed = true;
+  return buckets;
+}
 
 // Without the old value. The scalar unit scales totals of int64 together with updates, in the last
 // launch.
@@ -80,12 +88,12 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
   const Problem positions = Positions(problem);
   const RecordSource source = {positions, 1, indices, kRamp};
   double chunk = loading + source.Cycles(Real(indices.slots), updates, true) +
-                 KeysCycles(costs, rows.buckets, Real(indices.slots)) + costs.Sort(updates) +
+                 KeysCycles(costs, HashedBuckets(rows.buckets), Real(indices.slots)) +
+                 costs.Sort(updates) +
                  ReduceCycles(positions, updates, updates, targets, chunks.longest_run == 1) +
-                 costs.OneInput(updates) +
-                 WriteChunkCycles(costs, chunks, rows.buckets.count, records);
-  double bytes = indices.transfer.GmBytes(costs) +
-                 ChunkTransfer(chunks, rows.buckets.count, records).GmBytes(costs);
+                 costs.OneInput(updates) + WriteChunkCycles(costs, chunks, rows.buckets, records);
+  double bytes =
+      indices.transfer.GmBytes(costs) + ChunkTransfer(chunks, rows.buckets, records).GmBytes(costs);
   if (chunks.longest_run > 1) chunk += FindEqualCycles(costs, updates);
   if (chunks.longest_run > 1 && records < updates) {
     const double hits = updates - records + targets;
@@ -95,7 +103,7 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
              strips * totals.cycles + targets * 2 * costs.scalar_store;
     bytes += strips * totals.gm_bytes;
   }
-  const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets.count);
+  const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets);
   const int64_t jobs = ChunkCount(chunks);
   return problem.platform().LaunchUs(jobs, set_up + problem.platform().Rounds(jobs) * chunk,
                                      bytes * Real(jobs));
@@ -161,7 +169,7 @@ std::optional<Sorting> PlanSorting(const Problem& problem, const Buckets& bucket
     const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), length, 1,
                                        LongestRunFor(problem, batch, length));
     if (!chunks) return true;
-    tiling.rows = {*chunks, buckets, 0, batch};
+    tiling.rows = {*chunks, buckets.count, 0, batch};
     tiling.indices = IndexChunkOf(*indices, length);
     sorting = WithTotals(problem, tiling, *indices);
     return true;
@@ -237,8 +245,9 @@ Ladders Candidates(const Problem& problem) {
         const int64_t jobs = RowGroups(problem, narrowest) * strips;
         const int64_t least = platform.FillRounds(1, jobs);
         const int64_t most = std::max(platform.FillRounds(2 * count / capacity + 2, jobs), least);
-        const auto buckets = BucketCounts(problem, std::min(least, problem.target_length()),
-                                          std::min(most, problem.target_length()), jobs);
+        const auto buckets =
+            PieceCounts(problem, std::min(least, problem.target_length()),
+                        std::min({most, problem.target_length(), int64_t{UINT16_MAX}}), jobs);
         AddLadder(ladders, {capacity, unit, strips, 0, 0}, kBuckets, buckets);
         if (count > 2 * least * capacity)
           AddLadder(ladders, {capacity, unit, strips, 0, 1}, kBuckets, buckets);
@@ -267,37 +276,46 @@ std::pair<double, double> MergeUs(const Problem& problem, const RowMergeTiling& 
           platform.LaunchUs(jobs, platform.Rounds(strips) * one_row_cycles, 0)};
 }
 
+// The hash deals neighbouring rows out more evenly than chance would.
+BucketLoad BusiestHashedBucket(const Problem& problem, const SortedChunks& chunks, int64_t buckets,
+                               double records_per_group) {
+  const double rows = Real(problem.target_length());
+  const double share = std::min(std::floor(rows / Real(buckets) + 1.5) / rows, 1.0);
+  const double records = BusiestShare(records_per_group * share, buckets);
+  return {records, DistinctTargets(records, chunks.per_group)};
+}
+
 std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   const Platform& platform = problem.platform();
   RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(choice[kCapacity])};
   const auto batch = FitBatch(problem, OnUnit(NarrowestBatch(problem), choice[kUnit]),
                               choice[kStrips], platform.ub_bytes - TotalBytes(merge.buffers));
-  const auto dealt = WithCount(kOneRowPerStripe, problem.target_length(), choice[kBuckets]);
-  if (!batch || !dealt) return std::nullopt;
-  const std::optional<Sorting> sorting = PlanSorting(problem, *dealt, *batch);
+  if (!batch) return std::nullopt;
+  const Buckets buckets = HashedBuckets(choice[kBuckets]);
+  const std::optional<Sorting> sorting = PlanSorting(problem, buckets, *batch);
   if (!sorting) return std::nullopt;
   const bool regroups = choice[kRegroups] == 1;
   const SortedChunks& chunks = sorting->tiling.rows.chunks;
-  const Buckets& buckets = sorting->tiling.rows.buckets;
   const double capacity = Real(choice[kCapacity]);
   const double updates = Real(problem.update_count()) / chunks.per_group;
   const double all_records =
       RecordsLeft(chunks, updates, Real(problem.target_length())) * chunks.per_group;
-  const BucketLoad load = BusiestBucket(chunks, buckets, problem.target_length(), all_records);
+  const BucketLoad load = BusiestHashedBucket(problem, chunks, buckets.count, all_records);
   const int64_t bucket_rows = CeilDiv(problem.target_length(), buckets.count);
   const auto lists = static_cast<int64_t>(std::ceil(load.records / kRegroupedListFill / capacity));
-  const int64_t tile_rows = regroups ? std::max<int64_t>(bucket_rows / lists, 1) : bucket_rows;
-  const int64_t tiles = CeilDiv(bucket_rows, tile_rows);
+  const int64_t tiles = regroups ? std::min(lists, bucket_rows) : 1;
+  const int64_t tile_keys = CeilDiv(int64_t{1} << kRowKeyBits, buckets.count * tiles);
   if (regroups && tiles == 1) return std::nullopt;
   Plan plan = {{LaunchOf(sorting->tiling, problem, ChunkCount(chunks))},
                sorting->workspace_bytes,
                {sorting->even_us}};
   std::optional<TileRecords> records = {
-      {{chunks, 0, buckets, ToUint32(tile_rows)}, load, Real(chunks.per_group)}};
+      {{chunks, 0, buckets, ToUint32(tile_keys)}, load, Real(chunks.per_group)}};
   if (regroups) records = AddRegrouping(plan, Positions(problem), *records);
   if (!records) return std::nullopt;
 
-  const Job even = {*records, load.records / Real(tiles), Real(tile_rows), capacity};
+  const Job even = {*records, load.records / Real(tiles), Real(CeilDiv(bucket_rows, tiles)),
+                    capacity};
   merge.tiles = records->tiles;
   merge.totals_offset = static_cast<uint32_t>(ChunkCount(chunks) * chunks.bytes);
   merge.batch = ShortenBatch(problem, *batch, even.hits / even.lists());
@@ -311,13 +329,16 @@ std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   return plan;
 }
 
-Obstacle NoObstacle(const Problem& /*problem*/) { return std::nullopt; }
+Obstacle ObstacleTo(const Problem& problem) {
+  if (problem.target_length() > int64_t{1} << kRowKeyBits) return "it sorts at most 2^30 rows";
+  return std::nullopt;
+}
 
 }  // namespace
 
-const Strategy kMergedRowsStrategy = {
-    NoObstacle, Candidates, Build, "capacity unit strips buckets regroups",
-    "there are too many rows to sort by, or it needs too much workspace"};
+const Strategy kMergedRowsStrategy = {ObstacleTo, Candidates, Build,
+                                      "capacity unit strips buckets regroups",
+                                      "it needs too much workspace"};
 
 std::string DescribeWork(const RowSortTiling& tiling) {
   return Concat("sorts ", ChunkCount(tiling.rows.chunks), " chunks of ", tiling.indices.length,

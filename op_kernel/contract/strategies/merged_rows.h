@@ -6,11 +6,11 @@
 #include "../rows.h"
 #include "../task.h"
 
-// A group is one row's lanes, and a stripe is one row. The totals of long runs follow the sorted
-// chunks in the workspace, with room for as many as each chunk can have.
+// A group is one row's lanes. The totals of long runs follow the sorted chunks
+// in the workspace, with room for as many as each chunk can have.
 struct SortedRows {
   SortedChunks chunks;
-  Buckets buckets;
+  uint16_t buckets;
   uint16_t totals_per_chunk;
   RowBatchLayout batch;
 };
