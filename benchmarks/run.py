@@ -17,6 +17,7 @@ import forms
 import scaling
 import simulator_speed
 import speedups
+import strides
 import sweep
 from ascend_scatter._tools.workloads import WORKLOADS
 from chart import write_ceiling_chart, write_chart
@@ -93,6 +94,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {
     "forms": run_forms,
     "sweep": run_sweep,
     "scaling": run_scaling,
+    "strides": lambda options: strides.report(),
     "simulator": lambda options: simulator_speed.report(),
     "docs": rewrite_documents,
 }

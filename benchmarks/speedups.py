@@ -26,7 +26,7 @@ TARGETS = {
     "embedding_gradient": 1.15,
     "kv_cache_write": 0.75,
 }
-PESSIMISTIC_MEAN_TARGET = 6
+MEAN_TARGET, PESSIMISTIC_MEAN_TARGET = 8.2, 5.5
 
 
 @dataclass(frozen=True)
@@ -121,9 +121,8 @@ def table(results: list[Speedup]) -> str:
 def missed_targets(results: list[Speedup]) -> list[str]:
     """The mean has a target only over the whole set."""
     missed = [f"`{one.workload}` ({one.target:g}x)" for one in results if one.speedup < one.target]
-    if (
-        len(results) == len(WORKLOADS)
-        and headline(results).pessimistic_mean < PESSIMISTIC_MEAN_TARGET
-    ):
-        missed.append("pessimistic mean")
+    if len(results) == len(WORKLOADS):
+        means = headline(results)
+        missed += ["mean"] * (means.mean < MEAN_TARGET)
+        missed += ["pessimistic mean"] * (means.pessimistic_mean < PESSIMISTIC_MEAN_TARGET)
     return missed

@@ -14,6 +14,15 @@
 //   bucket                          0    |     1    |     2
 //
 // A key is the number of its stripe, followed by the target's slot within that stripe.
+//
+// Stripes that are all a multiple of B apart fall into one bucket. Rows need not lie at equal
+// distances in a bucket, so they are hashed instead. Their multiplier is 2^k over the golden ratio,
+// whose multiples fill the gaps between the earlier ones. With 2^k = 32 it is 19, and two buckets
+// share the even stripes equally:
+//
+//   stripe                       0  2  4  6  8 10 12 14 16 18
+//   number = stripe * 19 % 32    0  6 12 18 24 30  4 10 16 22
+//   bucket                       0  0  0  1  1  1  0  0  1  1
 #pragma once
 
 #include "../contract/buckets.h"
@@ -22,6 +31,17 @@
 #include "kernel_operator.h"
 
 namespace ascend_scatter {
+
+// 2^32 over the golden ratio.
+constexpr uint32_t kGoldenRatio = 0x9E3779B9;
+
+// Modulo 2^32. An odd number is its own inverse in the low 3 bits, and each of Newton's steps
+// doubles those.
+SCATTER_INLINE uint32_t InverseOf(uint32_t odd) {
+  uint32_t inverse = odd;
+  for (uint32_t bits = 3; bits < 32; bits *= 2) inverse *= 2 - odd * inverse;
+  return inverse;
+}
 
 class BucketKeys {
  public:
@@ -36,18 +56,23 @@ class BucketKeys {
 
   // The bits of a target's slot within its stripe stay as they are. Overwrites `slots`.
   SCATTER_INLINE void FromSlots(const Words& keys, const Words& slots, uint32_t count) const {
-    const uint32_t inverse = Inverse();
+    const uint32_t multiplier = Multiplier();
     const uint32_t unused_bits = 32U - buckets_.key_bits;
-    AscendC::Muls(keys, slots, Signed(inverse << unused_bits), Signed(count));
+    AscendC::Muls(keys, slots, Signed(multiplier << unused_bits), Signed(count));
     VectorBarrier();
     if (buckets_.stripe_bits != 0) {
       ShiftUp(slots, slots, 32U - buckets_.stripe_bits, count);
       ShiftDown(slots, slots, 32U - buckets_.stripe_bits, count);
-      Scale(slots, slots, (1 - inverse) << unused_bits, count);
+      Scale(slots, slots, (1 - multiplier) << unused_bits, count);
       AddWords(keys, keys, slots, count);
     }
     ShiftDown(keys, keys, unused_bits, count);
     Offset(keys, keys, kFirstKey, count);
+  }
+
+  SCATTER_INLINE uint32_t Multiplier() const {
+    if (!buckets_.hashed) return InverseOf(buckets_.count);
+    return kGoldenRatio >> (32U - buckets_.key_bits + buckets_.stripe_bits) | 1U;
   }
 
   // The host leaves so many keys unused that multiples of this also separate the buckets.
@@ -55,6 +80,7 @@ class BucketKeys {
     return static_cast<uint32_t>(numbers_ / buckets_.count) << buckets_.stripe_bits;
   }
 
+  // Only without a hash.
   SCATTER_INLINE int64_t FirstStripe(int64_t bucket) const {
     return FirstNumber(bucket) * buckets_.count - bucket * numbers_;
   }
@@ -67,13 +93,6 @@ class BucketKeys {
  private:
   SCATTER_INLINE int64_t FirstNumber(int64_t bucket) const {
     return PieceCount(bucket * numbers_, buckets_.count);
-  }
-
-  // An odd number is its own inverse in the low 3 bits, and each of Newton's steps doubles those.
-  SCATTER_INLINE uint32_t Inverse() const {
-    uint32_t inverse = buckets_.count;
-    for (uint32_t bits = 3; bits < 32; bits *= 2) inverse *= 2 - buckets_.count * inverse;
-    return inverse;
   }
 
   const Buckets& buckets_;

@@ -25,7 +25,7 @@ struct BucketTile {
 };
 
 SCATTER_INLINE int64_t StripesPerGroup(const ScatterTask& task, const Buckets& buckets) {
-  if (buckets.hashed) return int64_t{1} << buckets.key_bits;
+  if (buckets.hashed) return int64_t{1} << (buckets.key_bits - buckets.stripe_bits);
   return PieceCount(int64_t{task.target_length} * buckets.axis_pitch, 1U << buckets.stripe_bits);
 }
 

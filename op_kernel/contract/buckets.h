@@ -10,14 +10,14 @@
 // index * axis_pitch + lane. Each 2^stripe_bits slots form a stripe, and stripe s belongs to bucket
 // s % count. So neighbouring targets, which are often all frequent, go to different cores.
 struct Buckets {
-  uint16_t count;  // Odd.
+  uint16_t count;  // Odd, unless the stripes are hashed.
   uint8_t lanes;
   uint8_t axis_pitch;
   uint8_t stripe_bits;
   uint8_t key_bits;
   // The group's targets have no gaps in GM. Otherwise each stripe is one index of the group.
   bool contiguous;
-  // For whole rows. A hash deals them instead, to any number of buckets. Each key is a stripe then.
+  // For whole rows, each of which is one slot. A hash deals the stripes, to any number of buckets.
   bool hashed;
 };
 

@@ -47,6 +47,8 @@
   X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                                    \
   X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)                          \
   X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)                      \
+  X(kNarrowPermute, narrow_permute, NarrowPermuteTiling, kFloatsAndInt32, 0, 13) \
+  X(kNarrowMerge, narrow_merge, NarrowMergeTiling, kFloatsAndInt32, 0, 14)       \
   X(kSegmentTotals, segment_totals, SegmentTotalsTiling, kFloatsAndInt32, 0, 15) \
   X(kSegmentRows, segment_rows, SegmentRowsTiling, kFloatsAndInt32, 0, 16)       \
   X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20)              \
@@ -66,14 +68,15 @@
 // A strategy is one way to serve a call, with one or more launches. Columns: name, its `Strategy`
 // in op_host/core/strategies/, whether it can find the positions of a maximum or minimum, and
 // whether it can read tuples of coordinates itself.
-#define ASCEND_SCATTER_STRATEGIES(X)                 \
-  X("sorted", kSortedStrategy, true, false)          \
-  X("merged", kMergedStrategy, true, false)          \
-  X("rows", kRowsStrategy, true, true)               \
-  X("merged_rows", kMergedRowsStrategy, true, false) \
-  X("scalar", kScalarStrategy, false, false)         \
-  X("select", kSelectStrategy, false, false)         \
-  X("direct", kDirectStrategy, false, false)         \
+#define ASCEND_SCATTER_STRATEGIES(X)                  \
+  X("sorted", kSortedStrategy, true, false)           \
+  X("merged", kMergedStrategy, true, false)           \
+  X("rows", kRowsStrategy, true, true)                \
+  X("merged_rows", kMergedRowsStrategy, true, false)  \
+  X("scalar", kScalarStrategy, false, false)          \
+  X("select", kSelectStrategy, false, false)          \
+  X("direct", kDirectStrategy, false, false)          \
+  X("narrow_rows", kNarrowRowsStrategy, false, false) \
   X("segments", kSegmentsStrategy, true, false)
 
 namespace ascend_scatter {

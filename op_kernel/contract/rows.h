@@ -19,8 +19,6 @@ constexpr uint32_t kMaxPitchWords = 255 * kBlockWords;
 // reduction needs a count, these low bits of that number say how many updates the total holds,
 // less 1.
 constexpr uint32_t kTotalCountBits = 12;
-// A row's sort key has this many bits, so rows are dealt to buckets only on an axis that fits them.
-constexpr uint8_t kRowKeyBits = 30;
 // For int64 on the vector unit: a ramp, two arrays of scratch and a mask, of equal size.
 constexpr uint32_t kPairScratchArrays = 4;
 

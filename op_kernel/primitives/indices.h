@@ -81,6 +81,21 @@ SCATTER_INLINE void MarkInRange(const Bytes& mask, const Words& clamped, const W
   MarkEqual(mask, clamped, values, count);
 }
 
+// The same in fewer steps, for an interval of at most 2^31 - 2^24 values. An addition moves it to
+// the bits of the largest floats. Every other word then reads as a smaller float, or as NaN.
+SCATTER_INLINE void MarkInShortRange(const Bytes& mask, const Words& moved, const Words& values,
+                                     const Interval& interval, uint32_t count) {
+  constexpr uint32_t kInfinityBits = 0x7F800000;
+  const uint32_t distance = kInfinityBits - static_cast<uint32_t>(interval.last);
+  const union {
+    uint32_t bits;
+    float real;
+  } least = {static_cast<uint32_t>(interval.first) + distance};
+  Offset(moved, values, Signed(distance), count);
+  MarkAgainst(mask, AsFloats(moved), AscendC::CMPMODE::GE, least.real, count);
+  VectorBarrier();
+}
+
 // Decoded indices in UB. Of the `slots`, `count` hold an index and the others hold padding.
 struct Indices {
   Words words;

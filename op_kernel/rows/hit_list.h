@@ -142,7 +142,7 @@ class HitList {
 
   // Leaves the slots of the hits in the first scratch array.
   SCATTER_INLINE uint32_t FindSlots(const Candidates& candidates) const {
-    MarkInRange(scratch_.mask, scratch_.first, candidates.rows, window_, candidates.count);
+    MarkInShortRange(scratch_.mask, scratch_.first, candidates.rows, window_, candidates.count);
     if (candidates.owned != nullptr) {
       const LocalTensor<uint16_t> bits = scratch_.mask.ReinterpretCast<uint16_t>();
       AscendC::And(bits, bits, candidates.owned->ReinterpretCast<uint16_t>(),

@@ -58,30 +58,30 @@ class RowLocator {
       StartCopy(updates[ExtraRow(before)], totals[FirstRun(before)], shape_.pitch);
       Offset(positions_[ExtraRow(before)], results_[FirstRun(before)], 0, shape_.pitch);
     }
-    parts = CombineParts<Word>(reduction_, before, shape_, totals, updates);
+    CombineParts<Word>(reduction_, parts, shape_, totals, updates);
     Locate(before, totals, updates);
   }
 
  private:
-  SCATTER_INLINE void Locate(const RunParts& parts, const Words& totals,
-                             const Words& updates) const {
+  SCATTER_INLINE void Locate(RunParts parts, const Words& totals, const Words& updates) const {
     const Words extra = candidates_[ExtraRow(parts)];
     if (parts.in_run) StartCopy(extra, totals[FirstRun(parts)], shape_.pitch);
-    const BatchRange after =
-        CombineParts<Word>(reduction_, parts, shape_, totals, updates, &candidates_).hits;
-    const uint32_t first = (parts.hits.next - after.first) * shape_.pitch;
+    RunParts after = parts;
+    CombineParts<Word, PartResult::kSpread>(reduction_, after, shape_, totals, updates,
+                                            candidates_);
+    const uint32_t first = parts.hits.done * shape_.pitch;
     const uint32_t end =
-        parts.in_run ? ExtraRow(parts) + shape_.pitch : (after.next - after.first) * shape_.pitch;
+        parts.in_run ? ExtraRow(parts) + shape_.pitch : after.hits.done * shape_.pitch;
     KeepWinners(updates, first, end - first);
     if (parts.in_run) Offset(results_[FirstRun(parts)], extra, 0, shape_.pitch);
     CombineParts<int32_t>(Reduction::kMin, parts, shape_, results_, candidates_);
   }
 
   SCATTER_INLINE uint32_t FirstRun(const RunParts& parts) const {
-    return (parts.runs.next - parts.runs.first) * shape_.pitch;
+    return parts.runs.done * shape_.pitch;
   }
   SCATTER_INLINE uint32_t ExtraRow(const RunParts& parts) const {
-    return (parts.hits.end - parts.hits.first) * shape_.pitch;
+    return parts.hits.count * shape_.pitch;
   }
 
   // The candidates hold each row's total. They become the row's position, or none if it has lost.

@@ -103,8 +103,7 @@ class RowWriter {
     if (counts_) counter_.Start(runs);
     // A run that stays open has a batch of its own.
     const uint32_t closed = stays_open ? runs.count - 1 : runs.count;
-    while (parts.runs.next < runs.count) {
-      const uint32_t first = parts.runs.next;
+    for (uint32_t first = 0; first < runs.count; first += parts.runs.count) {
       parts.stays_open = first == closed;
       const RowNumbers rows = {
           runs.rows, first, parts.stays_open ? 1 : PieceLength(closed, first, layout_.result_rows)};
@@ -122,8 +121,8 @@ class RowWriter {
                                  RunParts& parts) {
     bool starts = !parts.in_run;
     if (starts && task_.include_self) LoadRows(results_.front(), strip_.results, rows);
-    for (; parts.runs.next < parts.runs.end; starts = false) {
-      if (parts.hits.next == parts.hits.end) {
+    for (; parts.runs.done < parts.runs.count; starts = false) {
+      if (parts.hits.done == parts.hits.count) {
         TakeUpdates(reducer, runs, parts.hits);
       } else {
         Order<Rows::kLoaded>();
@@ -137,15 +136,14 @@ class RowWriter {
   // Loads the next batch, and waits for all loads so far.
   template <typename Rows>
   SCATTER_INLINE void TakeUpdates(Rows& reducer, const Runs& runs, BatchRange& hits) {
-    const RowNumbers positions = {runs.positions, hits.next,
-                                  PieceLength(runs.hits, hits.next, layout_.rows)};
-    hits.MoveOn(positions.count);
+    hits.MoveOn(PieceLength(runs.hits, hits.first + hits.count, layout_.rows));
+    const RowNumbers positions = {runs.positions, hits.first, hits.count};
     updates_.Fetch(strip_.updates, positions, runs.consecutive);
     if (locates_) locator_.SetPositions(positions);
     const Bytes& batch = updates_.Writable();
     OrderBothWays<Rows::kLoaded, Rows::kFreed>();
     const Bytes converted = reducer.Take(batch, positions.count);
-    if (kTotals != Totals::kRead || totals_.hit() >= hits.end) return;
+    if (kTotals != Totals::kRead || !totals_.IsBefore(hits.first + hits.count)) return;
     Order<Rows::kFreed>();
     LoadTotals(converted, hits);
     Order<Rows::kLoaded>();
@@ -154,7 +152,7 @@ class RowWriter {
   // Each replaces an update of the batch, after that has been converted.
   SCATTER_INLINE void LoadTotals(const Bytes& batch, const BatchRange& hits) {
     const RowArray& totals = strip_.totals;
-    for (; totals_.hit() < hits.end; totals_.Advance()) {
+    for (; totals_.IsBefore(hits.first + hits.count); totals_.Advance()) {
       const uint32_t place = (totals_.hit() - hits.first) * totals.pitch;
       const int64_t offset = NumberOfTotal(task_, totals_.Value()) * totals.step;
       Load(batch[place], totals.first + offset, totals.row.bytes);

@@ -41,23 +41,29 @@ struct Runs {
   TotalHits totals = {};
 };
 
-class RunEnds {
+class RunLengths {
  public:
   SCATTER_INLINE void Start(const Lasts& lasts) {
     lasts_ = lasts;
-    done_ = 0;
+    done_ = end_ = 0;
   }
 
-  // The hit after the next run's last.
+  // Past the last run, the result means nothing.
   SCATTER_INLINE uint32_t Next() {
     four_ = done_ % 4 == 0 ? lasts_.GetValue(done_ / 4) : four_ >> 16U;
     ++done_;
-    return static_cast<uint16_t>(four_) + 1U;
+    const uint32_t start = end_;
+    end_ = static_cast<uint16_t>(four_) + 1U;
+    return end_ - start;
   }
+
+  // The hit after the run that Next has read.
+  SCATTER_INLINE uint32_t end() const { return end_; }
 
  private:
   Lasts lasts_;
   uint32_t done_ = 0;
+  uint32_t end_ = 0;
   uint64_t four_ = 0;
 };
 
@@ -69,45 +75,40 @@ struct RunPart {
   bool ends_run;
 };
 
-// The runs or the hits that are in a batch, and the next of them.
+// The runs or the hits that are in a batch, and how many of them are combined.
 struct BatchRange {
   uint32_t first = 0;
-  uint32_t next = 0;
-  uint32_t end = 0;
+  uint32_t count = 0;
+  uint32_t done = 0;
 
-  SCATTER_INLINE void MoveOn(uint32_t count) {
-    first = next;
-    end = next + count;
-  }
+  SCATTER_INLINE void MoveOn(uint32_t next_count) { *this = {first + count, next_count, 0}; }
 };
 
 // Cuts runs into parts. The writer moves the two batches on.
 struct RunParts {
   BatchRange runs;
   BatchRange hits;
-  bool in_run;      // The next part goes on with a run.
-  bool stays_open;  // The batch of results has one run, which goes on in the next list.
-  RunEnds ends;
-  uint32_t end_of_run;
+  bool in_run;              // The next part goes on with a run.
+  bool stays_open = false;  // The batch of results has one run, which goes on in the next list.
+  RunLengths lengths;
+  uint32_t left_in_run;
 
-  SCATTER_INLINE RunParts(const Lasts& lasts, bool first_goes_on)
-      : in_run(first_goes_on), stays_open(false) {
-    ends.Start(lasts);
-    end_of_run = ends.Next();
+  SCATTER_INLINE RunParts(const Lasts& lasts, bool first_goes_on) : in_run(first_goes_on) {
+    lengths.Start(lasts);
+    left_in_run = lengths.Next();
   }
 
   // False when either batch is used up.
   SCATTER_INLINE bool Next(RunPart& part) {
-    if (runs.next == runs.end || hits.next == hits.end) return false;
-    const bool fits = end_of_run <= hits.end;
-    const uint32_t end = fits ? end_of_run : hits.end;
-    part = {runs.next - runs.first, hits.next - hits.first, end - hits.next, !in_run,
-            fits && !stays_open};
-    hits.next = end;
+    if (runs.done == runs.count || hits.done == hits.count) return false;
+    const uint32_t rows = Smaller(left_in_run, hits.count - hits.done);
+    left_in_run -= rows;
+    part = {runs.done, hits.done, rows, !in_run, left_in_run == 0 && !stays_open};
+    hits.done += rows;
     in_run = !part.ends_run;
-    if (fits) {
-      ++runs.next;
-      end_of_run = ends.Next();
+    if (left_in_run == 0) {
+      ++runs.done;
+      left_in_run = lengths.Next();
     }
     return true;
   }
@@ -120,17 +121,15 @@ class RunCounter {
       : old_values_(include_self ? 1 : 0), carried_(old_values_) {}
 
   SCATTER_INLINE void Start(const Runs& runs) {
-    ends_.Start(runs.lasts);
+    lengths_.Start(runs.lasts);
     totals_.Start(runs.totals);
-    start_ = 0;
   }
 
   SCATTER_INLINE int64_t Next() {
-    const uint32_t end = ends_.Next();
-    int64_t count = carried_ + (end - start_);
-    for (; totals_.hit() < end; totals_.Advance()) count += UpdatesInTotal(totals_.Value()) - 1;
+    int64_t count = carried_ + lengths_.Next();
+    for (; totals_.IsBefore(lengths_.end()); totals_.Advance())
+      count += UpdatesInTotal(totals_.Value()) - 1;
     carried_ = old_values_;
-    start_ = end;
     return count;
   }
 
@@ -140,9 +139,8 @@ class RunCounter {
  private:
   int64_t old_values_;
   int64_t carried_;
-  RunEnds ends_;
+  RunLengths lengths_;
   TotalReader totals_;
-  uint32_t start_ = 0;
 };
 
 }  // namespace ascend_scatter

@@ -60,7 +60,8 @@ class TotalReader {
     Advance();
   }
 
-  // Past the last total, this is after every hit.
+  // False if no total is left.
+  SCATTER_INLINE bool IsBefore(uint32_t hit) const { return hit_ < hit; }
   SCATTER_INLINE uint32_t hit() const { return hit_; }
   SCATTER_INLINE int32_t Value() const { return totals_->values.GetValue(hit_); }
 

@@ -54,8 +54,7 @@ class WordRows : public OnVectorUnit {
   }
 
   SCATTER_INLINE void Combine(RunParts& parts, RunCounter& /*counter*/) const {
-    parts = CombineParts<typename WordCodec<T>::Word>(task_.reduction, parts, shape_, totals_,
-                                                      updates_);
+    CombineParts<typename WordCodec<T>::Word>(task_.reduction, parts, shape_, totals_, updates_);
   }
 
   SCATTER_INLINE void Finish(const Bytes& results, uint32_t runs, RunCounter& counter) const {
@@ -143,9 +142,10 @@ class PairRows : public OnVectorUnit {
   }
 
  private:
-  SCATTER_INLINE RunParts Pass(const RunParts& parts, const Words& totals, const Words& updates,
-                               const Words* spread = nullptr) const {
-    return CombineParts<int32_t>(task_.reduction, parts, shape_, totals, updates, spread);
+  // Returns the parts that are left.
+  SCATTER_INLINE RunParts Pass(RunParts parts, const Words& totals, const Words& updates) const {
+    CombineParts<int32_t>(task_.reduction, parts, shape_, totals, updates);
+    return parts;
   }
 
   // The high words decide first. Then only those low words take part whose high word has won.
@@ -155,7 +155,9 @@ class PairRows : public OnVectorUnit {
     Pass(parts, totals_.high, updates_.high);
     DropLosers(totals_, copy, total_slots_);
     Offset(copy, updates_.high, 0, update_slots_);
-    Pass(parts, totals_.high, copy, &copy);
+    RunParts spreading = parts;
+    CombineParts<int32_t, PartResult::kSpread>(task_.reduction, spreading, shape_, totals_.high,
+                                               copy, copy);
     DropLosers(updates_, copy, update_slots_);
     parts = Pass(parts, totals_.low, updates_.low);
     FlipTopBit(totals_.low, totals_.low, total_slots_);

@@ -4,11 +4,10 @@
 // writes each row by DMA.
 #pragma once
 
+#include "../buckets/bucket_keys.h"
 #include "../buckets/bucket_tiles.h"
 #include "../contract/strategies/merged_rows.h"
 #include "../rows/hit_list.h"
-#include "../rows/row_keys.h"
-#include "../rows/row_sorter.h"
 #include "../rows/row_writer.h"
 #include "../rows/strips.h"
 #include "../rows/totals.h"
@@ -18,15 +17,11 @@
 namespace ascend_scatter {
 
 template <typename T>
-SCATTER_INLINE void Run(const Operands& operands, const RowSortTiling& tiling) {
-  RowSorter<T>(operands, tiling).Run();
-}
-
-template <typename T>
 class RowMerger {
  public:
   SCATTER_INLINE RowMerger(const Operands& operands, const RowMergeTiling& tiling)
       : tiling_(tiling),
+        inverse_(InverseOf(BucketKeys(tiling.tiles.buckets).Multiplier())),
         hits_(tiling.buffers.hits),
         loader_(operands.workspace, tiling.tiles, tiling.buffers.loader),
         writer_(operands, tiling.task, tiling.batch, tiling.buffers.writer) {}
@@ -65,17 +60,32 @@ class RowMerger {
     Order<HardEvent::MTE2_V>();
     if (!done_) Fetch();
     const Words rows = chunk.indices.ReinterpretCast<int32_t>();
-    if (chunk.index_slots != 0) RowKeys().ToRows(rows, hits_.scratch().first, chunk.index_slots);
+    if (chunk.index_slots != 0) KeysToRows(rows, chunk.index_slots);
     return {rows, chunk.updates.ReinterpretCast<int32_t>(), chunk.index_slots, 0, nullptr};
   }
 
  private:
+  // Undoes the hash, in place. Padding of -1 becomes a negative row.
+  SCATTER_INLINE void KeysToRows(const Words& keys, uint32_t count) const {
+    const Words& signs = hits_.scratch().first;
+    const uint32_t unused_bits = 32U - tiling_.tiles.buckets.key_bits;
+    // Every key is below -2. So this is odd only for padding, and then becomes a sign bit.
+    AscendC::Maxs(signs, keys, -2, Signed(count));
+    VectorBarrier();
+    AscendC::Muls(signs, signs, int32_t{INT32_MIN}, Signed(count));
+    Offset(keys, keys, -kFirstKey, count);
+    Scale(keys, keys, inverse_ << unused_bits, count);
+    ShiftDown(keys, keys, unused_bits, count);
+    AddWords(keys, keys, signs, count);
+  }
+
   SCATTER_INLINE void Fetch() {
     Order<HardEvent::V_MTE2>();
     fetched_ = loader_.Fetch();
   }
 
   const RowMergeTiling& tiling_;
+  uint32_t inverse_;
   HitList hits_;
   TileRecordLoader<int32_t> loader_;
   RowWriter<T, Totals::kRead> writer_;

@@ -3,12 +3,12 @@
 // and writes each row by DMA.
 #pragma once
 
+#include "../buckets/bucket_keys.h"
 #include "../contract/strategies/rows.h"
 #include "../primitives/indices.h"
 #include "../primitives/slot_table.h"
 #include "../primitives/tuples.h"
 #include "../rows/hit_list.h"
-#include "../rows/row_keys.h"
 #include "../rows/row_writer.h"
 #include "../rows/strips.h"
 #include "../rows/windows.h"

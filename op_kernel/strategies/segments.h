@@ -1,4 +1,4 @@
-// The strategy for int32 indices that are known to ascend, which needs no sort. A job is one strip
+// The strategy for indices that ascend, which needs no sort. A job is one strip
 // of columns of one chunk. A run belongs to the chunk in which it starts. The first launch combines
 // each part of a run that lies in a later chunk into a total, and the last launch adds those.
 #pragma once
@@ -23,15 +23,14 @@ class SegmentReducer {
         hits_(buffers.hits),
         previous_row_(Allocate<int32_t>(buffers.rows)),
         rows_(previous_row_[kBlockWords]),
+        int64_rows_(Allocate<uint8_t>(buffers.int64_rows)),
         values_(Allocate<int32_t>(buffers.values)),
         writer_(operands, task, chunks.batch, buffers.writer) {}
 
-  // The first chunk of a group goes on with no run, so it has no total.
   SCATTER_INLINE void Run() {
     const int64_t strips = chunks_.groups * StripsPerRow(task_, chunks_.batch);
-    const int64_t first_job = kRole == Totals::kWritten ? strips : 0;
     hits_.SetUp();
-    for (int64_t job = first_job + AscendC::GetBlockIdx(); job < strips * chunks_.per_group;
+    for (int64_t job = AscendC::GetBlockIdx(); job < strips * chunks_.per_group;
          job += AscendC::GetBlockNum()) {
       const Strip strip = StripAt<T>(operands_, task_, chunks_.batch, job % strips);
       const auto chunk = static_cast<int32_t>(job / strips);
@@ -72,29 +71,61 @@ class SegmentReducer {
             TotalRows<T>(task_, batch, strip, first, chunks_.groups)};
   }
 
-  // Takes up to `most` of the `remaining` rows. With `values`, they are those of totals. Otherwise
-  // they are indices, and `start` is the position of the first.
-  SCATTER_NOINLINE List Fetch(GM_ADDR rows, GM_ADDR values, int32_t start, int64_t remaining,
+  // Loads up to `most` of the `remaining` rows, and the one after them. If `start` is not 0, it
+  // also loads the one before.
+  SCATTER_NOINLINE List Fetch(GM_ADDR rows, uint32_t row_bytes, int32_t start, int64_t remaining,
                               uint32_t most) const {
     const uint32_t count = PieceLength(remaining, 0, most);
-    const bool has_next = remaining > count;
+    const uint32_t loaded = remaining > count ? count + 1 : count;
+    const Bytes previous =
+        row_bytes == kWordBytes ? previous_row_.ReinterpretCast<uint8_t>() : int64_rows_;
     Order<HardEvent::V_MTE2>();
     Order<HardEvent::S_MTE2>();
-    Load(rows_.ReinterpretCast<uint8_t>(), rows, (has_next ? count + 1 : count) * kWordBytes);
-    if (start != 0) Load(previous_row_.ReinterpretCast<uint8_t>(), rows - kWordBytes, kWordBytes);
-    if (values != nullptr) Load(values_.ReinterpretCast<uint8_t>(), values, count * kWordBytes);
+    Load(previous[kBlockBytes], rows, loaded * row_bytes);
+    if (start != 0) Load(previous, rows - row_bytes, row_bytes);
     Order<HardEvent::MTE2_V>();
-    Order<HardEvent::MTE2_S>();
-    return {{rows_, values == nullptr ? hits_.ramp() : values_, count, start, nullptr},
+    IndicesAsInt32(rows_, previous[kBlockBytes], row_bytes, loaded);
+    if (start != 0) IndicesAsInt32(previous_row_, previous, row_bytes, 1);
+    Order<HardEvent::V_S>();
+    return {{rows_, hits_.ramp(), count, start, nullptr},
             start == 0 ? -1 : previous_row_.GetValue(0),
             rows_.GetValue(count - 1),
-            has_next ? rows_.GetValue(count) : -1};
+            loaded > count ? rows_.GetValue(count) : -1};
   }
 
   SCATTER_INLINE List FetchChunk(const Strip& strip, int32_t chunk) const {
     const int32_t start = chunk * Signed(chunks_.length);
-    return Fetch(strip.operands.indices + int64_t{start} * kWordBytes, nullptr, start,
-                 task_.update_count - start, chunks_.length);
+    const List list = Fetch(strip.operands.indices + int64_t{start} * task_.index_bytes,
+                            task_.index_bytes, start, task_.update_count - start, chunks_.length);
+    if (task_.traps) TrapUnlessAscendingOnAxis(list);
+    return list;
+  }
+
+  // Those of the chunks from `first` on. Their values take the place of positions.
+  SCATTER_INLINE List FetchTotals(int64_t group, int64_t first) const {
+    const int64_t remaining = chunks_.per_group - first;
+    Order<HardEvent::V_MTE2>();
+    Load(values_.ReinterpretCast<uint8_t>(), Record(1, group, first),
+         PieceLength(remaining, 0, kTotalsPerList) * kWordBytes);
+    List list = Fetch(Record(0, group, first), kWordBytes, 0, remaining, kTotalsPerList);
+    list.candidates.positions = values_;
+    return list;
+  }
+
+  // An index is no less than the one before it if it is the maximum of the two.
+  SCATTER_INLINE void TrapUnlessAscendingOnAxis(const List& list) const {
+    const int32_t first = rows_.GetValue(0);
+    if (first < 0 || first < list.previous || list.last >= task_.target_length) AscendC::Trap();
+    const uint32_t pairs = list.candidates.count - 1;
+    if (pairs == 0) return;
+    const Scratch& scratch = hits_.scratch();
+    const Words& later = scratch.second;
+    Scale(scratch.first, hits_.ramp(), kWordBytes, pairs);
+    GatherWords(later, rows_, scratch.first, kWordBytes, pairs);
+    AscendC::Max(scratch.first, rows_, later, Signed(pairs));
+    VectorBarrier();
+    MarkEqual(scratch.mask, scratch.first, later, pairs);
+    TrapUnlessAllMarked(scratch.first, scratch.mask, {later, pairs, pairs});
   }
 
   // Of the rows that are in the window and on the axis.
@@ -131,8 +162,7 @@ class SegmentReducer {
       const bool goes_on = runs.count != 0 && list.next == last && last < task_.target_length;
       writer_.Write(runs, goes_on);
       if (!goes_on) return;
-      list = Fetch(Record(0, strip.group, later), Record(1, strip.group, later), 0,
-                   chunks_.per_group - later, kTotalsPerList);
+      list = FetchTotals(strip.group, later);
     }
   }
 
@@ -142,6 +172,7 @@ class SegmentReducer {
   HitList hits_;
   Words previous_row_;
   Words rows_;
+  Bytes int64_rows_;
   Words values_;
   RowWriter<T, kRole> writer_;
 };

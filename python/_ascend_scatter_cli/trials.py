@@ -116,6 +116,7 @@ _WITH_ALPHA = (
 _OWN_TRIALS = {
     "merged": ("float16", "mean", _Layout((5000011,), (300007,), (300007,), 0, "int32")),
     "merged_rows": ("float16", "mean", _Layout((5, 37), (2003, 1), (2003, 37), 0, "int64")),
+    "narrow_rows": ("float16", "max", _Layout((301, 8), (9001, 1), (9001, 8), 0, "int64", False)),
     "segments": (
         "float16",
         "mean",

@@ -80,7 +80,13 @@ def test_the_keys_of_the_mask_table(operator, dtype):
     [("merged", 64, 200000), ("merged_rows", 50000000, 30000)],
 )
 def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, count):
-    assert set(STRATEGIES) - set(WINS) == {"merged", "merged_rows", "segments", "transposed"}
+    assert set(STRATEGIES) - set(WINS) == {
+        "merged",
+        "merged_rows",
+        "narrow_rows",
+        "segments",
+        "transposed",
+    }
     var, indices, updates = operands((length,), (count,), 0, torch.int64)
     with simulate(checks=False) as simulation:
         scatter_elements_v2(var.clone(), indices, updates, 0, "add")

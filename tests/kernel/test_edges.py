@@ -18,14 +18,11 @@ def test_an_index_just_past_the_axis_leaves_no_record(reduction, length):
 
 def test_a_tile_of_more_bursts_than_one_transfer_takes():
     """So many updates make one tile quicker than several."""
-    input = guarded(values((8200,), torch.int32))[::2]
-    operands = (
-        input,
-        torch.tensor([4099, 0], dtype=torch.int32).repeat(20000),
-        torch.tensor(7).int().expand(40000),
-    )
+    input = guarded(values((4100, 16), torch.int32))[:, :8]
+    index = torch.tensor([4099, 0], dtype=torch.int32).repeat(10000)[:, None].repeat(1, 8)
+    operands = (input, index, torch.tensor(7).int().expand(index.shape))
     chip = small_chip(1, 188416, "scalar")
-    assert "1 tiles of 1 x 4100" in plan_of(chip, operands, 0, "none", "scalar")
+    assert "1 tiles of 8 x 4100" in plan_of(chip, operands, 0, "none", "scalar")
     check(chip, *operands, 0, "none")
 
 

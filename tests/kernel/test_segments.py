@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from ascend_scatter import simulate
-from ascend_scatter._ops.policies import SKIP_ASCENDING
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call
+from ascend_scatter._ops.policies import AUTO_ASCENDING, SKIP_ASCENDING
 from support.kernel import (
     check,
     check_positions,
@@ -13,7 +14,8 @@ from support.kernel import (
     should_serve,
     small_chip,
 )
-from support.tensors import DTYPES_AND_REDUCTIONS, values
+from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES, values
+from support.whole_calls import check_call, run_as_on_npu
 
 KINDS = [kind for kind in DTYPES_AND_REDUCTIONS if should_serve("segments", *kind)]
 
@@ -51,6 +53,26 @@ def test_every_strip_of_a_long_row_has_its_totals():
     indices = expanded(torch.randint(3, (600,)).sort().values, 300)
     operands = (guarded(values((3, 300), torch.int32)), indices, values((600, 300), torch.int32))
     check(small_chip(4, 16384, "segments"), *operands, 0, "add", bad_indices=SKIP_ASCENDING)
+
+
+@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
+@pytest.mark.parametrize("count", [1, 2, 66, 400])
+def test_an_index_that_descends_traps_before_any_write(count, index_dtype):
+    """At every place, so also where two chunks meet."""
+    index = torch.arange(count, dtype=index_dtype) // 3 + 1
+    input, length = values((count // 3 + 2, 2), torch.int32), count // 3 + 2
+    options = (0, 1, "add", True, None, AUTO_ASCENDING, OPERATOR_NAMES)
+    call = Call(input, index, values((count, 2), torch.int32), None, *options)
+    chip = small_chip(3, 16384, "segments")
+    check_call(chip, call)
+    before, lowest = input.clone(), torch.iinfo(index_dtype).min
+    faults = [(place, index[place - 1] - 1) for place in range(1, count)]
+    for place, value in [*faults, (0, -1), (0, lowest), (-1, length), (-1, -(lowest + 1))]:
+        wrong = index.clone()
+        wrong[place] = value
+        with pytest.raises(RuntimeError, match=r"called Trap\(\)"):
+            run_as_on_npu(chip, call._replace(indices=wrong))
+    assert torch.equal(input, before)
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,8 @@ py::object ToPython(const TileLayouts& from) {
 }
 py::object ToPython(const RowPieces& from) { return Namespace(FIELD(length), FIELD(pitch)); }
 py::object ToPython(const RowBatchLayout& from) {
-  return Namespace(FIELD(pitch), FIELD(rows), FIELD(spans_lanes), FIELD(pieces));
+  return Namespace(FIELD(pitch), FIELD(rows), FIELD(result_rows), FIELD(spans_lanes),
+                   FIELD(pieces));
 }
 
 py::object ToPython(const SortedChunks& from) {
@@ -94,7 +95,7 @@ py::object ToPython(const SortedChunks& from) {
 }
 py::object ToPython(const Buckets& from) {
   return Namespace(FIELD(count), FIELD(lanes), FIELD(axis_pitch), FIELD(stripe_bits),
-                   FIELD(key_bits));
+                   FIELD(key_bits), FIELD(hashed));
 }
 py::object ToPython(const BucketTiles& from) {
   return Namespace(FIELD(chunks), FIELD(buckets), FIELD(regrouped_offset), FIELD(stripes_per_tile));
@@ -105,6 +106,10 @@ py::object ToPython(const SortedRows& from) {
 
 py::object ToPython(const SegmentChunks& from) {
   return Namespace(FIELD(groups), FIELD(per_group), FIELD(length), FIELD(batch));
+}
+
+py::object ToPython(const NarrowRows& from) {
+  return Namespace(FIELD(chunks), FIELD(buckets), FIELD(width), FIELD(pitch), FIELD(slice_rows));
 }
 
 #define BUFFER(name, path) (py::arg(#name) = ToPython(from.buffers.path))
@@ -135,6 +140,13 @@ py::object TilingOf(const RowSortTiling& from) {
 py::object TilingOf(const RowMergeTiling& from) {
   return Namespace(FIELD(task), FIELD(tiles), FIELD(totals_offset), FIELD(batch),
                    BUFFER(list_bytes, hits.ramp));
+}
+
+py::object TilingOf(const NarrowPermuteTiling& from) {
+  return Namespace(FIELD(task), FIELD(rows), FIELD(chunk_length), FIELD(totals_per_chunk));
+}
+py::object TilingOf(const NarrowMergeTiling& from) {
+  return Namespace(FIELD(task), FIELD(rows), BUFFER(tile_bytes, tile));
 }
 
 template <typename Tiling>

@@ -118,9 +118,13 @@ def check_sorted_chunks(sorting, chunks, buckets):
     assert buckets.lanes * min(indices.length, most_per_lane) <= chunks.slots <= 8064
     assert chunks.bytes >= chunks.slots * (4 + chunks.value_bytes) + 4 * (buckets.count + 1)
     stripes = pieces(task.target_length * buckets.axis_pitch, 2**buckets.stripe_bits)
+    assert buckets.key_bits <= 30
+    if buckets.hashed:
+        keys = 2 ** (buckets.key_bits - buckets.stripe_bits)
+        assert stripes <= keys
+        return pieces(keys, buckets.count), chunks.groups * chunks.per_group * chunks.bytes
     assert buckets.count % 2 == 1
     assert buckets.count <= stripes
-    assert buckets.key_bits <= 30
     # The stripes of bucket j lie between two multiples of the step that the bounds use.
     numbers = 2 ** (buckets.key_bits - buckets.stripe_bits)
     step = numbers // buckets.count
@@ -181,7 +185,7 @@ def check_buckets(plan):
 
 def row_length(tiling, batch):
     """The lanes of a row, and its length in UB."""
-    assert 1 <= batch.rows <= 64
+    assert 1 <= batch.result_rows <= batch.rows <= 255
     task, piece = tiling.task, batch.pieces
     if piece.length == 0:
         return (task.inner if batch.spans_lanes else 1,) * 2
@@ -215,16 +219,30 @@ def check_merged_rows(plan):
     check_last_records(plan, regrouping, chunks, first_bytes, per_bucket)
 
 
+def check_narrow_rows(plan):
+    sorting, permuting, merging = plan.launches
+    task, rows, form = sorting.tiling.task, sorting.tiling.rows, merging.tiling.rows
+    assert (form.chunks, form.buckets) == (permuting.tiling.rows.chunks, rows.buckets)
+    assert vars(form.chunks) == vars(rows.chunks) | {"value_bytes": 4 * form.pitch}
+    assert task.lanes == form.width <= form.pitch
+    assert permuting.tiling.chunk_length == sorting.tiling.indices.length
+    assert permuting.tiling.totals_per_chunk == rows.totals_per_chunk
+    assert permuting.tiling.rows.slice_rows * form.pitch <= 255 * 64
+    stripes, chunk_bytes = check_sorted_chunks(sorting, form.chunks, form.buckets)
+    assert ((stripes << form.buckets.stripe_bits) + 1) * form.pitch * 4 <= merging.tiling.tile_bytes
+    total_bytes = form.chunks.per_group * rows.totals_per_chunk * form.width * 4
+    assert plan.workspace_bytes == chunk_bytes + total_bytes
+
+
 def check_segments(plan):
-    *totals, last = plan.launches
+    totals = plan.launches[:-1]
     for launch in plan.launches:
         tiling, chunks = launch.tiling, launch.tiling.chunks
         lanes, length = row_length(tiling, chunks.batch)
         assert chunks.groups * lanes == tiling.task.lanes
         assert_cut(tiling.task.update_count, chunks.length, chunks.per_group)
         assert max(chunks.length, 64) <= tiling.list_bytes // 4 <= tiling.row_bytes // 4 - 9
-        with_work = chunks.per_group - (launch is not last)
-        assert launch.cores <= chunks.groups * with_work * pieces(length, chunks.batch.pitch)
+        assert launch.cores <= chunks.groups * chunks.per_group * pieces(length, chunks.batch.pitch)
     assert len(totals) == (chunks.per_group > 1)
     count = len(totals) * chunks.groups * chunks.per_group
     assert plan.workspace_bytes == 64 * pieces(count, 8) + 4 * length * count
@@ -294,6 +312,7 @@ CHECKS = {
     "transposed": check_transposed,
     "merged": check_buckets,
     "merged_rows": check_merged_rows,
+    "narrow_rows": check_narrow_rows,
     "segments": check_segments,
     "rows": check_rows,
     "direct": check_direct,

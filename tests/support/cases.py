@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ascend_scatter import _native, simulate
 from ascend_scatter._ops.call import OPERATOR_NAMES, Call
-from ascend_scatter._ops.policies import SKIP_ASCENDING, WRAPPING
+from ascend_scatter._ops.policies import AUTO_ASCENDING, SKIP_ASCENDING, WRAPPING
 from support.kernel import guarded, should_serve, small_chip
 from support.tensors import DTYPES_AND_REDUCTIONS, INDEX_DTYPES, indices_for, values
 
@@ -51,10 +51,10 @@ class View:
 
 
 @st.composite
-def views(draw, shape, innermost=None, expandable=False, expanded=()):
+def views(draw, shape, innermost=None, expandable=False, expanded=(), packed=False):
     """Permuted, stepped, padded, offset and expanded. `innermost` has stride 1."""
     order = list(reversed(range(len(shape))))
-    plain = draw(st.booleans())
+    plain = packed or draw(st.booleans())
     if not plain:
         order = draw(st.permutations(order))
     strides, stride = [0] * len(shape), 1
@@ -202,7 +202,9 @@ class Case:
 
         index = self.index.holding(self._index)
         updates = (None, 3) if self.updates is None else (self.updates.holding(make), None)
-        policy = SKIP_ASCENDING if self.ascending else self.indices.policy
+        policy = self.indices.policy
+        if self.ascending:
+            policy = AUTO_ASCENDING if self.indices.traps else SKIP_ASCENDING
         options = (self.axis, self.row_axes, self.reduction, self.include_self, self.alpha, policy)
         return Call(self.input.holding(make), index, *updates, *options, OPERATOR_NAMES)
 
@@ -215,6 +217,8 @@ class Case:
 @st.composite
 def _geometries(draw, strategy):
     """Within what the strategy can take, or most draws would be declined."""
+    if strategy == "narrow_rows":
+        return 0, [draw(extents(1, 9000)), draw(st.integers(2, 17))], draw(extents(1, 9000)), None
     rank = draw(st.sampled_from([1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8]))
     if strategy in ("select", "transposed"):
         rank = max(rank, 2)
@@ -270,7 +274,10 @@ def cases(draw, strategy):
     shares_indices = strategy not in ("select", "direct") and draw(
         one_in(2 if strategy in _FOR_ROWS else 4)
     )
-    by_rows = option == "alpha" or (option is None and shares_indices and draw(st.booleans()))
+    packed = strategy == "narrow_rows"
+    by_rows = (
+        packed or option == "alpha" or (option is None and shares_indices and draw(st.booleans()))
+    )
     ascending = strategy == "segments"
 
     def no_smaller():
@@ -295,9 +302,9 @@ def cases(draw, strategy):
 
     kind = draw(indices())
     if ascending:
-        kind = replace(kind, dtype=torch.int32, wraps=False, traps=False)
+        kind = replace(kind, wraps=False)
     needs_self = option == "alpha" or strategy == "select"
-    is_number = option != "positions" and draw(one_in(7))
+    is_number = option != "positions" and not packed and draw(one_in(7))
     alphas = [0.3, -1.0] if dtype.is_floating_point else [3, 100] + [-1] * dtype.is_signed
     specials = ["none", "none", "non-finite", "extreme"] + ["tied"] * 4 * (option == "positions")
     return Case(
@@ -307,9 +314,9 @@ def cases(draw, strategy):
         include_self=option != "positions" and (needs_self or not draw(one_in(4))),
         axis=axis if row_axes < 0 else axis - rank * draw(st.booleans()),
         row_axes=row_axes,
-        input=draw(views(input_shape, None if row_axes < 0 else innermost)),
+        input=draw(views(input_shape, None if row_axes < 0 else innermost, packed=packed)),
         index=index,
-        updates=None if is_number else draw(views(no_smaller(), innermost, True)),
+        updates=None if is_number else draw(views(no_smaller(), innermost, True, packed=packed)),
         alpha=draw(st.sampled_from(alphas)) if option == "alpha" else None,
         finds_positions=option == "positions",
         indices=kind,

@@ -19,8 +19,8 @@ from support.tensors import (
 )
 
 CHIPS = {"Ascend910B2": 48, "Ascend910B3": 40}
-# `segments` takes only indices that are promised to ascend, and has tests of its own.
-GENERAL_STRATEGIES = tuple(name for name in STRATEGIES if name != "segments")
+# These take only indices that ascend, or only narrow rows. They have tests of their own.
+GENERAL_STRATEGIES = tuple(name for name in STRATEGIES if name not in ("segments", "narrow_rows"))
 REDUCING_RUNS = ("sorted", "merged")
 # An odd count leaves the tensor off every block boundary.
 _GUARD_ELEMENTS = 67
@@ -50,6 +50,10 @@ def should_serve(strategy, dtype, reduction, include_self=True):
     if strategy == "segments":
         as_int32 = dtype == torch.int32 and reduction != "mean"
         return reduction != "none" and (dtype.is_floating_point or as_int32)
+    if strategy == "narrow_rows":
+        return reduction not in ("none", "mean") and (
+            dtype.is_floating_point or dtype == torch.int32
+        )
     if strategy in REDUCING_RUNS and not dtype.is_floating_point:
         return reduction != "mean" and (dtype, reduction) != (torch.int64, "mul")
     return True

@@ -96,6 +96,7 @@ def assert_same(actual, wanted):
 LAST_KERNEL = {
     "merged": "bucket_merge",
     "merged_rows": "row_merge",
+    "narrow_rows": "narrow_merge",
     "segments": "segment_rows",
     "transposed": "transpose",
 }
@@ -103,7 +104,7 @@ LAST_KERNEL = {
 
 def reorders(strategy_or_kernel, dtype, reduction):
     """Whether the result may differ from the serial loop's by float32 rounding."""
-    names = ("sorted", "merged", "merged_rows", "segments", "transposed")
+    names = ("sorted", "merged", "merged_rows", "narrow_rows", "segments", "transposed")
     return (
         any(strategy_or_kernel in (name, LAST_KERNEL.get(name)) for name in names)
         and dtype in FLOAT_DTYPES

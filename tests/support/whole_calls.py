@@ -5,7 +5,7 @@ import torch
 
 from ascend_scatter import _native
 from ascend_scatter._ops.call import dtype_name, native_call
-from ascend_scatter._ops.policies import WRAPPING
+from ascend_scatter._ops.policies import AUTO_ASCENDING, WRAPPING
 from support.kernel import whole_storage
 from support.tensors import (
     assert_same,
@@ -89,7 +89,7 @@ def check_call(simulation, call, finds_positions=False):
         count = index.shape[call.axis]
         positions = torch.full(storage.shape, count, dtype=torch.int32).as_strided(*layout)
 
-    if call.bad_indices in ("auto", "wrap") and (index < 0).any():
+    if call.bad_indices in ("auto", "wrap", AUTO_ASCENDING) and (index < 0).any():
         with pytest.raises(RuntimeError, match=r"called Trap\(\)"):
             run_as_on_npu(simulation, call, positions)
         untouched = torch.ones(shape, dtype=torch.bool)

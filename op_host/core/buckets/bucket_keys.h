@@ -11,6 +11,8 @@
 
 namespace ascend_scatter {
 
+inline constexpr uint8_t kMostKeyBits = 30;
+
 inline uint8_t BitsToCount(int64_t count) {
   uint8_t bits = 0;
   while ((int64_t{1} << bits) < count) ++bits;
@@ -18,7 +20,7 @@ inline uint8_t BitsToCount(int64_t count) {
 }
 
 inline int64_t StripeCount(const Buckets& buckets, int64_t target_length) {
-  if (buckets.hashed) return int64_t{1} << buckets.key_bits;
+  if (buckets.hashed) return int64_t{1} << (buckets.key_bits - buckets.stripe_bits);
   return CeilDiv(target_length * buckets.axis_pitch, int64_t{1} << buckets.stripe_bits);
 }
 
@@ -32,7 +34,6 @@ inline int64_t OddAtMost(int64_t count) { return count - 1 + count % 2; }
 // `buckets` with an odd count, of at most `count`. Each has at least one stripe. Nothing if their
 // keys would be too large to sort.
 inline std::optional<Buckets> WithCount(Buckets buckets, int64_t target_length, int64_t count) {
-  constexpr int kMostKeyBits = 30;
   count = OddAtMost(std::min(count, StripeCount(buckets, target_length)));
   if (count > UINT16_MAX) return std::nullopt;
   // The kernel puts bucket j at j * floor(2^k / count), which is less than `count` below where its
@@ -42,6 +43,17 @@ inline std::optional<Buckets> WithCount(Buckets buckets, int64_t target_length, 
   if (bits > kMostKeyBits) return std::nullopt;
   buckets.count = static_cast<uint16_t>(count);
   buckets.key_bits = static_cast<uint8_t>(bits);
+  return buckets;
+}
+
+// For whole rows.
+inline Buckets HashedBuckets(int64_t count, uint8_t key_bits, uint8_t stripe_bits) {
+  Buckets buckets{};
+  buckets.count = CheckedCast<uint16_t>(count);
+  buckets.lanes = buckets.axis_pitch = 1;
+  buckets.stripe_bits = stripe_bits;
+  buckets.key_bits = key_bits;
+  buckets.hashed = true;
   return buckets;
 }
 

@@ -66,9 +66,10 @@ inline MergeTime MergeParcelsTime(const TileShape& shape, const SortedChunks& ch
   const Transfer parcels = ParcelsTransfer(chunks, load);
   const double keys = shape.Source().Cycles(slots, slots, false);
   const double fetching =
-      (ReadBoundsCycles(costs, sorted_chunks) + costs.issue * parcels.instructions) / count;
+      (ReadBoundsCycles(costs, sorted_chunks) + IssueParcelsCycles(costs, load)) / count;
   // Each pass reads the end of each of its lists.
-  const double issuing = lists * (4.0 / 3 * costs.scalar_load + costs.vector_issue / 3);
+  const double issuing =
+      lists * (4.0 / 3 * (costs.scalar_load + costs.Calls(2.5)) + costs.vector_issue / 3);
   const double loading = std::max(parcels.LoadCycles(costs) / count, fetching) + costs.load_latency;
   return {keys, costs.Zip(slots) + costs.Merge(slots, lists, 1, false), issuing, fetching,
           keys + issuing + loading};

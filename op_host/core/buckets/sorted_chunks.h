@@ -59,7 +59,7 @@ inline Transfer BoundsTransfer(double chunks) {
 inline double ReadBoundsCycles(const Costs& costs, double chunks) {
   return BoundsTransfer(chunks).LoadCycles(costs) +
          std::ceil(chunks / kChunksPerLoadOfBounds) * costs.load_latency +
-         chunks * costs.scalar_load;
+         chunks * (costs.scalar_load + costs.Calls(5));
 }
 
 inline BucketLoaderBuffers BucketLoaderBuffersFor(int64_t slots, UbBuffer values, int times = 2) {
@@ -80,10 +80,19 @@ struct BucketLoad {
 
 inline BucketLoad BusiestBucket(const SortedChunks& chunks, const Buckets& buckets,
                                 int64_t target_length, double records_per_group) {
-  const int64_t stripes = StripeCount(buckets, target_length);
-  const double mean = records_per_group * Real(CeilDiv(stripes, buckets.count)) / Real(stripes);
+  const int64_t stripes =
+      CeilDiv(target_length * buckets.axis_pitch, int64_t{1} << buckets.stripe_bits);
+  // A hash deals neighbouring stripes out almost as evenly as turns do.
+  const int64_t most =
+      CeilDiv(buckets.hashed ? stripes + buckets.count / 2 : stripes, buckets.count);
+  const double mean = records_per_group * Real(std::min(most, stripes)) / Real(stripes);
   const double records = BusiestShare(mean, buckets.count);
   return {records, DistinctTargets(records, chunks.per_group)};
+}
+
+// On pipe S, once their bounds are read.
+inline double IssueParcelsCycles(const Costs& costs, const BucketLoad& load) {
+  return load.filled_parcels * (2 * costs.issue + costs.Calls(10));
 }
 
 // Keys and values are loaded separately.

@@ -31,8 +31,8 @@ struct BadIndexPolicy {
 inline constexpr const char* kCheckIndicesVariable = "ASCEND_SCATTER_CHECK_INDICES";
 inline constexpr std::string_view kCheckIndicesValue = "1";
 
-// The last three are private. In index_put a negative index always wraps, and the indices that are
-// made for segments always ascend.
+// The last four are private. In index_put a negative index always wraps. The indices that are made
+// for segments always ascend. Those of segment_coo must, and one that does not is bad.
 inline constexpr std::array kBadIndexPolicies = {
     BadIndexPolicy{"auto", Raises::kWhereCheap, false},
     BadIndexPolicy{"raise", Raises::kAlways, false},
@@ -40,7 +40,8 @@ inline constexpr std::array kBadIndexPolicies = {
     BadIndexPolicy{"wrap", Raises::kWhereCheap, true},
     BadIndexPolicy{"_wrap_or_raise", Raises::kAlways, true},
     BadIndexPolicy{"_wrap_or_skip", Raises::kNever, true},
-    BadIndexPolicy{"_skip_ascending", Raises::kNever, false, true}};
+    BadIndexPolicy{"_skip_ascending", Raises::kNever, false, true},
+    BadIndexPolicy{"_auto_ascending", Raises::kWhereCheap, false, true}};
 inline constexpr std::array kPublicPolicies = {kBadIndexPolicies[0], kBadIndexPolicies[1],
                                                kBadIndexPolicies[2], kBadIndexPolicies[3]};
 

@@ -24,6 +24,7 @@ class Scanner {
       position_[axis] = i;
       if (last) {
         Require(data[i * stride], coordinates ? static_cast<size_t>(i) : 0);
+        if (limits_.ascending) RequireOrder(data + i * stride);
       } else {
         Scan(data + i * stride, axis + 1);
       }
@@ -38,6 +39,17 @@ class Scanner {
            " is ", index, ", out of range for axis ", limits_.first_axis + coordinate, " of ",
            names_.input, ", which has size ", size,
            "; pass bad_indices=\"skip\" to ignore such indices");
+  }
+
+  // An index of rows is a vector, whatever the scatter axis is.
+  void RequireOrder(const Index* index) const {
+    const size_t axis = std::min(limits_.first_axis, position_.size() - 1);
+    if (position_[axis] == 0) return;
+    const Index previous = index[-indices_.strides[axis]];
+    if (*index >= previous) return;
+    Refuse(ErrorKind::kIndex, names_.indices, FormatShape(position_), " is ", *index,
+           ", but must be no less than the ", previous,
+           " before it; sort the indices, or use a scatter function");
   }
 
   const TensorInfo& indices_;

@@ -15,10 +15,11 @@ struct IndexLimits {
   size_t first_axis;
   Extents sizes;
   bool wraps;
+  bool ascending = false;  // Along the scatter axis.
 };
 
 inline IndexLimits LimitsOf(const CheckedCall& checked) {
-  return {checked.axis, {checked.target_length}, checked.wraps};
+  return {checked.axis, {checked.target_length}, checked.wraps, checked.ascending};
 }
 
 // For a call whose `indices` holds coordinate tuples.

@@ -21,14 +21,26 @@ inline HitListBuffers HitListBuffersFor(int64_t capacity) {
 
 inline double AppendCycles(const Problem& problem, double candidates, double found) {
   const Costs& costs = problem.costs();
-  const double taking = 3 * costs.Instruction(costs.one_input, found) + 3 * costs.OneInput(found) +
+  const double taking = 3 * costs.Instruction(costs.one_input, found) + 2 * costs.OneInput(found) +
                         costs.Instruction(costs.gather32, found) + costs.Gather(found);
-  return costs.MarkInRange(candidates) + costs.Compact(candidates) + std::min(found, 1.0) * taking;
+  return costs.OneInput(candidates) + costs.Step(costs.compare_scalar, candidates) +
+         costs.Compact(candidates) + std::min(found, 1.0) * taking;
 }
 
-inline double CutIntoRunsCycles(const Problem& problem, double hits) {
+// If a launch reads totals, they are set apart from the updates.
+inline double FindTotalsCycles(const Costs& costs, double hits) {
+  return costs.OneInput(2 * hits) + costs.Mark(hits) + costs.Compact(hits);
+}
+
+inline double CutAtMarksCycles(const Costs& costs, double hits, double runs) {
+  return costs.Instruction(costs.gather_mask, hits) + costs.Compact(hits) +
+         2 * costs.OneInput(runs);
+}
+
+inline double CutIntoRunsCycles(const Problem& problem, double hits, double targets) {
   const Costs& costs = problem.costs();
-  return costs.OneInput(hits) + costs.Gather(hits) + costs.Mark(hits) + 2 * costs.Compact(hits);
+  return costs.OneInput(hits) + costs.Gather(hits) + costs.Mark(hits) +
+         CutAtMarksCycles(costs, hits, DistinctTargets(hits, targets));
 }
 
 inline double SortIntoRunsCycles(const Problem& problem, double hits, double targets) {
@@ -37,9 +49,10 @@ inline double SortIntoRunsCycles(const Problem& problem, double hits, double tar
                          costs.Gather(hits) + costs.Mark(hits);
   const double runs = DistinctTargets(hits, targets);
   const double keeping = problem.reduction().combines()
-                             ? costs.Gather(hits) + costs.Compact(hits)
-                             : costs.Instruction(costs.gather32, runs) + costs.Gather(runs);
-  return costs.Sort(hits) + marking + costs.Compact(hits) + keeping;
+                             ? costs.Gather(hits) + CutAtMarksCycles(costs, hits, runs)
+                             : costs.Compact(hits) + costs.Instruction(costs.gather32, runs) +
+                                   costs.Gather(runs) + costs.OneInput(runs);
+  return costs.Sort(hits) + marking + keeping;
 }
 
 }  // namespace ascend_scatter

@@ -26,6 +26,7 @@ struct Work {
   double length;  // Of a strip.
   double hits;
   double runs;
+  double hits_per_target;
   bool consecutive;
 
   double update_batches() const { return std::ceil(hits / batch.rows); }
@@ -54,23 +55,27 @@ double ReadEndCycles(const Costs& costs) { return costs.scalar_load / 4 + costs.
 // The kernel's CombineParts, for all batches.
 Combining PassCycles(const Work& work) {
   const Costs& costs = work.problem.costs();
+  // By Poisson's law. Parts of one row share an instruction, until a longer part or a batch ends.
+  const double singles = work.hits * std::exp(-work.hits_per_target);
+  const double longer = std::max(work.parts() - singles, 0.0);
+  const double stretches =
+      std::min(singles, singles / work.parts() * (longer + work.pairs_of_batches()));
+  const double rows = longer > 0 ? std::max((work.hits - singles) / longer, 2.0) : 2;
+  Combining part = {costs.Calls(2) + rows * (costs.vector_issue + costs.issue + costs.Calls(4)),
+                    rows * costs.TwoInputs(work.length)};
+  if (4 * kRepeatWords * std::round(rows) >= work.length) {
+    const double instructions = std::ceil(work.length / kRepeatWords);
+    const bool is_partial = std::fmod(work.length, kRepeatWords) != 0;
+    part = {costs.Calls(3) + instructions * (costs.vector_issue + costs.Calls(1)),
+            instructions * costs.two_inputs_full_mask.ForRepeats(rows) +
+                (is_partial ? costs.two_inputs.per_call : 0)};
+  }
   const double walking = work.runs * ReadEndCycles(costs) + costs.Calls(2 * work.parts()) +
                          work.pairs_of_batches() * costs.Calls(kCallsToCombine);
-  const double barriers = work.pairs_of_batches() * costs.after_barrier;
-  const double rows = work.hits / work.parts();
-  if ((4 * std::round(rows) - 3) * kRepeatWords < work.length) {
-    const double later_rows = work.hits - work.parts();
-    return {walking + work.hits * (costs.vector_issue + costs.Calls(2)) +
-                later_rows * (costs.issue + costs.Calls(1)),
-            work.hits * costs.Instruction(costs.two_inputs, work.length) +
-                later_rows * costs.after_barrier + barriers};
-  }
-  const double instructions = std::ceil(work.length / kRepeatWords);
-  const double partial_mask =
-      std::fmod(work.length, kRepeatWords) == 0 ? 0 : costs.two_inputs.per_call;
-  const double part = instructions * costs.two_inputs_full_mask.ForRepeats(rows);
-  return {walking + work.parts() * instructions * (costs.vector_issue + costs.Calls(1)),
-          work.parts() * (part + partial_mask) + barriers};
+  return {walking + longer * part.scalar + stretches * (costs.vector_issue + costs.Calls(5)),
+          longer * part.vector + stretches * costs.two_inputs.per_call +
+              costs.two_inputs.per_repeat * singles * work.batch.pitch / kRepeatWords +
+              work.pairs_of_batches() * costs.after_barrier};
 }
 
 Combining LocatorCycles(const Work& work) {
@@ -311,7 +316,8 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const int64_t length = RowLength(problem, batch);
   const double strip = Real(std::min<int64_t>(length, batch.pitch));
   const bool consecutive = order == UpdateOrder::kConsecutive;
-  const Work work = {problem, batch, strip, combines ? hits : runs, runs, consecutive};
+  const Work work = {problem, batch,          strip,      combines ? hits : runs,
+                     runs,    hits / targets, consecutive};
   const auto [updates, asking_updates] = UpdateRows(work);
   const auto [old, asking_old] = combines && problem.task.include_self
                                      ? Rows(work, runs, 1, &ScatterStrides::input)
@@ -356,8 +362,9 @@ RowBatchLayout ShortenBatch(const Problem& problem, RowBatchLayout batch, double
   // Shorter batches would be slow if the indices were uneven.
   constexpr double kLeastRows = 16;
   const Costs& costs = problem.costs();
-  const double per_row = costs.Store(1, Real(batch.pitch * problem.element_bytes()));
-  const double per_batch = costs.load_latency * (problem.reduction().combines() ? 2 : 1);
+  const double per_row = costs.Store(2, Real(2 * batch.pitch * problem.element_bytes())) / 2;
+  const double per_batch = (costs.load_latency + costs.Calls(kCallsToLoad + kCallsToStore)) *
+                           (problem.reduction().combines() ? 2 : 1);
   const double rows = std::max(std::sqrt(hits * per_batch / per_row), kLeastRows);
   return rows < batch.rows ? WithRows(problem, batch, static_cast<int64_t>(rows)) : batch;
 }

@@ -6,19 +6,17 @@
 
 #include "op_host/core/buckets/regroup.h"
 #include "op_host/core/rows/hit_list.h"
+#include "op_host/core/rows/row_sort.h"
 #include "op_host/core/rows/strips.h"
-#include "op_host/core/tiles/chunk_records.h"
 
 namespace ascend_scatter {
 namespace {
 
 enum MergedRowsChoice : uint8_t { kCapacity, kUnit, kStrips, kBuckets, kRegroups };
 
-constexpr int64_t kLongestChunk = int64_t{1} << kTotalCountBits;
-constexpr int64_t kShortestChunk = 16;
 // A frequent row of one strip keeps about one update in this many, which is far less than one
-// core's share. With more strips, more cores share the row.
-constexpr int64_t kUpdatesPerKeptRecord = 256;
+// core's share.
+constexpr int64_t kUpdatesPerKeptRecord = 512;
 // With longer strips, the cores wait for GM most of the time, so one of them can take more.
 constexpr int64_t kLongStripBytes = 1024;
 constexpr int64_t kUpdatesPerKeptLongRecord = 64;
@@ -28,153 +26,12 @@ constexpr double kListFill = 0.9;
 // A regrouped tile costs little to start, so it leaves more room for uneven indices.
 constexpr double kRegroupedListFill = 0.75;
 
-constexpr LayoutPlan kRamp = {kOneLaneLayout, 0, {}, {}};
-
-Buckets HashedBuckets(int64_t count) {
-  Buckets buckets{};
-  buckets.count = CheckedCast<uint16_t>(count);
-  buckets.lanes = buckets.axis_pitch = 1;
-  buckets.key_bits = kRowKeyBits;
-  buckets.hashed = true;
-  return buckets;
-}
-
-// Without the old value. The scalar unit scales totals of int64 together with updates, in the last
-// launch.
-Problem ForTotals(Problem problem) {
-  problem.task.include_self = false;
-  if (problem.element_bytes() > kWordBytes) problem.task.scaled = false;
-  return problem;
-}
-
-// What the first launch sorts: positions, which it only moves.
-Problem Positions(Problem problem) {
-  problem.dtype = DType::kInt32;
-  problem.task.reduction = Reduction::kNone;
-  return problem;
-}
-
-int64_t LongestRunFor(const Problem& problem, const RowBatchLayout& batch, int64_t chunk_length) {
-  if (!problem.reduction().combines()) return 1;
-  if (TotalsObstacle(problem)) return 0;
+// With more strips, more cores share a frequent row.
+int64_t UpdatesPerKeptRecord(const Problem& problem, const RowBatchLayout& batch) {
   const int64_t strips = StripsPerRow(problem, batch);
   const bool is_long =
       RowLength(problem, batch) * problem.element_bytes() >= strips * kLongStripBytes;
-  const int64_t per_record = is_long ? kUpdatesPerKeptLongRecord : kUpdatesPerKeptRecord;
-  return std::clamp<int64_t>(chunk_length * std::min(strips, per_record) / per_record + 1, 3,
-                             UINT8_MAX);
-}
-
-// Of a chunk of `updates` that are spread evenly over `targets` rows.
-double RecordsLeft(const SortedChunks& chunks, double updates, double targets) {
-  if (chunks.longest_run == 0) return updates;
-  return chunks.longest_run == 1 ? DistinctTargets(updates, targets)
-                                 : std::min(updates, targets * chunks.longest_run);
-}
-
-double FindEqualCycles(const Costs& costs, double records) {
-  return costs.scalar_store + 3 * costs.OneInput(records) + costs.Gather(records) +
-         costs.Mark(records) + costs.Compact(records);
-}
-
-double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutPlan& indices,
-              double targets) {
-  const Costs& costs = problem.costs();
-  const SortedRows& rows = tiling.rows;
-  const SortedChunks& chunks = rows.chunks;
-  const double updates = Real(problem.update_count()) / chunks.per_group;
-  const double records = RecordsLeft(chunks, updates, targets);
-  const double loading = indices.transfer.LoadCycles(costs) + costs.load_latency;
-  const Problem positions = Positions(problem);
-  const RecordSource source = {positions, 1, indices, kRamp};
-  double chunk = loading + source.Cycles(Real(indices.slots), updates, true) +
-                 KeysCycles(costs, HashedBuckets(rows.buckets), Real(indices.slots)) +
-                 costs.Sort(updates) +
-                 ReduceCycles(positions, updates, updates, targets, chunks.longest_run == 1) +
-                 costs.OneInput(updates) + WriteChunkCycles(costs, chunks, rows.buckets, records);
-  double bytes =
-      indices.transfer.GmBytes(costs) + ChunkTransfer(chunks, rows.buckets, records).GmBytes(costs);
-  if (chunks.longest_run > 1) chunk += FindEqualCycles(costs, updates);
-  if (chunks.longest_run > 1 && records < updates) {
-    const double hits = updates - records + targets;
-    const double strips = Real(StripsPerRow(problem, rows.batch));
-    const RowCost totals = RowWriterCost(ForTotals(problem), rows.batch, hits, targets);
-    chunk += FindEqualCycles(costs, hits) + 2 * costs.Mark(updates) + 4 * costs.Compact(updates) +
-             strips * totals.cycles + targets * 2 * costs.scalar_store;
-    bytes += strips * totals.gm_bytes;
-  }
-  const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets);
-  const int64_t jobs = ChunkCount(chunks);
-  return problem.platform().LaunchUs(jobs, set_up + problem.platform().Rounds(jobs) * chunk,
-                                     bytes * Real(jobs));
-}
-
-// The first launch.
-struct Sorting {
-  RowSortTiling tiling;
-  int64_t workspace_bytes;
-  double even_us;
-  double one_row_us;
-};
-
-// Gives what is left of UB to the totals.
-std::optional<Sorting> WithTotals(const Problem& problem, RowSortTiling tiling,
-                                  const LayoutPlan& indices) {
-  SortedRows& rows = tiling.rows;
-  if (rows.chunks.longest_run > 1) {
-    const Problem totals = ForTotals(problem);
-    const auto batch =
-        FitBatch(totals, OnUnit(rows.batch, UnitChoices(totals).front()), 1,
-                 problem.platform().ub_bytes - TotalBytes(tiling.buffers), Results::kTotals);
-    if (!batch) return std::nullopt;
-    rows.batch = *batch;
-    rows.totals_per_chunk = CheckedCast<uint16_t>(rows.chunks.slots / rows.chunks.longest_run);
-    tiling.buffers.row_writer = RowWriterBuffersFor(totals, *batch, Results::kTotals);
-  } else {
-    rows.batch.uniform_updates = false;  // The writer has no buffer that it could fill.
-  }
-  const auto end = EndOfTotals(problem, rows.batch, ChunkCount(rows.chunks) * rows.chunks.bytes,
-                               int64_t{rows.chunks.per_group} * rows.totals_per_chunk);
-  if (!end) return std::nullopt;
-  return Sorting{tiling, *end, SortUs(problem, tiling, indices, Real(problem.target_length())),
-                 SortUs(problem, tiling, indices, 1)};
-}
-
-// Takes the longest chunks that fit UB, evened out so that the cores get as many each.
-std::optional<Sorting> PlanSorting(const Problem& problem, const Buckets& buckets,
-                                   const RowBatchLayout& batch) {
-  const int64_t count = problem.update_count();
-  const int64_t groups = RowGroups(problem, batch);
-  Platform used = problem.platform();
-  if (groups == 1)
-    used.vector_cores = used.CoresWorthUsing(Real(count) * 2 *
-                                             used.tuning.costs.Sort(kLongestChunk) / kLongestChunk);
-  RowSortTiling tiling{};
-  tiling.task = ForTotals(problem).task;
-  tiling.buffers.chunk_writer = ChunkWriterBuffersFor(buckets.count);
-  const int64_t room = LongestRunFor(problem, batch, 0) > 1 ? used.ub_bytes * 4 / 5 : used.ub_bytes;
-  std::optional<Sorting> sorting;
-  ShrinkToFit(kLongestChunk, [&](int64_t& most) {
-    const int64_t even = CeilDiv(count, used.FillRounds(CeilDiv(count, most), groups));
-    const int64_t length = std::min(RoundUp(even, kShortestChunk), count);
-    most = std::min(most, length);
-    const auto indices = PlanIndexLayout(problem, kOneLane, length);
-    if (!indices || indices->slots > kLongestChunk) return false;
-    // A key of 0 is written after the last record.
-    const int64_t words = RoundUp(std::max<int64_t>(length, buckets.count) + 1, kRepeatWords);
-    tiling.buffers.records = RecordSource{Positions(problem), 1, *indices, kRamp}.Buffers(words, 0);
-    tiling.buffers.indices = indices->buffer;
-    tiling.buffers.ramp_and_scratch = BufferOfWords(2 * words);
-    if (TotalBytes(tiling.buffers) > room) return false;
-    const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), length, 1,
-                                       LongestRunFor(problem, batch, length));
-    if (!chunks) return true;
-    tiling.rows = {*chunks, buckets.count, 0, batch};
-    tiling.indices = IndexChunkOf(*indices, length);
-    sorting = WithTotals(problem, tiling, *indices);
-    return true;
-  });
-  return sorting;
+  return CeilDiv(is_long ? kUpdatesPerKeptLongRecord : kUpdatesPerKeptRecord, strips);
 }
 
 RowMergeBuffers MergeBuffers(int64_t capacity) {
@@ -204,12 +61,14 @@ RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& 
   const BucketLoad& load = job.records.load;
   const double loads = std::ceil(load.slots() * kLoadsPerList / job.capacity);
   const Transfer parcels = ParcelsTransfer(job.records.tiles.chunks, load);
-  const double appending = loads * AppendCycles(problem, load.slots() / loads, job.hits / loads);
+  const double appending =
+      loads * (4 * costs.OneInput(load.slots() / loads) + costs.TwoInputs(load.slots() / loads) +
+               AppendCycles(problem, load.slots() / loads, job.hits / loads));
   const double looking_up =
       job.records.tiles.regrouped_offset == 0 ? 0 : ReadBoundsCycles(costs, 1);
   const double scanning =
       looking_up + ReadBoundsCycles(costs, job.records.sorted_chunks) + costs.load_latency +
-      std::max(parcels.LoadCycles(costs), costs.issue * parcels.instructions + appending);
+      std::max(parcels.LoadCycles(costs), IssueParcelsCycles(costs, load) + appending);
   // Unless rows may be stored early, a window halves until its hits fit the list. The scans that
   // overflow cost about as much as the others.
   const double windows =
@@ -220,7 +79,9 @@ RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& 
   const RowCost writing = RowWriterCost(problem, batch, hits, job.rows / windows);
   return {
       scans * scanning +
-          lists * (SortIntoRunsCycles(problem, hits, job.rows / windows) + writing.cycles),
+          lists * (SortIntoRunsCycles(problem, hits, job.rows / windows) +
+                   (problem.reduction().combines() ? FindTotalsCycles(costs, hits) : 0) +
+                   writing.cycles),
       scans * (parcels.GmBytes(costs) + BoundsTransfer(job.records.sorted_chunks).GmBytes(costs)) +
           lists * writing.gm_bytes};
 }
@@ -276,23 +137,15 @@ std::pair<double, double> MergeUs(const Problem& problem, const RowMergeTiling& 
           platform.LaunchUs(jobs, platform.Rounds(strips) * one_row_cycles, 0)};
 }
 
-// The hash deals neighbouring rows out more evenly than chance would.
-BucketLoad BusiestHashedBucket(const Problem& problem, const SortedChunks& chunks, int64_t buckets,
-                               double records_per_group) {
-  const double rows = Real(problem.target_length());
-  const double share = std::min(std::floor(rows / Real(buckets) + 1.5) / rows, 1.0);
-  const double records = BusiestShare(records_per_group * share, buckets);
-  return {records, DistinctTargets(records, chunks.per_group)};
-}
-
 std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   const Platform& platform = problem.platform();
   RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(choice[kCapacity])};
   const auto batch = FitBatch(problem, OnUnit(NarrowestBatch(problem), choice[kUnit]),
                               choice[kStrips], platform.ub_bytes - TotalBytes(merge.buffers));
   if (!batch) return std::nullopt;
-  const Buckets buckets = HashedBuckets(choice[kBuckets]);
-  const std::optional<Sorting> sorting = PlanSorting(problem, buckets, *batch);
+  const Buckets buckets = HashedBuckets(choice[kBuckets], kMostKeyBits, 0);
+  const std::optional<RowSort> sorting =
+      PlanRowSort(problem, buckets, *batch, {UpdatesPerKeptRecord(problem, *batch)});
   if (!sorting) return std::nullopt;
   const bool regroups = choice[kRegroups] == 1;
   const SortedChunks& chunks = sorting->tiling.rows.chunks;
@@ -300,11 +153,11 @@ std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   const double updates = Real(problem.update_count()) / chunks.per_group;
   const double all_records =
       RecordsLeft(chunks, updates, Real(problem.target_length())) * chunks.per_group;
-  const BucketLoad load = BusiestHashedBucket(problem, chunks, buckets.count, all_records);
+  const BucketLoad load = BusiestBucket(chunks, buckets, problem.target_length(), all_records);
   const int64_t bucket_rows = CeilDiv(problem.target_length(), buckets.count);
   const auto lists = static_cast<int64_t>(std::ceil(load.records / kRegroupedListFill / capacity));
   const int64_t tiles = regroups ? std::min(lists, bucket_rows) : 1;
-  const int64_t tile_keys = CeilDiv(int64_t{1} << kRowKeyBits, buckets.count * tiles);
+  const int64_t tile_keys = CeilDiv(int64_t{1} << kMostKeyBits, buckets.count * tiles);
   if (regroups && tiles == 1) return std::nullopt;
   Plan plan = {{LaunchOf(sorting->tiling, problem, ChunkCount(chunks))},
                sorting->workspace_bytes,
@@ -330,7 +183,7 @@ std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
 }
 
 Obstacle ObstacleTo(const Problem& problem) {
-  if (problem.target_length() > int64_t{1} << kRowKeyBits) return "it sorts at most 2^30 rows";
+  if (problem.target_length() > int64_t{1} << kMostKeyBits) return "it sorts at most 2^30 rows";
   return std::nullopt;
 }
 
@@ -339,11 +192,6 @@ Obstacle ObstacleTo(const Problem& problem) {
 const Strategy kMergedRowsStrategy = {ObstacleTo, Candidates, Build,
                                       "capacity unit strips buckets regroups",
                                       "it needs too much workspace"};
-
-std::string DescribeWork(const RowSortTiling& tiling) {
-  return Concat("sorts ", ChunkCount(tiling.rows.chunks), " chunks of ", tiling.indices.length,
-                " indices");
-}
 
 std::string DescribeWork(const RowMergeTiling& tiling) {
   return Concat(DescribeBatch(tiling.task, tiling.batch), ", dealt to ", tiling.tiles.buckets.count,

@@ -1,4 +1,4 @@
-// For indices that are known to ascend. Chunks are dealt to the cores by position, with no sort. If
+// For indices that ascend. Chunks are dealt to the cores by position, with no sort. If
 // a lane has several, a first launch combines the runs that cross into each of them.
 #include <algorithm>
 #include <cmath>
@@ -14,12 +14,14 @@ enum SegmentsChoice : uint8_t { kStrips, kChunks };
 
 // A longer chunk would leave too little of UB to the rows.
 constexpr int64_t kLongestChunk = 2048;
+constexpr double kCallsPerList = 100;
 static_assert(kLongestChunk <= int64_t{1} << kTotalCountBits);
 
-SegmentBuffers ListBuffers(int64_t length) {
+SegmentBuffers ListBuffers(const Problem& problem, int64_t length) {
   const int64_t capacity = RoundUp(std::max<int64_t>(length, kTotalsPerList), kRepeatWords);
   return {HitListBuffersFor(capacity),
           BufferOfWords(kBlockWords + capacity + 1),
+          BufferOfWords(problem.index_bytes() == kWordBytes ? 0 : kBlockWords + 2 * (length + 1)),
           BufferOfWords(kTotalsPerList),
           {}};
 }
@@ -28,10 +30,12 @@ SegmentBuffers ListBuffers(int64_t length) {
 RowCost ListCost(const Problem& problem, const RowBatchLayout& batch, double count, double hits,
                  double targets) {
   const Costs& costs = problem.costs();
-  const Transfer rows = {2, 2, count * kWordBytes};
+  const Transfer rows = {2, 2, count * Real(problem.index_bytes())};
   const RowCost writing = RowWriterCost(problem, batch, hits, targets, UpdateOrder::kConsecutive);
   return {rows.LoadCycles(costs) + costs.load_latency + 4 * costs.scalar_load +
-              AppendCycles(problem, count, hits) + CutIntoRunsCycles(problem, hits) +
+              costs.Calls(kCallsPerList) + costs.AsInt32(problem.index_bytes(), count) +
+              (problem.task.traps ? costs.Gather(count) + costs.AxisTest(count) : 0) +
+              AppendCycles(problem, count, hits) + CutIntoRunsCycles(problem, hits, targets) +
               writing.cycles,
           rows.GmBytes(costs) + writing.gm_bytes};
 }
@@ -50,14 +54,14 @@ void AddLaunch(Plan& plan, const Problem& problem, const Tiling& tiling, int64_t
 // Returns false if the totals do not fit UB.
 bool AddTotals(Plan& plan, Problem problem, SegmentChunks chunks) {
   problem.task.include_self = false;  // A total holds no old value.
-  SegmentBuffers buffers = ListBuffers(chunks.length);
+  SegmentBuffers buffers = ListBuffers(problem, chunks.length);
   const auto batch = FitBatch(problem, chunks.batch, StripsPerRow(problem, chunks.batch),
                               problem.platform().ub_bytes - TotalBytes(buffers), Results::kTotals);
   if (!batch) return false;
   chunks.batch = *batch;
   buffers.writer = RowWriterBuffersFor(problem, *batch, Results::kTotals);
   const double run = Real(problem.update_count()) / Real(problem.target_length());
-  AddLaunch(plan, problem, SegmentTotalsTiling{problem.task, chunks, buffers}, chunks.per_group - 1,
+  AddLaunch(plan, problem, SegmentTotalsTiling{problem.task, chunks, buffers}, chunks.per_group,
             ListCost(problem, *batch, chunks.length, std::min<double>(run / 2, chunks.length), 1));
   return true;
 }
@@ -68,9 +72,9 @@ Obstacle ObstacleTo(const Problem& problem) {
   if (!problem.reduction().combines() || !InfoOf(Kernel::kSegmentRows).Takes(problem.dtype) ||
       UnitChoices(problem).front() == 1 || task.scaled)
     return "it only reduces floats and int32, on the vector unit";
-  if (task.index_bytes != kWordBytes || (task.axis.indices != 1 && task.update_count != 1) ||
+  if ((task.axis.indices != 1 && task.update_count != 1) ||
       problem.target_length() > kMaxWindowRows)
-    return "it needs contiguous int32 indices, for at most 2^30 rows";
+    return "it needs contiguous indices, for at most 2^30 rows";
   return problem.update_count() > kLongestChunk ? TotalsObstacle(problem) : std::nullopt;
 }
 
@@ -79,9 +83,11 @@ Ladders Candidates(const Problem& problem) {
   const Platform& platform = problem.platform();
   const int64_t count = problem.update_count();
   int64_t longest = kLongestChunk;
-  while (TotalBytes(ListBuffers(longest)) > platform.ub_bytes / 3 && longest > kRepeatWords)
+  while (TotalBytes(ListBuffers(problem, longest)) > platform.ub_bytes / 3 &&
+         longest > kRepeatWords)
     longest /= 2;
-  const int64_t room = platform.ub_bytes - TotalBytes(ListBuffers(std::min(longest, count)));
+  const int64_t room =
+      platform.ub_bytes - TotalBytes(ListBuffers(problem, std::min(longest, count)));
   const int64_t least = CeilDiv(count, longest);
   const RowBatchLayout narrowest = NarrowestBatch(problem);
   Ladders ladders;
@@ -96,12 +102,13 @@ Ladders Candidates(const Problem& problem) {
   return ladders;
 }
 
-std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
+std::optional<Plan> Build(const Problem& call, const Choice& choice) {
+  Problem problem = call;
   const Platform& platform = problem.platform();
   const int64_t count = problem.update_count();
   const int64_t length = std::min(RoundUp(CeilDiv(count, choice[kChunks]), kBlockWords), count);
   const int64_t per_group = CeilDiv(count, length);
-  SegmentBuffers buffers = ListBuffers(length);
+  SegmentBuffers buffers = ListBuffers(problem, length);
   const auto fitted = FitBatch(problem, NarrowestBatch(problem), choice[kStrips],
                                platform.ub_bytes - TotalBytes(buffers));
   if (!fitted || length > kLongestChunk) return std::nullopt;
@@ -116,6 +123,7 @@ std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   Plan plan = {{}, *end, {}};
   if (per_group > 1 && (TotalsObstacle(problem) || !AddTotals(plan, problem, chunks)))
     return std::nullopt;
+  if (per_group > 1) problem.task.traps = false;  // The first launch has tested the indices.
   buffers.writer = RowWriterBuffersFor(problem, batch);
   const double targets = Real(problem.target_length()) / Real(per_group);
   // Where runs are longer than a chunk, most of their updates are in totals.

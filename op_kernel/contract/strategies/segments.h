@@ -23,8 +23,9 @@ struct SegmentChunks {
 
 struct SegmentBuffers {
   HitListBuffers hits;
-  UbBuffer rows;    // A block for the index before a chunk, and then the chunk with one more index.
-  UbBuffer values;  // Of one list of totals.
+  UbBuffer rows;  // A block for the index before a chunk, and then the chunk with one more index.
+  UbBuffer int64_rows;  // The same, before int64 indices are converted.
+  UbBuffer values;      // Of one list of totals.
   RowWriterBuffers writer;
 };
 

@@ -34,11 +34,18 @@ def _wrapping_twin(name: str) -> str:
     return next(twin for twin, policy in POLICIES.items() if policy == wanted)
 
 
+def _ascending_twin(name: str) -> str:
+    rows = _native.BAD_INDEX_POLICIES
+    return next(row.name for row in rows if row.ascending and _read(row) == POLICIES[name])
+
+
 # For each public value, the one that does the same but wraps a negative index.
 WRAPPING = {name: _wrapping_twin(name) for name in _PUBLIC_NAMES}
 
 # Like "skip", with the promise that the indices of each lane ascend.
-SKIP_ASCENDING = next(row.name for row in _native.BAD_INDEX_POLICIES if row.ascending)
+SKIP_ASCENDING = _ascending_twin("skip")
+# Like "auto". An index that is less than the one before it is bad too.
+AUTO_ASCENDING = _ascending_twin("auto")
 
 
 def raises_on_host(bad_indices: str, indices: Tensor) -> bool:

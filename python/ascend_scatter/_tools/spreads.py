@@ -1,5 +1,6 @@
 """Seeded indices, spread along the axis in the ways that real models spread them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -49,6 +50,15 @@ def _padded_tail(draw: Draw) -> torch.Tensor:
     return indices
 
 
+def multiples_of(stride: int, draw: Draw) -> torch.Tensor:
+    return draw.below(-(-draw.length // stride)) * stride
+
+
+def _multiples(draw: Draw) -> torch.Tensor:
+    """The stride is from 2 to 256. It follows from the sizes, so that calls differ in it."""
+    return multiples_of(2 + (draw.length + math.prod(draw.shape)) % 255, draw)
+
+
 SPREADS: dict[str, Callable[[Draw], torch.Tensor]] = {
     "uniform": lambda draw: draw.below(draw.length),
     "sorted": lambda draw: draw.below(draw.length).sort(draw.axis).values,
@@ -58,6 +68,7 @@ SPREADS: dict[str, Callable[[Draw], torch.Tensor]] = {
     "clustered": lambda draw: draw.below(max(draw.length // 100, 1)),
     "same": lambda draw: torch.full(draw.shape, draw.length // 2),
     "half_same": _half_same,
+    "multiples": _multiples,
     "padded_tail": _padded_tail,
     "mostly_padding": lambda draw: draw.below(draw.length).masked_fill(draw.below(20) != 0, -1),
 }

@@ -7,7 +7,7 @@ from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import reduction_named
 from ascend_scatter._ops.call import Labels
 from ascend_scatter._ops.gradients.sites import Sites
-from ascend_scatter._ops.policies import POLICIES
+from ascend_scatter._ops.policies import AUTO_ASCENDING, POLICIES
 
 from ._arguments import (
     AnyGroups,
@@ -41,7 +41,11 @@ def _axis(src: Tensor, index: Tensor) -> int:
 def _segments(
     src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None, bad_indices: str
 ) -> AnyGroups:
-    return groups_of(src, index, _axis(src, index), out, dim_size, bad_indices)
+    groups = groups_of(src, index, _axis(src, index), out, dim_size, bad_indices)
+    # Under the other policies, a padded or wrapped index need not ascend.
+    if isinstance(groups, Groups) and bad_indices == "auto":
+        return Groups(groups.numbers, groups.dim, groups.size, AUTO_ASCENDING, groups.labels)
+    return groups
 
 
 @documented("Reduces each segment.", "tensor([3., 0., 5.])", ', reduce="max"')

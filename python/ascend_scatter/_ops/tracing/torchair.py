@@ -13,7 +13,7 @@ import torch
 
 from ascend_scatter import _native
 from ascend_scatter._ops.call import Call, dtype_name
-from ascend_scatter._ops.policies import SKIP_ASCENDING, WRAPPING
+from ascend_scatter._ops.policies import AUTO_ASCENDING, SKIP_ASCENDING, WRAPPING
 
 # A tensor in the graph. Its `meta` is a fake tensor, or the symbolic integers that it holds.
 Node = Any
@@ -22,6 +22,7 @@ Node = Any
 # graph wraps the indices first.
 _WRAP_OR_SKIP = WRAPPING["skip"]
 _POLICIES = {
+    AUTO_ASCENDING: "auto",
     "auto": "auto",
     "wrap": "wrap",
     "skip": "skip",

@@ -15,15 +15,15 @@
 //   their values         4  T  5  6  1          T names the total of updates 0, 2 and 3.
 #pragma once
 
+#include "../buckets/bucket_keys.h"
 #include "../buckets/sorted_chunks.h"
-#include "../contract/strategies/merged_rows.h"
+#include "../contract/strategies/row_sort.h"
 #include "../primitives/indices.h"
+#include "../rows/row_writer.h"
+#include "../rows/strips.h"
+#include "../rows/totals.h"
 #include "../tiles/chunk_records.h"
 #include "kernel_operator.h"
-#include "row_keys.h"
-#include "row_writer.h"
-#include "strips.h"
-#include "totals.h"
 
 namespace ascend_scatter {
 
@@ -40,7 +40,7 @@ class RowSorter {
         ramp_(Allocate<int32_t>(tiling.buffers.ramp_and_scratch)),
         scratch_({Allocate<int32_t>(tiling.buffers.indices), ramp_[RampLength()],
                   sorter_.scratch().mask}),
-        chunk_writer_(operands.workspace, chunks_, tiling.rows.buckets,
+        chunk_writer_(operands.workspace, chunks_, tiling.rows.buckets.count,
                       tiling.buffers.chunk_writer),
         row_writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.row_writer) {}
 
@@ -51,7 +51,8 @@ class RowSorter {
       const Chunk chunk = Fetch(number / chunks_.per_group, start);
       if (number == AscendC::GetBlockIdx()) SetUp();
       Order<HardEvent::MTE2_V>();
-      sorter_.Sort(chunk, {0, tiling_.task.target_length - 1}, RowKeys(), true);
+      sorter_.Sort(chunk, {0, tiling_.task.target_length - 1}, BucketKeys(tiling_.rows.buckets),
+                   true);
       Records records = sorter_.Reduce(!Combines(tiling_.task.reduction));
       if (records.count != 0) {
         Offset(records.values.low, records.values.low, static_cast<int32_t>(start), records.count);
@@ -83,7 +84,7 @@ class RowSorter {
   SCATTER_INLINE void SetUp() const {
     sorter_.SetUp();
     FillRamp(ramp_, RampLength(), 1);
-    chunk_writer_.SetParcels(kFirstKey, RowKeys::PerBucket(tiling_.rows.buckets));
+    chunk_writer_.SetParcels(kFirstKey, BucketKeys(tiling_.rows.buckets).KeysPerBucket());
   }
 
   // A record joins a total if its run goes on for `longest_run - 1` places after it. The last one
@@ -142,14 +143,12 @@ class RowSorter {
   // `places` says which record each hit is. A record stays if its later key is another.
   SCATTER_INLINE void NameTotals(const Runs& runs, int32_t first_total, const Words& places,
                                  const Words& values, const Words& later_keys) const {
-    RunEnds ends;
-    ends.Start(runs.lasts);
-    for (uint32_t run = 0, end = 0; run < runs.count; ++run) {
-      const uint32_t start = end;
-      end = ends.Next();
-      const auto place = static_cast<uint32_t>(places.GetValue(end - 1));
-      values.SetValue(place,
-                      ValueOfTotal(tiling_.task, first_total + Signed(run), Signed(end - start)));
+    RunLengths lengths;
+    lengths.Start(runs.lasts);
+    for (int32_t number = first_total; number < first_total + Signed(runs.count); ++number) {
+      const int32_t updates = Signed(lengths.Next());
+      const auto place = static_cast<uint32_t>(places.GetValue(lengths.end() - 1));
+      values.SetValue(place, ValueOfTotal(tiling_.task, number, updates));
       later_keys.SetValue(place, 0);
     }
     Order<HardEvent::S_V>();
@@ -165,5 +164,10 @@ class RowSorter {
   ChunkWriter chunk_writer_;
   RowWriter<T, Totals::kWritten> row_writer_;
 };
+
+template <typename T>
+SCATTER_INLINE void Run(const Operands& operands, const RowSortTiling& tiling) {
+  RowSorter<T>(operands, tiling).Run();
+}
 
 }  // namespace ascend_scatter
