@@ -44,7 +44,9 @@ def ratios(name: str, chip: str, strides: Iterable[int] = STRIDES) -> dict[int, 
 
 
 def report() -> bool:
-    print("| Call | Chip | Worst stride | Its modelled time over the even one | Strides that miss |")
+    print(
+        "| Call | Chip | Worst stride | Its modelled time over the even one | Strides that miss |"
+    )
     print("|---|---|--:|--:|--:|")
     missed = 0
     for name in CALLS:

@@ -29,12 +29,26 @@ inline int64_t TilesPerBucket(const BucketTiles& tiles, int64_t target_length) {
                  tiles.stripes_per_tile);
 }
 
-inline int64_t OddAtMost(int64_t count) { return count - 1 + count % 2; }
+// The count is odd. Indices whose stride shares a factor with it reach only some buckets, unless a
+// stripe holds many indices. So it is otherwise a prime, or 1.
+inline int64_t BucketsAtMost(const Buckets& stripes, int64_t count) {
+  constexpr int64_t kManyIndices = 32;
+  const bool has_many = int64_t{1} << stripes.stripe_bits >= kManyIndices * stripes.axis_pitch;
+  const auto is_prime = [](int64_t odd) {
+    for (int64_t factor = 3; factor * factor <= odd; factor += 2) {
+      if (odd % factor == 0) return false;
+    }
+    return true;
+  };
+  count -= 1 - count % 2;
+  while (!has_many && !is_prime(count)) count -= 2;
+  return count;
+}
 
-// `buckets` with an odd count, of at most `count`. Each has at least one stripe. Nothing if their
+// `buckets` with a count of at most `count`. Each has at least one stripe. Nothing if their
 // keys would be too large to sort.
 inline std::optional<Buckets> WithCount(Buckets buckets, int64_t target_length, int64_t count) {
-  count = OddAtMost(std::min(count, StripeCount(buckets, target_length)));
+  count = BucketsAtMost(buckets, std::min(count, StripeCount(buckets, target_length)));
   if (count > UINT16_MAX) return std::nullopt;
   // The kernel puts bucket j at j * floor(2^k / count), which is less than `count` below where its
   // stripes start. So each bucket needs that many unused keys.
@@ -57,11 +71,11 @@ inline Buckets HashedBuckets(int64_t count, uint8_t key_bits, uint8_t stripe_bit
   return buckets;
 }
 
-// Odd counts from about `least` to `most`, when each bucket is `jobs_per_bucket` jobs.
-inline std::vector<int64_t> BucketCounts(const Problem& problem, int64_t least, int64_t most,
-                                         int64_t jobs_per_bucket) {
+// Counts from about `least` to `most`, when each bucket is `jobs_per_bucket` jobs.
+inline std::vector<int64_t> BucketCounts(const Problem& problem, const Buckets& stripes,
+                                         int64_t least, int64_t most, int64_t jobs_per_bucket) {
   std::vector<int64_t> counts = PieceCounts(problem, least, most, jobs_per_bucket);
-  for (int64_t& count : counts) count = OddAtMost(count);
+  for (int64_t& count : counts) count = BucketsAtMost(stripes, count);
   counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
   return counts;
 }

@@ -39,7 +39,7 @@ inline ChunkSort EstimateChunkSort(const Problem& problem, const BucketSortTilin
                          WriteChunkCycles(costs, chunks, tiling.buckets.count, records);
   const double set_up = source.SetUpCycles() + costs.Ramp(tiling.buckets.count);
   const int64_t jobs = ChunkCount(chunks);
-  const double cycles = std::max(set_up, loading) + sorting +
+  const double cycles = costs.Calls(kCallsPerChunk) + std::max(set_up, loading) + sorting +
                         (problem.platform().Rounds(jobs) - 1) * std::max(sorting, loading);
   const double bytes = indices.GmBytes(costs) + source.updates.transfer.GmBytes(costs) +
                        ChunkTransfer(chunks, tiling.buckets.count, records).GmBytes(costs);

@@ -13,6 +13,8 @@
 namespace ascend_scatter {
 
 inline constexpr int64_t kChunksPerLoadOfBounds = 64;
+// To find a chunk and start its loads.
+inline constexpr double kCallsPerChunk = 60;
 
 inline ChunkWriterBuffers ChunkWriterBuffersFor(int64_t parcels) {
   return {BufferOfWords(2 * RoundUp(parcels + 1, kBlockWords))};

@@ -55,7 +55,10 @@ struct Platform {
   }
 
   double LaunchUs(int64_t jobs, double core_cycles, double gm_bytes) const {
-    return tuning.costs.LaunchUs(CoresFor(jobs), core_cycles / clock_mhz, gm_bytes);
+    // Before its first transfer, a kernel allocates its buffers and finds its first job.
+    constexpr double kCallsToStart = 70;
+    const double cycles = tuning.costs.Calls(kCallsToStart) + core_cycles;
+    return tuning.costs.LaunchUs(CoresFor(jobs), cycles / clock_mhz, gm_bytes);
   }
 };
 

@@ -42,7 +42,7 @@ struct Costs : chip::Prices {
   }
 
   // Pipe S waits for the count, so pipe V is idle while S issues a barrier and the next call.
-  double Compact(double words) const { return Step(gather_mask, words) + issue + vector_issue; }
+  double Compact(double words) const { return Step(gather_mask, words) + IssueStep() + Calls(2); }
 
   // An int64 takes two words.
   double AsInt32(int64_t index_bytes, double slots) const {
@@ -81,7 +81,7 @@ struct Costs : chip::Prices {
   // For `calls` transpositions of `words` each, and one barrier. Pipe S supplies their addresses.
   double Transpose(double words, double calls = 1) const {
     return std::max(calls * Instruction(transpose, InWholeSteps(words)) + after_barrier,
-                    calls * transpose_addresses);
+                    calls * (transpose_addresses + Calls(4)));
   }
 
   // Unzip takes as long.

@@ -40,11 +40,11 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
   const double loading = indices.transfer.LoadCycles(costs) + costs.load_latency;
   const Problem positions = Positions(problem);
   const RecordSource source = {positions, 1, indices, kRamp};
-  double chunk = loading + source.Cycles(Real(indices.slots), updates, true) +
-                 KeysCycles(costs, rows.buckets, Real(indices.slots)) + costs.Sort(updates) +
-                 ReduceCycles(positions, updates, updates, targets, chunks.longest_run == 1) +
-                 costs.OneInput(updates) +
-                 WriteChunkCycles(costs, chunks, rows.buckets.count, records);
+  double chunk =
+      costs.Calls(kCallsPerChunk) + loading + source.Cycles(Real(indices.slots), updates, true) +
+      KeysCycles(costs, rows.buckets, Real(indices.slots)) + costs.Sort(updates) +
+      ReduceCycles(positions, updates, updates, targets, chunks.longest_run == 1) +
+      costs.OneInput(updates) + WriteChunkCycles(costs, chunks, rows.buckets.count, records);
   double bytes = indices.transfer.GmBytes(costs) +
                  ChunkTransfer(chunks, rows.buckets.count, records).GmBytes(costs);
   if (chunks.longest_run > 1) chunk += FindEqualCycles(costs, updates);
@@ -53,7 +53,7 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
     const double strips = Real(StripsPerRow(problem, rows.batch));
     const RowCost totals = RowWriterCost(ForTotals(problem), rows.batch, hits, targets);
     chunk += FindEqualCycles(costs, hits) + 2 * costs.Mark(updates) + 4 * costs.Compact(updates) +
-             strips * totals.cycles + targets * 2 * costs.scalar_store;
+             strips * totals.cycles + targets * (2 * costs.scalar_store + costs.Calls(6));
     bytes += strips * totals.gm_bytes;
   }
   const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets.count);

@@ -22,6 +22,7 @@ constexpr int64_t kShortStripeBytes = 64;
 constexpr int64_t kMostStripeSlots = 128;
 // With fewer, some cores would get many more than others.
 constexpr int64_t kLeastStripesPerCore = 8;
+constexpr double kCallsPerTile = 220;
 
 Buckets Stripes(int64_t lanes, int64_t axis_pitch, int64_t stripe_slots, bool contiguous) {
   return {1,
@@ -89,7 +90,8 @@ double MergeUs(const TileShape& shape, const TileRecords& records) {
   const double beginning = time.overlapped() + ReduceChunkCycles(shape, load.slots() / count, hits);
   const double chunk = beginning + ApplyRecordsCycles(shape, hits);
   const double each = std::max(chunk, time.loading);
-  const double working = kSortingUpdater.tile_cycles(shape) + count * each;
+  const double working =
+      kSortingUpdater.tile_cycles(shape) + costs.Calls(kCallsPerTile) + count * each;
   // With one buffer, the next chunk's bounds load after the tile.
   const double waiting = tile_store + tile_load + time.fetching;
   const double tile = shape.tile_buffers == 1 ? working + std::max(waiting - beginning, 0.0)
@@ -150,19 +152,19 @@ void AddCandidates(Ladders& ladders, const Problem& problem, const Buckets& stri
         std::max(buffers * fitting, buffers == 1 ? 1 : platform.vector_cores / groups + 1);
     if (buffers == 2 && least > most) break;
     AddLadder(ladders, {kind, 0, 1, buffers}, kBuckets,
-              BucketCounts(problem, std::min(least, most), most, groups));
+              BucketCounts(problem, stripes, std::min(least, most), most, groups));
     // Times fall again where a tile's records start to fit one chunk.
     const int64_t for_one_chunk = CeilDiv(problem.update_count() * stripes.lanes, kMostMergeSlots);
     if (2 * for_one_chunk > 3 * least && for_one_chunk <= most) {
       AddLadder(ladders, {kind, 0, 1, buffers}, kBuckets,
-                BucketCounts(problem, for_one_chunk, most, groups));
+                BucketCounts(problem, stripes, for_one_chunk, most, groups));
     }
     if (4 * least < kLeastTilesToRegroup) continue;
     Ladder& regrouped = ladders.emplace_back();
     for (const int64_t tiles :
          PieceCounts(problem, std::max(least, kLeastTilesToRegroup), most, groups)) {
-      const int64_t buckets =
-          OddAtMost(platform.FillRounds(static_cast<int64_t>(std::sqrt(Real(tiles))) + 1, groups));
+      const int64_t buckets = BucketsAtMost(
+          stripes, platform.FillRounds(static_cast<int64_t>(std::sqrt(Real(tiles))) + 1, groups));
       regrouped.push_back({kind, buckets, CeilDiv(tiles, buckets), buffers});
     }
   }

@@ -21,6 +21,7 @@ constexpr int64_t kUpdatesPerKeptRecord = 512;
 constexpr int64_t kLongStripBytes = 1024;
 constexpr int64_t kUpdatesPerKeptLongRecord = 64;
 constexpr int64_t kLoadsPerList = 4;
+constexpr double kCallsPerJob = 100;
 // A list ends when the hits of one more load do not fit, so it is seldom quite full.
 constexpr double kListFill = 0.9;
 // A regrouped tile costs little to start, so it leaves more room for uneven indices.
@@ -78,7 +79,7 @@ RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& 
   const double hits = job.hits / lists;
   const RowCost writing = RowWriterCost(problem, batch, hits, job.rows / windows);
   return {
-      scans * scanning +
+      costs.Calls(kCallsPerJob) + scans * scanning +
           lists * (SortIntoRunsCycles(problem, hits, job.rows / windows) +
                    (problem.reduction().combines() ? FindTotalsCycles(costs, hits) : 0) +
                    writing.cycles),

@@ -13,8 +13,8 @@ namespace {
 enum NarrowRowsChoice : uint8_t { kBuckets };
 
 constexpr int64_t kMostPitch = 32;
-// A frequent stripe has several frequent rows, so each keeps fewer records than in `merged_rows`.
-constexpr int64_t kUpdatesPerKeptRecord = 1024;
+// A total costs as much as many records do here, so a run must be long to get one.
+constexpr int64_t kUpdatesPerKeptRecord = 512;
 // The parts of UB that one slice may take, in its form as words.
 constexpr int64_t kPermutedSlicesInUb = 16;
 constexpr int64_t kWrittenSlicesInUb = 32;

@@ -40,13 +40,13 @@ double FirstUpdateShare(const Problem& problem) {
 
 double CyclesPerHit(const Problem& problem) {
   const Costs& costs = problem.costs();
-  if (!problem.reduction().combines()) return costs.scalar_store;
-  if (!problem.counts_updates()) return costs.scalar_update;
+  if (!problem.reduction().combines()) return costs.scalar_store + costs.Calls(3);
+  if (!problem.counts_updates()) return costs.scalar_update + costs.Calls(4);
   // Every hit updates its target's count. A target's first hit stores the total, and later ones
   // update it.
   const double listing = problem.reduction().needs_count ? costs.scalar_store : 0;
   const double first = FirstUpdateShare(problem);
-  return costs.scalar_update + first * (costs.scalar_store + listing) +
+  return costs.scalar_update + costs.Calls(4) + first * (costs.scalar_store + listing) +
          (1 - first) * costs.scalar_update;
 }
 

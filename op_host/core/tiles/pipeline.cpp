@@ -7,6 +7,8 @@ namespace {
 
 // A chunk whose length is a multiple of this starts on a block of GM if its lane does.
 constexpr int64_t kChunkMultiple = 32;
+constexpr double kCallsPerTransfer = 5;
+constexpr double kCallsPerTile = 30;
 
 // The shortest length that needs no more chunks than `most` does.
 int64_t EvenChunkLength(int64_t count, int64_t most) {
@@ -39,13 +41,14 @@ double EstimateUs(const TileShape& shape, const UpdaterModel& updater) {
   const Transfer& updates = shape.updates.transfer;
   const double chunk_load = indices.LoadCycles(costs) + updates.LoadCycles(costs);
   const double chunk =
-      updater.chunk_cycles(shape) + costs.issue * (indices.instructions + updates.instructions);
+      updater.chunk_cycles(shape) + (costs.issue + costs.Calls(kCallsPerTransfer)) *
+                                        (indices.instructions + updates.instructions);
   const double tile_load = shape.targets.transfer.LoadCycles(costs) + costs.load_latency;
   const double tile_store = shape.targets.transfer.StoreCycles(costs) + costs.store_latency;
   // Work on a chunk overlaps the next chunk's load. Work on a tile's last chunk may overlap the
   // next tile's load, which waits until the tile before this one is stored.
-  const double before_last_chunk =
-      updater.tile_cycles(shape) + (chunks - 1) * std::max(chunk, chunk_load + costs.load_latency);
+  const double before_last_chunk = updater.tile_cycles(shape) + costs.Calls(kCallsPerTile) +
+                                   (chunks - 1) * std::max(chunk, chunk_load + costs.load_latency);
   const double next_tile_ready = chunk_load + tile_load + (chunks > 1 ? 0 : tile_store);
   // With one buffer for tiles, only the start of a chunk overlaps that store and load.
   const double beginning = updater.sorts() ? updater.begin_cycles(shape) : 0;

@@ -48,7 +48,11 @@ std::optional<int64_t> UbBytes(const TileShape& shape) {
   return TotalBytes(SortingUpdaterBuffersFor(shape));
 }
 
-double SetUpCycles(const TileShape& shape) { return shape.Source().SetUpCycles(); }
+double SetUpCycles(const TileShape& shape) {
+  // It has many more buffers than the other updaters.
+  constexpr double kCallsToAllocate = 100;
+  return shape.problem.costs().Calls(kCallsToAllocate) + shape.Source().SetUpCycles();
+}
 
 double TileCycles(const TileShape& shape) {
   const Costs& costs = shape.problem.costs();
