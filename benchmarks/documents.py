@@ -9,6 +9,7 @@ import calibration
 import ceiling
 import forms
 import speedups
+import widths
 from field_calls import FIELD_CALLS
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +32,7 @@ def sections(results: list[speedups.Speedup], field: dict[str, ceiling.Outcome])
         "forms": forms.forms_table(),
         "positions": forms.positions_table(),
         "cache_layouts": cache_layouts.table(),
+        "widths": widths.table(),
         "calibration": calibration.table(calibration.modelled_us()),
     }
 

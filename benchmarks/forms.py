@@ -36,6 +36,10 @@ def _segments(x: Tensor, index: Tensor, src: Tensor) -> None:
     ascend_scatter.segment_reduce(src, "sum", lengths=index.bincount(minlength=len(x)))
 
 
+def _segment_coo(x: Tensor, index: Tensor, src: Tensor) -> None:
+    torch_scatter.segment_coo(src, index, dim_size=len(x))
+
+
 def _bincount(x: Tensor, index: Tensor, src: Tensor) -> None:
     with ascend_scatter.patch(["cpu"]):
         index.bincount()
@@ -66,6 +70,10 @@ FORMS: dict[str, tuple[Form, Workload]] = {
     "The same, with half of them in one segment": (
         _segments,
         _rows(100000, 16, 10000, "float32", "half_same"),
+    ),
+    "`segment_coo`, 100,000 rows of 16": (
+        _segment_coo,
+        _rows(100000, 16, 10000, "float32", "sorted"),
     ),
     "`segment_reduce`, 300,000 elements": (_segments, _rows(300000, 1, 30000, "float32", "sorted")),
     "`bincount`, 300,000 into 256": (_bincount, _rows(300000, 1, 256, "int64", "skewed")),

@@ -19,6 +19,7 @@ import simulator_speed
 import speedups
 import strides
 import sweep
+import widths
 from ascend_scatter._tools.workloads import WORKLOADS
 from chart import write_ceiling_chart, write_chart
 
@@ -33,7 +34,7 @@ def run_workloads(options: argparse.Namespace) -> bool:
     print(speedups.table(results))
     if len(results) == len(WORKLOADS):
         print(f"\n{speedups.headline(results)}")
-        print(f"\n{cache_layouts.table()}")
+        print(f"\n{cache_layouts.table()}\n\n{widths.table()}")
     if missed := speedups.missed_targets(results):
         print(f"\nMissed targets: {', '.join(missed)}")
     return not missed
@@ -79,7 +80,8 @@ def rewrite_documents(options: argparse.Namespace) -> bool:
 def run_sweep(options: argparse.Namespace) -> bool:
     seeds = tqdm(range(options.problems), unit="problem", leave=False)
     outcomes = [sweep.try_strategies(sweep.random_workload(seed, 2**20)) for seed in seeds]
-    return all([sweep.print_summary(outcomes), sweep.print_estimates(outcomes)])
+    held = [sweep.print_summary(outcomes), sweep.print_estimates(outcomes)]
+    return sweep.worst_over_baseline(outcomes) <= sweep.BASELINE_LIMIT and all(held)
 
 
 def run_scaling(options: argparse.Namespace) -> bool:

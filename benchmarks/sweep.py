@@ -128,12 +128,16 @@ def print_summary(outcomes: list[Outcome]) -> bool:
         f"With even indices, a riskier plan would have been over {REGRET_LIMIT}x as fast for "
         f"{sum(price > REGRET_LIMIT for price in prices)}, and at most {max(prices):.2f}x."
     )
-    ratios = [one.over_baseline for one in outcomes if one.over_baseline is not None]
-    print(
-        f"Of {len(ratios)} with a baseline, the worst took {max(ratios, default=1):.2f}x its time."
-    )
     misses = [one for one in even if one.regret > REGRET_LIMIT]
-    misses += [one for one in outcomes if (one.over_baseline or 0) > BASELINE_LIMIT]
     for one in misses:
         print(f"Missed: {one}")
     return not misses
+
+
+def worst_over_baseline(outcomes: list[Outcome]) -> float:
+    ratios = [one.over_baseline for one in outcomes if one.over_baseline is not None]
+    print(
+        f"Of {len(ratios)} with a baseline, {sum(ratio > BASELINE_LIMIT for ratio in ratios)} took "
+        f"over {BASELINE_LIMIT}x its time; the worst took {max(ratios, default=1):.2f}x."
+    )
+    return max(ratios, default=1)

@@ -4,6 +4,7 @@ file(GLOB_RECURSE sample_sources CONFIGURE_DEPENDS simulator/*.cpp)
 pybind11_add_module(sample_kernels ${sample_sources})
 target_link_libraries(sample_kernels PRIVATE simulator)
 target_compile_options(sample_kernels PRIVATE -O1)
+count_scalar_work(simulator/counted.cpp)
 
 add_subdirectory(cann)
 

@@ -11,6 +11,8 @@ import forms
 import huawei
 import scaling
 import speedups
+import strides
+import widths
 from ascend_scatter._tools.workloads import WORKLOADS
 from field_calls import FIELD_CALLS
 from support.native_build import import_built
@@ -66,8 +68,9 @@ def test_a_workload_meets_its_target(name):
     hold(name, result.target / result.speedup, 1)
 
 
-def test_the_mean_meets_its_target_at_pessimistic_prices():
+def test_the_mean_meets_its_target_at_both_prices():
     headline = speedups.headline([speedup_of(name) for name in WORKLOADS])
+    assert headline.mean >= speedups.MEAN_TARGET
     assert headline.pessimistic_mean >= speedups.PESSIMISTIC_MEAN_TARGET
 
 
@@ -89,6 +92,19 @@ def test_a_form_meets_the_ceiling(name):
 @pytest.mark.parametrize("name", forms.POSITIONS)
 def test_positions_cost_little(name):
     hold(name, forms.cost_of_positions(name), forms.MOST_RATIO_WITH_POSITIONS)
+
+
+@pytest.mark.parametrize("width", widths.NARROW)
+def test_narrow_rows_take_half_the_time_of_wide_ones(width):
+    hold(("narrow rows", width), widths.share_of_wide_time(width), widths.MOST_SHARE)
+
+
+@pytest.mark.parametrize("chip", strides.CHIPS)
+@pytest.mark.parametrize("name", strides.CALLS)
+def test_a_stride_costs_little(name, chip):
+    """The strides are some that divide a number of cores or of buckets."""
+    ratios = strides.ratios(name, chip, [3, 5, 13, 47, 95, 256])
+    hold((name, chip), max(ratios.values()), strides.MOST_RATIO)
 
 
 def test_the_docs_hold_the_current_figures():

@@ -1,6 +1,8 @@
 """The simulator's settings for CPU tensors, and the record of its launches. Both per thread."""
 
+import math
 import threading
+import warnings
 from dataclasses import dataclass
 
 from . import _native
@@ -10,6 +12,10 @@ STRATEGIES: tuple[str, ...] = _native.STRATEGIES
 
 DEFAULT_CHIP = "Ascend910B2"
 _DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None, "expected")
+_NO_TIMES = (
+    "modelled times are NaN, because this build cannot count the kernel's scalar work; "
+    "install the package again with CXX=g++"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,8 @@ class Launch:
         cores: How many vector cores it used.
         gm_bytes: How many bytes it moved to and from global memory.
         modelled_us: Its time on the simulated chip, in microseconds. Modelled, not measured.
+            It is NaN unless g++ built the package, since no other compiler can count the kernel's
+            scalar work.
 
     Example:
         >>> import torch, ascend_scatter
@@ -114,6 +122,8 @@ def current_simulator() -> _native.Simulator:
 
 def record(launches: list[_native.LaunchRecord]) -> None:
     if _open.blocks:
+        if any(math.isnan(one.stats.modelled_us) for one in launches):
+            warnings.warn(_NO_TIMES, RuntimeWarning, stacklevel=1)
         innermost = _open.blocks[-1]
         innermost._records += launches
         innermost.launches += [

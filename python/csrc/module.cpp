@@ -175,7 +175,6 @@ void BindRecords(py::module_& module) {
       .def_readonly("cycles", &sim::Activity::cycles);
   py::class_<sim::CoreTime>(module, "CoreTime")
       .def_readonly("cycles", &sim::CoreTime::cycles)
-      .def_readonly("function_calls", &sim::CoreTime::function_calls)
       .def_readonly("busy_cycles", &sim::CoreTime::busy_cycles)
       .def_readonly("timeline", &sim::CoreTime::timeline);
   py::class_<sim::LaunchStats>(module, "LaunchStats")

@@ -162,3 +162,36 @@ def test_torch_scatter_checks_offsets_with_torchs_operators_too(route):
     assert function(src, right).tolist() == [1, 6, 8]
     with pytest.raises((IndexError, RuntimeError), match=r"indptr\[(0, )?2\] is 1"):
         function(src, tensor([0, 3, 1, 4]))
+
+
+def rows_and_index(dtype=torch.int64):
+    index = torch.randint(300, (6000,), dtype=dtype).sort().values
+    return torch.randint(-9, 9, (6000, 64)).float(), index
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, torch.int64])
+@pytest.mark.parametrize("reduce", ["sum", "mean", "max"])
+def test_segment_coo_needs_no_sort(reduce, dtype):
+    src, index = rows_and_index(dtype)
+    with simulate() as simulation:
+        result = torch_scatter.segment_coo(src, index, None, 300, reduce)
+    assert "segments" in {launch.strategy for launch in simulation.launches}
+    torch.testing.assert_close(result, torch_scatter.scatter(src, index, 0, None, 300, reduce))
+
+
+def test_segment_coo_refuses_an_index_that_descends():
+    src, index = rows_and_index()
+    index[4000] = 0
+    out = torch.zeros(300, 64)
+    with simulate(), pytest.raises(IndexError, match=r"index\[4000.* is 0, .*no less than"):
+        torch_scatter.segment_coo(src, index, out)
+    assert not out.any()
+
+
+@pytest.mark.parametrize("bad_indices", ["skip", "raise", "wrap"])
+def test_segment_coo_takes_any_order_under_the_other_policies(bad_indices):
+    src, index = rows_and_index()
+    index = index[torch.randperm(len(index))]
+    with simulate():
+        result = torch_scatter.segment_coo(src, index, None, 300, "sum", bad_indices)
+    assert torch.equal(result, torch.zeros(300, 64).index_add_(0, index, src))

@@ -23,7 +23,7 @@ sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writa
 
 py::dict Launch(const std::string& name, int variant, uint32_t cores, bool checks,
                 const py::buffer& source, const py::buffer& target, int launches, bool pessimistic,
-                std::optional<uint32_t> planned_ub_bytes) {
+                std::optional<uint32_t> planned_ub_bytes, bool needs_scalar_work) {
   const samples::Kernel kernel = samples::Kernels().at(name);
   const py::buffer_info in = source.request();
   const py::buffer_info out = target.request(true);
@@ -40,7 +40,8 @@ py::dict Launch(const std::string& name, int variant, uint32_t cores, bool check
         poison.data()}},
       false,
       kMaxCalls,
-      pessimistic ? chip::PessimisticPrices() : chip::Prices()};
+      pessimistic ? chip::PessimisticPrices() : chip::Prices(),
+      needs_scalar_work};
   int launch = 0;
   const auto run = [&] {
     samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr),
@@ -63,5 +64,6 @@ PYBIND11_MODULE(sample_kernels, module) {
   module.attr("NAMES") = names;
   module.def("launch", &Launch, py::arg("name"), py::arg("variant"), py::arg("cores"),
              py::arg("checks"), py::arg("source"), py::arg("target"), py::arg("launches") = 1,
-             py::arg("pessimistic") = false, py::arg("planned_ub_bytes") = py::none());
+             py::arg("pessimistic") = false, py::arg("planned_ub_bytes") = py::none(),
+             py::arg("needs_scalar_work") = false);
 }

@@ -69,6 +69,35 @@ def test_pessimistic_cycles(samples, name, variant, cycles):
     assert result["modelled_us"] == pytest.approx(4 + 1 / 8 + cycles / 1000)
 
 
+@pytest.mark.parametrize(
+    ("bytes", "pessimistic", "cycles"),
+    [(31, False, 10 * 110), (31, True, 10 * 360), (32, False, 10 * 8 + 320 / 66)],
+)
+def test_each_small_burst_of_a_store_is_charged(samples, bytes, pessimistic, cycles):
+    storing = run(samples, "bursts_out", bytes, pessimistic=pessimistic)["busy"][3]
+    assert storing == pytest.approx(cycles)
+
+
+@pytest.mark.parametrize(("pessimistic", "cycles"), [(False, 4), (True, 8)])
+def test_an_inlined_function_call_is_charged(samples, pessimistic, cycles):
+    none, seven = (
+        run(samples, "function_calls", calls, pessimistic=pessimistic, needs_scalar_work=True)
+        for calls in (0, 7)
+    )
+    assert seven["cycles"] - none["cycles"] == pytest.approx(7 * cycles)
+
+
+def test_the_simulators_own_functions_are_not_charged(samples):
+    the_kernel_itself = 4
+    assert run(samples, "function_calls")["cycles"] == the_kernel_itself + 10 * 26
+
+
+def test_a_kernel_that_cannot_be_counted_has_no_time(samples):
+    source, target = np.zeros((2, 1024), np.int32)
+    result = samples.launch("timed_stores", 0, 1, True, source, target, needs_scalar_work=True)
+    assert np.isnan(result["modelled_us"])
+
+
 def test_busy_time_leaves_out_waits_and_latency(samples):
     np.testing.assert_allclose(run(samples, "overlap", 1)["busy"], [3 * 3 + 5 * 26, 0, 21, 0])
 

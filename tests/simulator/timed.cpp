@@ -95,6 +95,13 @@ SAMPLE_KERNEL(timed_copy) {
               {1, static_cast<uint32_t>(k.variant), 0, 0, 0});
 }
 
+// Ten bursts of `variant` bytes out.
+SAMPLE_KERNEL(timed_bursts_out) {
+  Bench::Fill(k.a);
+  DataCopyPad(Bench::Global<uint8_t>(k.target_bytes), k.a.ReinterpretCast<uint8_t>(),
+              {10, static_cast<uint32_t>(k.variant), 0, 64, 0});
+}
+
 // Variant 0 does scalar work during a load, and variant 1 waits for the load first.
 SAMPLE_KERNEL(timed_overlap) {
   DataCopy(k.a, k.source(), 8);

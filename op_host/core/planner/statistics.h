@@ -35,4 +35,12 @@ inline double LongestRun(double updates, double targets) {
   return std::min(length, std::max(updates, 1.0));
 }
 
+// The chance that a target gets at least `least` updates, if it gets `mean` on average.
+inline double ChanceOfAtLeast(int least, double mean) {
+  double fewer = 0;
+  double exactly = std::exp(-mean);
+  for (int count = 0; count < least; exactly *= mean / ++count) fewer += exactly;
+  return std::max(1 - fewer, 0.0);
+}
+
 }  // namespace ascend_scatter

@@ -1,6 +1,7 @@
 #include "op_host/core/rows/row_sort.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "op_host/core/rows/strips.h"
 #include "op_host/core/tiles/chunk_records.h"
@@ -19,10 +20,16 @@ Problem ForTotals(Problem problem) {
   return problem;
 }
 
+// Every so many updates get room for a total. In a very large call that room would fill the
+// workspace, so the runs must be longer there, or get no totals at all.
 int64_t LongestRunFor(const Problem& problem, const RowSortLimits& limits, int64_t chunk_length) {
+  constexpr double kMostBytesOfTotals = kMostWorkspaceBytes / 4.0;
   if (!problem.reduction().combines()) return 1;
-  if (TotalsObstacle(problem)) return 0;
-  return std::clamp<int64_t>(chunk_length / limits.updates_per_kept_record + 1, 3, UINT8_MAX);
+  const double to_fit = Real(problem.update_count()) * Real(problem.lane_count()) *
+                        Real(TotalElementBytes(problem)) / kMostBytesOfTotals;
+  if (TotalsObstacle(problem) || to_fit > UINT8_MAX) return 0;
+  const int64_t least = std::max(static_cast<int64_t>(std::ceil(to_fit)), int64_t{3});
+  return std::clamp<int64_t>(chunk_length / limits.updates_per_kept_record + 1, least, UINT8_MAX);
 }
 
 double FindEqualCycles(const Costs& costs, double records) {
@@ -48,16 +55,20 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
   double bytes = indices.transfer.GmBytes(costs) +
                  ChunkTransfer(chunks, rows.buckets.count, records).GmBytes(costs);
   if (chunks.longest_run > 1) chunk += FindEqualCycles(costs, updates);
-  if (chunks.longest_run > 1 && records < updates) {
-    const double hits = updates - records + targets;
+  const int64_t jobs = ChunkCount(chunks);
+  const double long_runs =
+      chunks.longest_run > 1 ? targets * ChanceOfAtLeast(chunks.longest_run, updates / targets) : 0;
+  // One chunk with a long run is enough to delay the launch.
+  if (long_runs * problem.platform().CoresFor(jobs) >= 1) {
+    const double runs = std::max(long_runs, 1.0);
+    const double hits = updates - records + runs;
     const double strips = Real(StripsPerRow(problem, rows.batch));
-    const RowCost totals = RowWriterCost(ForTotals(problem), rows.batch, hits, targets);
+    const RowCost totals = RowWriterCost(ForTotals(problem), rows.batch, hits, runs);
     chunk += FindEqualCycles(costs, hits) + 2 * costs.Mark(updates) + 4 * costs.Compact(updates) +
-             strips * totals.cycles + targets * (2 * costs.scalar_store + costs.Calls(6));
+             strips * totals.cycles + runs * (2 * costs.scalar_store + costs.Calls(6));
     bytes += strips * totals.gm_bytes;
   }
   const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets.count);
-  const int64_t jobs = ChunkCount(chunks);
   return problem.platform().LaunchUs(jobs, set_up + problem.platform().Rounds(jobs) * chunk,
                                      bytes * Real(jobs));
 }

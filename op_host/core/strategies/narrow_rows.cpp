@@ -108,13 +108,14 @@ double PermuteUs(const Problem& problem, const NarrowPermuteTiling& tiling, doub
   const double spreading = 2 * costs.OneInput(words) + costs.TwoInputs(words);
   const double finding =
       4 * costs.OneInput(records) + costs.Mark(records) + costs.ReplaceMarked(records);
-  const double chunk = loads.LoadCycles(costs) + costs.load_latency +
+  const double chunk = costs.Calls(kCallsPerChunk) + loads.LoadCycles(costs) + costs.load_latency +
                        ToWordsCycles(problem, elements) + finding + spreading +
                        slices * (costs.Gather(words) + std::max(spreading, storing));
   const int64_t jobs = form.chunks.per_group;
-  return problem.platform().LaunchUs(
-      jobs, kRepeatWords * costs.scalar_store + problem.platform().Rounds(jobs) * chunk,
-      (loads.GmBytes(costs) + stores.GmBytes(costs)) * Real(jobs));
+  return problem.platform().LaunchUs(jobs,
+                                     kRepeatWords * costs.scalar_store + costs.store_latency +
+                                         problem.platform().Rounds(jobs) * chunk,
+                                     (loads.GmBytes(costs) + stores.GmBytes(costs)) * Real(jobs));
 }
 
 // The kernel's TileCombiner, for the records of a bucket that are spread over `rows` of its tile.
@@ -166,8 +167,9 @@ RowCost BucketCost(const Problem& problem, const NarrowMergeTiling& tiling, cons
   const RowCost writing = WritingCost(problem, form);
   const double fetching =
       ReadBoundsCycles(costs, form.chunks.per_group) + IssueParcelsCycles(costs, load);
-  return {fetching + costs.load_latency + loads * 12 * costs.IssueStep() +
-              CombiningCycles(problem, form, load, rows) + writing.cycles,
+  return {costs.Calls(kCallsPerChunk) + fetching + costs.load_latency +
+              loads * 12 * costs.IssueStep() + CombiningCycles(problem, form, load, rows) +
+              writing.cycles,
           parcels.GmBytes(costs) + BoundsTransfer(form.chunks.per_group).GmBytes(costs) +
               writing.gm_bytes};
 }
@@ -186,8 +188,9 @@ double LaterLaunchesUs(const Problem& problem, const NarrowPermuteTiling& permut
   const double other =
       targets == 1 ? ReadBoundsCycles(problem.costs(), chunks) + WritingCost(problem, form).cycles
                    : busiest.cycles;
-  const double set_up = 6 * problem.costs().OneInput(form.slice_rows * form.width) +
-                        problem.costs().Ramp(form.slice_rows * form.width);
+  const double tables = problem.task.include_self ? 1 : 2;
+  const double set_up = tables * (6 * problem.costs().OneInput(form.slice_rows * form.width) +
+                                  problem.costs().Ramp(form.slice_rows * form.width));
   return PermuteUs(problem, permute, records) +
          platform.LaunchUs(
              form.buckets.count,

@@ -111,6 +111,16 @@ def test_wrong_bounds_in_compiled_code(kind, right, wrong):
         compiled(data, "sum", **{kind: wrong})
 
 
+def test_segment_coo_with_an_index_that_descends():
+    index = torch.arange(6000) // 20
+    src, ascending, descending = on_npu(torch.ones(6000, 64), index, index.roll(4000))
+    with expect_host_waits(0):
+        sums = torch_scatter.segment_coo(src, ascending, dim_size=300)
+    assert_same(sums.cpu(), torch.full((300, 64), 20.0))
+    with expect_trap():
+        torch_scatter.segment_coo(src, descending, dim_size=300)
+
+
 def test_what_needs_no_data_is_refused_at_once():
     data, index, nothing = on_npu([1.0, 2], [0, 0], torch.zeros(0, dtype=torch.int64))
     with pytest.raises(IndexError, match="empty axis of out"):

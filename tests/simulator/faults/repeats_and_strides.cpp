@@ -130,6 +130,18 @@ SAMPLE_KERNEL(select_repeats_outrun_their_mask) {
          k.Pick<uint8_t>(2, 3), {});  // <- fault
 }
 
+// With checks: poisoned data: GetValue on pipe S reads UB 0xa00
+SAMPLE_KERNEL(select_chooses_by_an_unwritten_bit) {
+  Bench::Fill(k.b);
+  Bench::Fill(k.c);
+  Duplicate(k.a, 0, 4);
+  VectorBarrier();
+  Select(Floats(k.c), Unsigned(k.a), Floats(k.b), Floats(k.c), SELMODE::VSEL_TENSOR_TENSOR_MODE,
+         192);
+  Order<HardEvent::V_S>();
+  k.c.GetValue(k.Pick(127U, 128U));  // <- fault
+}
+
 // With checks: poisoned data: GetValue on pipe S reads UB 0x804
 SAMPLE_KERNEL(select_repeats_choose_an_unwritten_value) {
   Bench::Fill(k.a, 2);
