@@ -112,7 +112,11 @@ class RowScatter {
                              static_cast<int32_t>(INT32_MIN + kHashes * (owner_ + 1) / owners - 1)};
     const Scratch& scratch = hits_.scratch();
     Scale(scratch.first, rows, kGoldenRatio, count);
-    MarkInRange(owned_, scratch.second, scratch.first, hashes, count);
+    if (owners == 2) {
+      MarkInRange(owned_, scratch.second, scratch.first, hashes, count);
+    } else {
+      MarkInShortRange(owned_, scratch.second, scratch.first, hashes, count);
+    }
     return &owned_;
   }
 

@@ -23,7 +23,7 @@ inline double AppendCycles(const Problem& problem, double candidates, double fou
   const Costs& costs = problem.costs();
   const double taking = 3 * costs.Instruction(costs.one_input, found) + 2 * costs.OneInput(found) +
                         costs.Instruction(costs.gather32, found) + costs.Gather(found);
-  return costs.OneInput(candidates) + costs.Step(costs.compare_scalar, candidates) +
+  return costs.MarkInShortRange(candidates) +
          costs.Compact(candidates) + std::min(found, 1.0) * taking;
 }
 

@@ -64,7 +64,8 @@ double ScanCycles(const Problem& problem, const RowsTiling& tiling, const Layout
                               ? DecodeIndicesCycles(problem, slots)
                               : FlattenCycles(costs, problem.tuples, tiling.indices.length);
   const double marking_owned =
-      costs.OneInput(slots) + costs.MarkInRange(slots) + costs.TwoInputs(slots / 32);
+      costs.OneInput(slots) + costs.TwoInputs(slots / 32) +
+ (tiling.owners == 2 ? costs.MarkInRange(slots) : costs.MarkInShortRange(slots));
   const double chunk = decoding + AppendCycles(problem, slots, hits / chunks) +
                        (tiling.owners > 1 ? marking_owned : 0);
   const double testing = std::ceil(chunks / tiling.owners) * TrapCycles(problem, slots);
