@@ -8,6 +8,7 @@ import cache_layouts
 import calibration
 import ceiling
 import forms
+import gather_calls
 import speedups
 import widths
 from field_calls import FIELD_CALLS
@@ -32,6 +33,7 @@ def sections(results: list[speedups.Speedup], field: dict[str, ceiling.Outcome])
         "forms": forms.forms_table(),
         "positions": forms.positions_table(),
         "cache_layouts": cache_layouts.table(),
+        "gather_calls": gather_calls.table(),
         "widths": widths.table(),
         "calibration": calibration.table(calibration.modelled_us()),
     }

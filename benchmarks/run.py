@@ -14,6 +14,7 @@ import calibration
 import ceiling
 import documents
 import forms
+import gather_calls
 import scaling
 import simulator_speed
 import speedups
@@ -94,6 +95,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], bool]] = {
     "calibration": run_calibration,
     "ceiling": run_ceiling,
     "forms": run_forms,
+    "gather": lambda options: gather_calls.report(),
     "sweep": run_sweep,
     "scaling": run_scaling,
     "strides": lambda options: strides.report(),

@@ -52,5 +52,5 @@ struct ScatterLaunch {
   ScatterPlaces places = {};
 };
 
-static_assert(sizeof(ScatterAddresses) + sizeof(ScatterTiling) < 400,
+static_assert(sizeof(ScatterAddresses) + sizeof(ScatterTiling) < 448,
               "a device copies a launch's arguments, which takes time; keep every tiling small");

@@ -66,18 +66,18 @@
 #define ASCEND_SCATTER_AS_INTEGER_KEY(number) number##1
 
 // A strategy is one way to serve a call, with one or more launches. Columns: name, its `Strategy`
-// in op_host/core/strategies/, whether it can find the positions of a maximum or minimum, and
-// whether it can read tuples of coordinates itself.
-#define ASCEND_SCATTER_STRATEGIES(X)                  \
-  X("sorted", kSortedStrategy, true, false)           \
-  X("merged", kMergedStrategy, true, false)           \
-  X("rows", kRowsStrategy, true, true)                \
-  X("merged_rows", kMergedRowsStrategy, true, false)  \
-  X("scalar", kScalarStrategy, false, false)          \
-  X("select", kSelectStrategy, false, false)          \
-  X("direct", kDirectStrategy, false, false)          \
-  X("narrow_rows", kNarrowRowsStrategy, false, false) \
-  X("segments", kSegmentsStrategy, true, false)
+// in op_host/core/strategies/, whether it can find the positions of a maximum or minimum, whether
+// it can read tuples of coordinates itself, and whether it can gather its updates.
+#define ASCEND_SCATTER_STRATEGIES(X)                         \
+  X("sorted", kSortedStrategy, true, false, false)           \
+  X("merged", kMergedStrategy, true, false, false)           \
+  X("rows", kRowsStrategy, true, true, true)                 \
+  X("merged_rows", kMergedRowsStrategy, true, false, true)   \
+  X("scalar", kScalarStrategy, false, false, false)          \
+  X("select", kSelectStrategy, false, false, false)          \
+  X("direct", kDirectStrategy, false, false, false)          \
+  X("narrow_rows", kNarrowRowsStrategy, false, false, false) \
+  X("segments", kSegmentsStrategy, true, false, true)
 
 namespace ascend_scatter {
 

@@ -13,8 +13,9 @@ constexpr int32_t kMaxWindowRows = 1 << 30;
 constexpr uint32_t kMaxBatchRows = 254;
 // The longest pitch that fits its field.
 constexpr uint32_t kMaxPitch = (1U << 13U) - 1;
-// A vector instruction steps from row to row by at most 255 blocks.
-constexpr uint32_t kMaxPitchWords = 255 * kBlockWords;
+// A vector instruction steps from row to row by at most 255 blocks. The weights of a row's heads
+// take a block each, in whole eights.
+constexpr uint32_t kMaxPitchWords = 248 * kBlockWords;
 // A record's value is the position of its update, or the complement of a total's number. If the
 // reduction needs a count, these low bits of that number say how many updates the total holds,
 // less 1.
@@ -48,6 +49,19 @@ struct HitListBuffers {
   UbBuffer ramp;
   UbBuffer scratch;
   UbBuffer mask;
+  UbBuffer pairs;  // Only with weights: two arrays, each as long as the list.
+};
+
+// For one chunk of a call that gathers. With weights, the first two have two arrays each.
+struct SourceBuffers {
+  UbBuffer table;
+  UbBuffer spare;
+  UbBuffer mask;
+};
+
+struct RowWeigherBuffers {
+  UbBuffer heads;   // For each row of a batch, the weights of its heads.
+  UbBuffer blocks;  // One for each weight of a batch.
 };
 
 // A batch of updates and one of totals, in the form in which they are combined.
@@ -62,4 +76,5 @@ struct RowWriterBuffers {
   UbDoubleBuffer results;  // Their positions, if any, follow the batch.
   RowReducerBuffers reducer;
   UbBuffer locator;  // Two batches of words with one more row each, two repeats, and a mask.
+  RowWeigherBuffers weigher;
 };

@@ -10,6 +10,10 @@ namespace ascend_scatter {
 
 constexpr uint32_t kMaxRank = 8;
 
+// What multiplies a gathered row. With heads, the first two lane axes of a task are the elements of
+// a head, and then the heads.
+enum class Weights : uint8_t { kNone, kPerRow, kPerHead };
+
 }  // namespace ascend_scatter
 
 // In elements.
@@ -30,6 +34,17 @@ union ScatterNumbers {
   uint64_t bits;
   int64_t integer_alpha;  // Only as many low bits as an element has.
   float real_alpha;
+  int32_t source_rows;  // A call that gathers has neither of them.
+};
+
+// A call may gather its updates. A second index then names the row of `updates` that each position
+// takes, and that row is the position's source. Both indices and the float32 weights are
+// contiguous.
+struct ScatterGathering {
+  uint8_t index_bytes;  // 0 if the call does not gather.
+  bool wraps : 1;
+  bool traps : 1;
+  ascend_scatter::Weights weights;
 };
 
 // The call as a set of lanes. Each lane is a one-dimensional scatter along the axis.
@@ -45,6 +60,7 @@ struct ScatterTask {
   uint8_t index_bytes;
   uint8_t lane_rank;
   uint8_t split_rank;
+  ScatterGathering gathering;
   int32_t update_count;  // Per lane.
   int32_t target_length;
   ScatterNumbers numbers;
@@ -62,4 +78,6 @@ struct ScatterAddresses {
   uint8_t* updates;
   uint8_t* workspace;
   uint8_t* positions;
+  uint8_t* sources;
+  uint8_t* weights;
 };

@@ -14,6 +14,9 @@ struct Operands {
   GM_ADDR updates;
   GM_ADDR workspace;
   GM_ADDR positions;  // int32, with the strides of `input`. A lane keeps the first address.
+  // Of a call that gathers. A lane has neither.
+  GM_ADDR sources = nullptr;
+  GM_ADDR weights = nullptr;
 };
 
 // The lane axis along which a kernel takes several lanes at once.

@@ -107,6 +107,13 @@ SCATTER_INLINE void MarkKeys(const Bytes& mask, const Words& a, AscendC::CMPMODE
   Mark(mask, AsFloats(a), mode, AsFloats(b), count);
 }
 
+// Clears each bit of `mask` that `other` does not have.
+SCATTER_INLINE void KeepMarksOf(const Bytes& mask, const Bytes& other, uint32_t count) {
+  const LocalTensor<uint16_t> bits = mask.ReinterpretCast<uint16_t>();
+  AscendC::And(bits, bits, other.ReinterpretCast<uint16_t>(), Signed((count + 15) / 16));
+  VectorBarrier();
+}
+
 // Select takes no integers, but it only moves bits.
 SCATTER_INLINE void Choose(const Words& result, const Bytes& mask, const Words& if_marked,
                            const Words& otherwise, uint32_t count) {

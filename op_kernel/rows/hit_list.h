@@ -4,6 +4,7 @@
 #include "../contract/rows.h"
 #include "../primitives/buffers.h"
 #include "../primitives/indices.h"
+#include "../primitives/pairs.h"
 #include "../primitives/sort.h"
 #include "../primitives/sync.h"
 #include "../primitives/word_ops.h"
@@ -19,6 +20,8 @@ struct Candidates {
   uint32_t count;
   int32_t first_position;  // Is added to each position.
   const Bytes* owned;      // A mask, or null if the core owns them all.
+  Words weights = {};
+  bool in_pairs = false;  // Each position is followed by its weight, in the same buffer.
 };
 
 // Which hits a writer needs. Among the last kind, a negative position names a total.
@@ -31,7 +34,12 @@ class HitList {
         sorter_(buffers.sort),
         ramp_(Allocate<int32_t>(buffers.ramp)),
         scratch_({Allocate<int32_t>(buffers.scratch), sorter_.Other(sorter_.input()).first(),
-                  Allocate<uint8_t>(buffers.mask)}) {}
+                  Allocate<uint8_t>(buffers.mask)}),
+        has_weights_(buffers.pairs.blocks != 0) {
+    if (!has_weights_) return;
+    pairs_.low = Allocate<int32_t>(buffers.pairs);
+    pairs_.high = pairs_.low[capacity_];
+  }
 
   SCATTER_INLINE void SetUp() const { FillRamp(ramp_, capacity_, 1); }
 
@@ -60,8 +68,13 @@ class HitList {
     AscendC::Duplicate(positions[whole_blocks], 0, Signed(kSortRepeat));
     Scale(scratch_.first, scratch_.first, kWordBytes, found);
     AscendC::Gather(keys, candidates.rows, AsUnsigned(scratch_.first), 0, found);
-    GatherWords(positions, candidates.positions, scratch_.first, 0, found);
-    AscendC::Adds(positions, positions, candidates.first_position, Signed(found));
+    if (has_weights_) {
+      KeepPairs(candidates, found);
+      AscendC::Adds(positions, ramp_, Signed(used_), Signed(found));
+    } else {
+      GatherWords(positions, candidates.positions, scratch_.first, 0, found);
+      AscendC::Adds(positions, positions, candidates.first_position, Signed(found));
+    }
     Offset(keys, keys, KeyOfRowZero(), found);
     count_ += found;
     used_ += RoundUpTo(found, kBlockWords);
@@ -107,6 +120,27 @@ class HitList {
     AscendC::Adds(keys, keys, Signed(0U - static_cast<uint32_t>(KeyOfRowZero())), Signed(count));
   }
 
+  // The sort moves only one word with each key. That word then says where the hit's pair is.
+  SCATTER_INLINE void KeepPairs(const Candidates& candidates, uint32_t found) const {
+    const Words& offsets = scratch_.first;
+    const Pairs kept = pairs_.From(used_);
+    if (candidates.in_pairs) {
+      VectorBarrier();
+      Scale(offsets, offsets, 2, found);
+    }
+    AscendC::Gather(kept.low, candidates.positions, AsUnsigned(offsets), 0, found);
+    GatherWords(kept.high, candidates.weights, offsets, candidates.in_pairs ? kWordBytes : 0,
+                found);
+  }
+
+  // Replaces each place by the position there, and returns the weights in the same order.
+  SCATTER_INLINE const Words& FollowPlaces(const Words& places) const {
+    Scale(scratch_.first, places, kWordBytes, count_);
+    GatherWords(places, pairs_.low, scratch_.first, 0, count_);
+    GatherWords(pairs_.low, pairs_.high, scratch_.first, 0, count_);
+    return pairs_.low;
+  }
+
   // The first scratch array has the offset of each record.
   SCATTER_INLINE Runs KeepMarked(const PairArea& records, const PairArea& arrays) const {
     const Words& rows = scratch_.first;
@@ -126,6 +160,10 @@ class HitList {
     KeysToRows(arrays.first(), count);
     Runs runs = {hits.second(), count_, arrays.first(),
                  PackLasts(arrays.second(), scratch_.first, count), count};
+    if (has_weights_) {
+      runs.weights = FollowPlaces(runs.positions);
+      Order<HardEvent::V_S>();
+    }
     if (wanted == Wanted::kAllAndTotals) SetTotalsApart(runs, hits.first());
     return runs;
   }
@@ -143,12 +181,8 @@ class HitList {
   // Leaves the slots of the hits in the first scratch array.
   SCATTER_INLINE uint32_t FindSlots(const Candidates& candidates) const {
     MarkInShortRange(scratch_.mask, scratch_.first, candidates.rows, window_, candidates.count);
-    if (candidates.owned != nullptr) {
-      const LocalTensor<uint16_t> bits = scratch_.mask.ReinterpretCast<uint16_t>();
-      AscendC::And(bits, bits, candidates.owned->ReinterpretCast<uint16_t>(),
-                   Signed((candidates.count + 15) / 16));
-      VectorBarrier();
-    }
+    if (candidates.owned != nullptr)
+      KeepMarksOf(scratch_.mask, *candidates.owned, candidates.count);
     return Compact(scratch_.first, ramp_, scratch_.mask, candidates.count);
   }
 
@@ -156,6 +190,8 @@ class HitList {
   Sorter sorter_;
   Words ramp_;
   Scratch scratch_;
+  bool has_weights_;
+  Pairs pairs_;  // The position and the weight of each hit, in the order of Append.
   Interval window_ = {0, 0};
   uint32_t used_ = 0;  // Hits and padding.
   uint32_t count_ = 0;

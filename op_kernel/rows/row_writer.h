@@ -15,6 +15,7 @@
 #include "kernel_operator.h"
 #include "row_array.h"
 #include "row_locator.h"
+#include "row_weigher.h"
 #include "runs.h"
 #include "scalar_rows.h"
 #include "totals.h"
@@ -25,7 +26,7 @@ namespace ascend_scatter {
 
 // Where one strip of every row is in GM.
 struct StripRows {
-  uint32_t length;
+  Strip strip;
   RowArray updates;
   RowArray results;      // The target's rows, or the totals that this launch writes.
   RowArray totals = {};  // Those that it reads.
@@ -52,6 +53,7 @@ class RowWriter {
         scalar_rows_(task, shape_, layout.on_scalar_unit ? buffers.reducer.totals : UbBuffer{}),
         vector_rows_(task, shape_, layout.on_scalar_unit ? RowReducerBuffers{} : buffers.reducer),
         locator_(task.reduction, shape_, layout.rows, buffers.locator),
+        weigher_(operands, task, layout, buffers.weigher),
         counter_(task.include_self) {
     updates_.SetUp(task, operands.updates);
   }
@@ -66,9 +68,9 @@ class RowWriter {
     return !Element<T>::kIsNarrowFloat && !CountsUpdates(task_);
   }
 
-  SCATTER_INLINE void BeginStrip(const StripRows& strip) {
-    strip_ = strip;
-    shape_.length = strip.length;
+  SCATTER_INLINE void BeginStrip(const StripRows& rows) {
+    strip_ = rows;
+    shape_.length = rows.strip.length;
   }
 
   // Its stores are ordered before any later load. With `stays_open` the last run is not stored,
@@ -143,13 +145,18 @@ class RowWriter {
     const Bytes& batch = updates_.Writable();
     OrderBothWays<Rows::kLoaded, Rows::kFreed>();
     const Bytes converted = reducer.Take(batch, positions.count);
+    if constexpr (!Element<T>::kIsInteger) {
+      if (task_.gathering.weights != Weights::kNone)
+        weigher_.Weigh(converted.ReinterpretCast<float>(), strip_.strip,
+                       {runs.weights, hits.first, hits.count});
+    }
     if (kTotals != Totals::kRead || !totals_.IsBefore(hits.first + hits.count)) return;
     Order<Rows::kFreed>();
     LoadTotals(converted, hits);
     Order<Rows::kLoaded>();
   }
 
-  // Each replaces an update of the batch, after that has been converted.
+  // Each replaces an update of the batch, after that has been converted and weighed.
   SCATTER_INLINE void LoadTotals(const Bytes& batch, const BatchRange& hits) {
     const RowArray& totals = strip_.totals;
     for (; totals_.IsBefore(hits.first + hits.count); totals_.Advance()) {
@@ -195,6 +202,7 @@ class RowWriter {
   ScalarRows<T> scalar_rows_;
   VectorRows vector_rows_;
   RowLocator<typename WordCodec<T>::Word> locator_;
+  RowWeigher weigher_;
   RunCounter counter_;
   TotalReader totals_;
   StripRows strip_ = {};

@@ -39,6 +39,7 @@ struct Runs {
   uint32_t count = 0;
   bool consecutive = false;  // Each position is the one before it plus 1.
   TotalHits totals = {};
+  Words weights = {};  // One per hit, if the call has weights.
 };
 
 class RunLengths {

@@ -12,7 +12,8 @@ namespace ascend_scatter {
 
 struct Strip {
   Operands operands;  // At its first lane.
-  int64_t group;      // The lanes of a row are a group.
+  int64_t lane;
+  int64_t group;  // The lanes of a row are a group.
   int64_t column;
   uint32_t length;
 };
@@ -38,7 +39,7 @@ SCATTER_INLINE Strip StripAt(const Operands& operands, const ScatterTask& task,
   const int64_t column = number % StripsPerRow(task, batch) * batch.pitch;
   int64_t lane = group * RowLength(task, batch) + column;
   if (batch.pieces.length != 0) lane = lane / batch.pieces.pitch * batch.pieces.length;
-  return {LaneAt<T>(operands, task, lane), group, column,
+  return {LaneAt<T>(operands, task, lane), lane, group, column,
           PieceLength(RowLength(task, batch), column, batch.pitch)};
 }
 

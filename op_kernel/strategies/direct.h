@@ -43,7 +43,9 @@ class DirectScatter {
       Order<HardEvent::MTE2_V>();
       FindTargets(slots, size.lanes * size.positions);
       hits_.Append({target_offsets_, update_offsets_, slots, 0, nullptr});
-      writer_.BeginStrip({1, Elements(group.operands.updates), Elements(group.operands.input)});
+      writer_.BeginStrip({{group.operands, 0, 0, 0, 1},
+                          Elements(group.operands.updates),
+                          Elements(group.operands.input)});
       writer_.Write(hits_.SortIntoRuns(writer_.WantedHits()), false);
     }
   }

@@ -39,7 +39,7 @@ class RowMerger {
     for (int64_t job = AscendC::GetBlockIdx(); job < jobs; job += AscendC::GetBlockNum()) {
       const Strip strip = StripAt<T>(operands, task, batch, job % strips);
       parcels_ = loader_.Find(strip.group, job / strips % buckets, job / strips / buckets);
-      writer_.BeginStrip({strip.length, UpdateRows<T>(task, batch, strip),
+      writer_.BeginStrip({strip, UpdateRows<T>(task, batch, strip),
                           TargetRows<T>(task, batch, strip, operands),
                           TotalRows<T>(task, batch, strip, totals, tiles.chunks.groups)});
       UpdateAllWindows(*this, hits_, writer_, {0, task.target_length - 1}, task.target_length);
@@ -61,7 +61,8 @@ class RowMerger {
     if (!done_) Fetch();
     const Words rows = chunk.indices.ReinterpretCast<int32_t>();
     if (chunk.index_slots != 0) KeysToRows(rows, chunk.index_slots);
-    return {rows, chunk.updates.ReinterpretCast<int32_t>(), chunk.index_slots, 0, nullptr};
+    const Words values = chunk.updates.ReinterpretCast<int32_t>();
+    return {rows, values, chunk.index_slots, 0, nullptr, values, true};
   }
 
  private:

@@ -20,6 +20,7 @@
 #include "../contract/strategies/row_sort.h"
 #include "../primitives/indices.h"
 #include "../rows/row_writer.h"
+#include "../rows/source_chunk.h"
 #include "../rows/strips.h"
 #include "../rows/totals.h"
 #include "../tiles/chunk_records.h"
@@ -42,6 +43,7 @@ class RowSorter {
                   sorter_.scratch().mask}),
         chunk_writer_(operands.workspace, chunks_, tiling.rows.buckets.count,
                       tiling.buffers.chunk_writer),
+        sources_(operands, tiling.task, tiling.buffers.sources),
         row_writer_(operands, tiling.task, tiling.rows.batch, tiling.buffers.row_writer) {}
 
   SCATTER_INLINE void Run() {
@@ -50,15 +52,19 @@ class RowSorter {
       const int64_t start = number % chunks_.per_group * tiling_.indices.length;
       const Chunk chunk = Fetch(number / chunks_.per_group, start);
       if (number == AscendC::GetBlockIdx()) SetUp();
+      const bool gathers = Gathers(tiling_.task);
+      const Bytes* wanted = gathers ? sources_.Fetch(start, chunk.size.positions, ramp_) : nullptr;
       Order<HardEvent::MTE2_V>();
       sorter_.Sort(chunk, {0, tiling_.task.target_length - 1}, BucketKeys(tiling_.rows.buckets),
-                   true);
+                   true, wanted);
       Records records = sorter_.Reduce(!Combines(tiling_.task.reduction));
+      Words& values = records.values.low;
       if (records.count != 0) {
-        Offset(records.values.low, records.values.low, static_cast<int32_t>(start), records.count);
+        if (!gathers) Offset(values, values, static_cast<int32_t>(start), records.count);
         if (chunks_.longest_run > 1) ShortenRuns(records, number);
+        if (gathers) values = sources_.ValuesAt(values, records.count, scratch_);
       }
-      chunk_writer_.Write(number, records, records.values.low);
+      chunk_writer_.Write(number, records, values);
     }
   }
 
@@ -101,9 +107,15 @@ class RowSorter {
     GatherLater(second, first, hits, 1);
     MarkKeys(scratch_.mask, first, AscendC::CMPMODE::NE, second, hits);
     const uint32_t totals = Compact(second, ramp_, scratch_.mask, hits);
-    const Runs runs = {first, hits, ramp_, PackLasts(scratch_.first, second, totals), totals};
+    Runs runs = {first, hits, ramp_, PackLasts(scratch_.first, second, totals), totals};
     MarkEqual(scratch_.mask, keys, later_keys, records.count);
     Compact(first, records.values.low, scratch_.mask, records.count);
+    if (Gathers(tiling_.task)) {
+      const Pairs& found = sources_.At(first, hits, {second, {}, scratch_.mask});
+      runs.positions = found.low;
+      runs.weights = found.high;
+      MarkEqual(scratch_.mask, keys, later_keys, records.count);
+    }
     Compact(second, ramp_, scratch_.mask, records.count);
     const int64_t first_total = number % chunks_.per_group * tiling_.rows.totals_per_chunk;
     WriteTotals(runs, number / chunks_.per_group, first_total);
@@ -134,7 +146,7 @@ class RowSorter {
     for (int64_t number = group * strips; number < (group + 1) * strips; ++number) {
       const Strip strip = StripAt<T>(operands_, task, batch, number);
       row_writer_.BeginStrip(
-          {strip.length, UpdateRows<T>(task, batch, strip),
+          {strip, UpdateRows<T>(task, batch, strip),
            TotalRows<T>(task, batch, strip, totals, chunks_.groups, first_total)});
       row_writer_.Write(runs, false);
     }
@@ -162,6 +174,7 @@ class RowSorter {
   Words ramp_;
   Scratch scratch_;  // Its first array also takes the indices.
   ChunkWriter chunk_writer_;
+  SourceChunk sources_;
   RowWriter<T, Totals::kWritten> row_writer_;
 };
 

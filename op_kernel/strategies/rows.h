@@ -10,6 +10,7 @@
 #include "../primitives/tuples.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
+#include "../rows/source_chunk.h"
 #include "../rows/strips.h"
 #include "../rows/windows.h"
 #include "kernel_operator.h"
@@ -28,6 +29,7 @@ class RowScatter {
         slot_positions_(Allocate<int32_t>(tiling.buffers.slot_positions)),
         owned_(Allocate<uint8_t>(tiling.buffers.owned)),
         int32_tuples_(Allocate<int32_t>(tiling.buffers.int32_tuples)),
+        sources_(operands, task_, tiling.buffers.sources),
         writer_(operands, task_, tiling.batch, tiling.buffers.writer) {}
 
   SCATTER_INLINE void Run(const Operands& operands) {
@@ -36,7 +38,7 @@ class RowScatter {
       const Strip strip = StripAt<T>(operands, task_, tiling_.batch, job / tiling_.owners);
       lane_indices_ = strip.operands.indices;
       owner_ = job % tiling_.owners;
-      writer_.BeginStrip({strip.length, UpdateRows<T>(task_, tiling_.batch, strip),
+      writer_.BeginStrip({strip, UpdateRows<T>(task_, tiling_.batch, strip),
                           TargetRows<T>(task_, tiling_.batch, strip, operands)});
       UpdateAllWindows(*this, hits_, writer_, {0, task_.target_length - 1},
                        tiling_.first_window_rows);
@@ -65,7 +67,9 @@ class RowScatter {
     Fetch(start_ + tiling_.indices.length);
     const Words rows = Decode(indices_.front(), slots);
     if (task_.traps) TestShare(rows, slots, first_position);
-    return {rows, slot_positions_, slots, first_position, MarkOwned(rows, slots)};
+    Candidates candidates = {rows, slot_positions_, slots, first_position, MarkOwned(rows, slots)};
+    if (Gathers(task_)) sources_.FetchFor(candidates, hits_.ramp());
+    return candidates;
   }
 
  private:
@@ -128,6 +132,7 @@ class RowScatter {
   Words slot_positions_;
   Bytes owned_;
   Words int32_tuples_;
+  SourceChunk sources_;
   RowWriter<T> writer_;
   GM_ADDR lane_indices_ = nullptr;
   int64_t owner_ = 0;

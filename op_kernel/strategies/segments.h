@@ -6,6 +6,7 @@
 #include "../contract/strategies/segments.h"
 #include "../rows/hit_list.h"
 #include "../rows/row_writer.h"
+#include "../rows/source_chunk.h"
 #include "../rows/strips.h"
 #include "../rows/totals.h"
 #include "kernel_operator.h"
@@ -25,6 +26,7 @@ class SegmentReducer {
         rows_(previous_row_[kBlockWords]),
         int64_rows_(Allocate<uint8_t>(buffers.int64_rows)),
         values_(Allocate<int32_t>(buffers.values)),
+        sources_(operands, task, buffers.sources),
         writer_(operands, task, chunks.batch, buffers.writer) {}
 
   SCATTER_INLINE void Run() {
@@ -65,9 +67,9 @@ class SegmentReducer {
     if constexpr (kRole == Totals::kWritten) {
       RowArray total = TotalRows<T>(task_, batch, strip, first, chunks_.groups, chunk);
       total.step = 0;  // Whatever row the run has, it goes to this chunk's total.
-      return {strip.length, updates, total};
+      return {strip, updates, total};
     }
-    return {strip.length, updates, TargetRows<T>(task_, batch, strip, operands_),
+    return {strip, updates, TargetRows<T>(task_, batch, strip, operands_),
             TotalRows<T>(task_, batch, strip, first, chunks_.groups)};
   }
 
@@ -95,9 +97,10 @@ class SegmentReducer {
 
   SCATTER_INLINE List FetchChunk(const Strip& strip, int32_t chunk) const {
     const int32_t start = chunk * Signed(chunks_.length);
-    const List list = Fetch(strip.operands.indices + int64_t{start} * task_.index_bytes,
-                            task_.index_bytes, start, task_.update_count - start, chunks_.length);
+    List list = Fetch(strip.operands.indices + int64_t{start} * task_.index_bytes,
+                      task_.index_bytes, start, task_.update_count - start, chunks_.length);
     if (task_.traps) TrapUnlessAscendingOnAxis(list);
+    if (Gathers(task_)) sources_.FetchFor(list.candidates, hits_.ramp());
     return list;
   }
 
@@ -109,6 +112,7 @@ class SegmentReducer {
          PieceLength(remaining, 0, kTotalsPerList) * kWordBytes);
     List list = Fetch(Record(0, group, first), kWordBytes, 0, remaining, kTotalsPerList);
     list.candidates.positions = values_;
+    list.candidates.weights = hits_.ramp();  // A total is not weighed, but heads load some weights.
     return list;
   }
 
@@ -136,7 +140,7 @@ class SegmentReducer {
     hits_.Reset({static_cast<int32_t>(first), last});
     hits_.Append(list.candidates);
     Runs runs = hits_.CutIntoRuns(of_totals ? Wanted::kAllAndTotals : Wanted::kAll);
-    runs.consecutive = !of_totals;
+    runs.consecutive = !of_totals && !Gathers(task_);
     return runs;
   }
 
@@ -174,6 +178,7 @@ class SegmentReducer {
   Words rows_;
   Bytes int64_rows_;
   Words values_;
+  SourceChunk sources_;
   RowWriter<T, kRole> writer_;
 };
 

@@ -56,15 +56,16 @@ class ChunkRecords : public RunReducer<T> {
   }
 
   // The chunk's buffers may be loaded again while the sort runs. If `expects_padding`, or the
-  // layout has much of it, the padding is left out.
+  // layout has much of it, the padding is left out. So are the slots that `wanted` does not mark.
   template <typename Keys>
   SCATTER_INLINE void Sort(const Chunk& chunk, const Interval& window, const Keys& keys,
-                           bool expects_padding = false) {
+                           bool expects_padding = false, const Bytes* wanted = nullptr) {
     const uint32_t slots = chunk.index_slots;
     if (slots == 0) return this->StartSort({}, 1);
     const uint32_t updates = chunk.size.lanes * chunk.size.positions;
     const bool filters = expects_padding || slots - updates > slots / kPaddingShare;
     FindKeys(chunk, window, keys);
+    if (wanted != nullptr) KeepMarksOf(this->scratch().mask, *wanted, slots);
     const uint32_t kept = Place(this->input().first(), this->scratch().second, slots, filters);
     if (kept != 0) Place(this->input().second(), Payloads(chunk), slots, filters);
     Order<HardEvent::V_MTE2>();

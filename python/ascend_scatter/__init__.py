@@ -6,6 +6,8 @@ a pickle stores that module's path. To follow a call, start at `_forms/front_end
 
 from . import atb, reference, tf, torch_scatter
 from ._elements import scatter_elements_v2
+from ._gather import gather_scatter, gather_scatter_, gather_segments
+from ._index_fill import index_fill, index_fill_
 from ._index_put import index_put, index_put_
 from ._patch import patch
 from ._profile import profile
@@ -29,10 +31,15 @@ from ._torch_forms import (
 __all__ = [
     "STRATEGIES",
     "atb",
+    "gather_scatter",
+    "gather_scatter_",
+    "gather_segments",
     "index_add",
     "index_add_",
     "index_copy",
     "index_copy_",
+    "index_fill",
+    "index_fill_",
     "index_put",
     "index_put_",
     "index_reduce",

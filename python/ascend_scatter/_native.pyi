@@ -31,6 +31,9 @@ class Call:
     def __init__(
         self, input: TensorInfo, indices: TensorInfo, updates: TensorInfo | None, names: str, /
     ) -> None: ...
+    def gather(
+        self, indices: TensorInfo, weights: TensorInfo | None, bad_indices: str, /
+    ) -> None: ...
 
 class BadIndexPolicy:
     name: str

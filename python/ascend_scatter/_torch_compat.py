@@ -152,6 +152,30 @@ def segment_backward_operator() -> Operator:
     return operator
 
 
+@_needed_for("patch()")
+def bag_operators() -> tuple[Operator, ...]:
+    """Forward with and without a backward pass; backward for the table, and for the weights."""
+    aten = torch.ops.aten
+    return (
+        aten._embedding_bag.default,
+        aten._embedding_bag_forward_only.default,
+        aten._embedding_bag_backward.default,
+        aten._embedding_bag_per_sample_weights_backward.default,
+    )
+
+
+@_needed_for("patch()")
+def sparse_mm_operators() -> tuple[Operator, Operator]:
+    """Without `reduce`, and with it."""
+    return torch.ops.aten._sparse_mm.default, torch.ops.aten._sparse_mm.reduce
+
+
+@_needed_for("patch() with COO matrices")
+def stored_entries(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """The indices and the values of a COO matrix that need not be coalesced."""
+    return matrix._indices(), matrix._values()
+
+
 # Tracing
 
 

@@ -67,7 +67,9 @@ class CpuBackend : public Backend {
             reinterpret_cast<uintptr_t>(copy)};
   }
 
-  TensorInfo IndicesOnHost(const TensorInfo& indices) override { return indices; }
+  TensorInfo IndicesOnHost(const TensorInfo& indices, Operand /*operand*/) override {
+    return indices;
+  }
 
   void Launch(const std::shared_ptr<const Plan>& plan, LaunchOperands operands) override {
     const auto workspace_bytes = static_cast<size_t>(plan->workspace_bytes);
@@ -87,10 +89,11 @@ class CpuBackend : public Backend {
     };
     for (const ScatterLaunch& launch : plan->launches) {
       const LaunchOperands own = OperandsOf(launch, operands);
-      config.regions = {region("input", own.input, true), region("indices", own.indices, false),
-                        region("updates", own.updates, false),
-                        region("the workspace", own.workspace, true),
-                        region("positions", own.positions, true)};
+      config.regions = {
+          region("input", own.input, true),         region("indices", own.indices, false),
+          region("updates", own.updates, false),    region("the workspace", own.workspace, true),
+          region("positions", own.positions, true), region("the sources", own.sources, false),
+          region("the weights", own.weights, false)};
       const bool flattens = launch.kernel == Kernel::kFlattenCoordinates;
       records_.push_back({flattens ? InfoOf(launch.kernel).name : plan->decision.name(),
                           launch.cores, Simulate(config, launch, AddressesOf(own))});

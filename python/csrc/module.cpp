@@ -101,7 +101,11 @@ void BindCall(py::module_& module) {
       .def_readwrite("deterministic", &Call::deterministic)
       .def_readwrite("value", &Call::value)
       .def_readwrite("alpha", &Call::alpha)
-      .def_readwrite("positions", &Call::positions);
+      .def_readwrite("positions", &Call::positions)
+      .def("gather", [](Call& call, TensorInfo indices, std::optional<TensorInfo> weights,
+                        std::string bad_indices) {
+        call.gathering = {std::move(indices), std::move(weights), std::move(bad_indices)};
+      });
   py::class_<Copies>(module, "Copies")
       .def_readonly("indices", &Copies::indices)
       .def_readonly("updates", &Copies::updates);

@@ -12,6 +12,7 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "op_host/core/call/run.h"
@@ -27,7 +28,7 @@ inline TensorInfo InfoOf(const at::Tensor& tensor) {
 }
 
 // Ordinary 4-d and 5-d tensors are not tagged ND, and an NZ tensor claims to be contiguous.
-inline void CheckFormat(const at::Tensor& tensor, const std::string& name) {
+inline void CheckFormat(const at::Tensor& tensor, std::string_view name) {
   const int64_t format = at_npu::native::get_npu_format(tensor);
   if (format != ACL_FORMAT_ND && format != ACL_FORMAT_NCHW && format != ACL_FORMAT_NHWC &&
       format != ACL_FORMAT_NCDHW) {
@@ -63,16 +64,25 @@ inline LaunchCheck& LaunchCheckFor(const ScatterLaunch& launch) {
   return checks.at(static_cast<size_t>(launch.kernel)).at(static_cast<size_t>(launch.dtype));
 }
 
+// All but the first two may be undefined.
+struct NpuOperands {
+  at::Tensor input;
+  at::Tensor indices;
+  at::Tensor updates;
+  at::Tensor sources = {};
+  at::Tensor weights = {};
+};
+
 // Freeing a copy or the workspace before the launches have run is safe, because the allocator
 // reuses memory in stream order.
 class NpuBackend : public Backend {
  public:
-  // `written` is the tensor that the launches write. `updates` may be undefined.
-  NpuBackend(const char* profiler_name, at::Tensor written, at::Tensor indices, at::Tensor updates)
+  // The launches write `operands.input`.
+  NpuBackend(const char* profiler_name, NpuOperands operands)
       : profiler_name_(profiler_name),
-        written_(std::move(written)),
-        indices_(std::move(indices)),
-        updates_(std::move(updates)) {}
+        written_(std::move(operands.input)),
+        read_({std::move(operands.indices), std::move(operands.updates),
+               std::move(operands.sources), std::move(operands.weights)}) {}
 
   Platform Open(const Call& call) override {
     guard_.reset_device(written_.device());
@@ -80,28 +90,35 @@ class NpuBackend : public Backend {
     stream_ = c10_npu::getCurrentNPUStream().stream(false);
     const Platform platform = PlatformOf(stream_);
     CheckFormat(written_, call.names.input);
-    CheckFormat(indices_, call.names.indices);
-    if (updates_.defined()) CheckFormat(updates_, call.names.updates);
+    const ArgumentNames& names = call.names;
+    for (const auto& [operand, name] :
+         {std::pair<Operand, std::string_view>{Operand::kIndices, names.indices},
+          {Operand::kUpdates, names.updates},
+          {Operand::kSources, names.source_indices},
+          {Operand::kWeights, "weights"}}) {
+      if (TensorOf(operand).defined()) CheckFormat(TensorOf(operand), name);
+    }
     return platform;
   }
 
   TensorInfo ContiguousCopy(const TensorInfo& /*tensor*/, Operand operand) override {
-    at::Tensor& tensor = operand == Operand::kIndices ? indices_ : updates_;
+    at::Tensor& tensor = TensorOf(operand);
     tensor = tensor.clone(at::MemoryFormat::Contiguous);
     return InfoOf(tensor);
   }
 
   // The only wait for the device. An expanded axis is copied once, not once for each repeat.
-  TensorInfo IndicesOnHost(const TensorInfo& /*indices*/) override {
+  TensorInfo IndicesOnHost(const TensorInfo& /*indices*/, Operand operand) override {
     if (c10_npu::currentStreamCaptureStatusMayInitCtx() != c10_npu::CaptureStatus::None) {
       Refuse(ErrorKind::kValue, "bad_indices=\"raise\" waits for the device, which graph capture ",
              "forbids; pass bad_indices=\"skip\"");
     }
-    at::Tensor distinct = indices_;
-    for (int64_t axis = 0; axis < indices_.dim(); ++axis) {
-      if (indices_.stride(axis) == 0) distinct = distinct.narrow(axis, 0, 1);
+    const at::Tensor& indices = TensorOf(operand);
+    at::Tensor distinct = indices;
+    for (int64_t axis = 0; axis < indices.dim(); ++axis) {
+      if (indices.stride(axis) == 0) distinct = distinct.narrow(axis, 0, 1);
     }
-    host_indices_ = distinct.cpu().expand(indices_.sizes());
+    host_indices_ = distinct.cpu().expand(indices.sizes());
     return InfoOf(host_indices_);
   }
 
@@ -129,12 +146,13 @@ class NpuBackend : public Backend {
   }
 
  private:
+  at::Tensor& TensorOf(Operand operand) { return read_.at(static_cast<size_t>(operand)); }
+
   const char* profiler_name_;
   c10::OptionalDeviceGuard guard_;
   aclrtStream stream_ = nullptr;
   at::Tensor written_;
-  at::Tensor indices_;
-  at::Tensor updates_;
+  std::array<at::Tensor, 4> read_;  // For each Operand.
   at::Tensor host_indices_;
 };
 

@@ -53,6 +53,23 @@ void ScatterElementsV2(const at::Tensor& input, const at::Tensor& indices,
   RaiseInTorch(error);
 }
 
+void GatherScatter(const at::Tensor& input, const at::Tensor& indices, const at::Tensor& source,
+                   const at::Tensor& source_indices, const std::optional<at::Tensor>& weights,
+                   std::string_view reduction, bool include_self, std::string_view bad_indices,
+                   std::string_view bad_sources, std::string_view names) try {
+  NpuOperands operands = {input, indices, source, source_indices, weights.value_or(at::Tensor())};
+  Call call = CallOn(operands, bad_indices, names);
+  call.axis = 0;
+  call.row_axes = 1;
+  call.reduction = reduction;
+  call.include_self = include_self;
+  call.gathering = {InfoOf(source_indices), std::nullopt, std::string(bad_sources)};
+  if (operands.weights.defined()) call.gathering->weights = InfoOf(operands.weights);
+  RunOnNpu(std::move(call), std::move(operands));
+} catch (const ArgumentError& error) {
+  RaiseInTorch(error);
+}
+
 std::tuple<at::Tensor, at::Tensor> Pick(const at::Tensor& input, const at::Tensor& indices,
                                         const at::Tensor& updates, int64_t axis,
                                         std::string_view reduction, std::string_view bad_indices,
@@ -77,7 +94,7 @@ at::Tensor FlattenCoordinates(const at::Tensor& input, const at::Tensor& indices
   CheckCoordinates(call);  // The shape of `rows` relies on it.
   at::Tensor rows = at::empty(indices.sizes().slice(0, call.indices.shape.size() - 1),
                               indices.options().dtype(at::kInt));
-  NpuBackend backend("AscendScatterFlattenCoordinates", rows, indices, at::Tensor());
+  NpuBackend backend("AscendScatterFlattenCoordinates", {rows, indices, {}});
   RunFlatten(std::move(call), InfoOf(rows), backend);
   return rows;
 } catch (const ArgumentError& error) {
@@ -124,6 +141,7 @@ TORCH_LIBRARY_IMPL(ascend_scatter, AutogradPrivateUse1, library) {
 TORCH_LIBRARY_IMPL(ascend_scatter, PrivateUse1, library) {
   library.impl("scatter_elements_v2", TORCH_FN(ScatterElementsV2));
   library.impl("_scatter", TORCH_FN(Scatter));
+  library.impl("_gather_scatter_", TORCH_FN(GatherScatter));
   library.impl("_pick", TORCH_FN(Pick));
   library.impl("_flatten_coordinates", TORCH_FN(FlattenCoordinates));
 }

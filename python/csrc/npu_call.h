@@ -21,13 +21,6 @@ inline std::optional<Scalar> ScalarOf(const std::optional<at::Scalar>& scalar) {
                                                   : Scalar(scalar->toDouble());
 }
 
-// `updates` may be undefined.
-struct NpuOperands {
-  at::Tensor input;
-  at::Tensor indices;
-  at::Tensor updates;
-};
-
 inline Call CallOn(const NpuOperands& operands, std::string_view bad_indices,
                    std::string_view names) {
   Call call;
@@ -42,8 +35,7 @@ inline Call CallOn(const NpuOperands& operands, std::string_view bad_indices,
 
 // Throws ArgumentError before anything is written.
 inline void RunOnNpu(Call call, NpuOperands operands) {
-  NpuBackend backend("AscendScatterElementsV2", std::move(operands.input),
-                     std::move(operands.indices), std::move(operands.updates));
+  NpuBackend backend("AscendScatterElementsV2", std::move(operands));
   RunScatter(std::move(call), backend, forced_strategy);
 }
 

@@ -47,10 +47,11 @@ inline const TorchForm* FindForm(std::string_view function, const c10::IValue* r
   return nullptr;
 }
 
-inline at::Tensor RunForm(Call call, NpuOperands& operands, bool in_place) {
+inline at::Tensor RunForm(Call call, NpuOperands& operands, bool in_place,
+                          at::MemoryFormat format) {
   if (!in_place) {
     Check(call);
-    operands.input = operands.input.clone(at::MemoryFormat::Contiguous);
+    operands.input = operands.input.clone(format);
     call.input = InfoOf(operands.input);
   }
   RunOnNpu(std::move(call), operands);
@@ -72,8 +73,9 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
   const c10::IValue* alpha = named("alpha");
   const c10::IValue* include_self = named("include_self");
   const c10::IValue& updates = arguments[3];
+  const bool fills = function == "index_fill";
   const TorchForm* form = FindForm(function, named("reduce"));
-  if (form == nullptr || named("out") != nullptr ||
+  if (form == nullptr || named("out") != nullptr || (fills && updates.isTensor()) ||
       !(updates.isTensor() || IsInt64OrReal(updates)) ||
       (alpha != nullptr && !IsInt64OrReal(*alpha)))
     return {};
@@ -98,10 +100,12 @@ inline at::Tensor ServeScatter(const c10::FunctionSchema& schema, Arguments argu
   if (!AreNotEmpty(operands) || !PatchTakesDType(function, call.input.dtype) ||
       OnlyTorchRefuses(torch_call))
     return {};
-  if (policies.given == "auto" && WrapsInTorchNpu(torch_call)) call.bad_indices = policies.wrapping;
+  if (fills || (policies.given == "auto" && WrapsInTorchNpu(torch_call)))
+    call.bad_indices = policies.wrapping;
   if (!updates.isTensor()) call.value = ScalarOf(updates.toScalar());
   if (alpha != nullptr && torch_call.alpha != 1) call.alpha = ScalarOf(alpha->toScalar());
-  return RunForm(std::move(call), operands, in_place);
+  return RunForm(std::move(call), operands, in_place,
+                 fills ? at::MemoryFormat::Preserve : at::MemoryFormat::Contiguous);
 }
 
 // The integer indices of an index_put, and the axes that they are for.

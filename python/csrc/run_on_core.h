@@ -22,7 +22,9 @@ template <typename Tiling>
 void RunOnCore(const Tiling& tiling, DType dtype, const ScatterAddresses& at) {
   WithDType<TypesOf(static_cast<const Tiling*>(nullptr))>(dtype, [&](auto number) {
     using T = typename ElementTypeOf<static_cast<DType>(number.value)>::Type;
-    RunKernel<T>({at.input, at.indices, at.updates, at.workspace, at.positions}, tiling);
+    RunKernel<T>(
+        {at.input, at.indices, at.updates, at.workspace, at.positions, at.sources, at.weights},
+        tiling);
   });
 }
 

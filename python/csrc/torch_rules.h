@@ -33,6 +33,7 @@ inline constexpr std::array kTorchForms = {TorchForm{"scatter", "", "none"},
                                            TorchForm{"scatter_reduce", "min", "min"},
                                            TorchForm{"index_add", "", "add"},
                                            TorchForm{"index_copy", "", "none"},
+                                           TorchForm{"index_fill", "", "none"},
                                            TorchForm{"index_reduce", "prod", "mul"},
                                            TorchForm{"index_reduce", "mean", "mean"},
                                            TorchForm{"index_reduce", "amax", "max"},
@@ -73,7 +74,8 @@ inline double LargestAlphaInTorch(std::string_view dtype) {
 inline bool OnlyTorchRefuses(const TorchCall& call) {
   if (!IndexesRows(call.function)) return false;
   if (call.index_rank > 1) return true;
-  if (call.function == "index_copy") return call.index_dtype != "int64";
+  if (call.function == "index_copy" || call.function == "index_fill")
+    return call.index_dtype != "int64";
   if (call.function == "index_reduce" && call.dtype == "bool") return true;
   return call.ranks_differ || std::abs(call.alpha) > LargestAlphaInTorch(call.dtype);
 }

@@ -6,7 +6,16 @@ from torch.utils._pytree import tree_map_only
 
 from ascend_scatter import patch, simulate
 
-NAMES = ["index_put", "index_reduce", "_segment_reduce", "bincount", "__getitem__"]
+NAMES = [
+    "index_put",
+    "index_reduce",
+    "_segment_reduce",
+    "bincount",
+    "__getitem__",
+    "index_fill",
+    "nn.functional.embedding_bag",
+    "sparse.mm",
+]
 
 
 def outcome(operator, sample):
@@ -17,6 +26,7 @@ def outcome(operator, sample):
     )
     result = operator(input, *args, **sample.kwargs)
     leaves = [one for one in (input, *args) if getattr(one, "requires_grad", False)]
+    leaves += [one for one in sample.kwargs.values() if getattr(one, "requires_grad", False)]
     if not leaves:
         return [result]
     weights = torch.arange(float(result.numel())).view(result.shape) % 5 - 2

@@ -64,7 +64,8 @@ uint64_t WorkspaceBytes(const sim::LaunchConfig& config, const ScatterAddresses&
   for (const sim::Region& region : config.regions) {
     if (begin - region.begin < region.bytes) bytes = region.begin + region.bytes - begin;
   }
-  for (const uint8_t* operand : {at.input, at.indices, at.updates, at.positions}) {
+  for (const uint8_t* operand :
+       {at.input, at.indices, at.updates, at.positions, at.sources, at.weights}) {
     bytes = std::min<uint64_t>(bytes, reinterpret_cast<uintptr_t>(operand) - begin);
   }
   return bytes;

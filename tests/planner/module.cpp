@@ -45,7 +45,7 @@ Plans OffersOfSizeClass(const Simulator& simulator, const Call& call, bool align
 // A kernel allocates all of its buffers before its first transfer, at which this one faults.
 void RunWithoutGm(const ScatterLaunch& launch) {
   alignas(512) static uint8_t nowhere = 0;
-  Simulate({}, launch, {&nowhere, &nowhere, &nowhere, &nowhere, &nowhere});
+  Simulate({}, launch, {&nowhere, &nowhere, &nowhere, &nowhere, &nowhere, &nowhere, &nowhere});
 }
 
 // Each struct becomes a namespace with the fields that the tests read. A buffer is its bytes.

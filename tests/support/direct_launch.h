@@ -12,7 +12,8 @@ struct Configuration {
 
   template <typename Tiling>
   Arguments<Tiling> operator()(uint8_t* input, uint8_t* indices, uint8_t* updates,
-                               uint8_t* workspace, uint8_t* positions, const Tiling& tiling) const;
+                               uint8_t* workspace, uint8_t* positions, uint8_t* sources,
+                               uint8_t* weights, const Tiling& tiling) const;
 };
 
 // The host passes plain pointers, and the kernel receives them as addresses in GM.

@@ -59,11 +59,13 @@ struct ArgumentNames {
   std::string axis = "axis";
   std::string indices = "indices";
   std::string updates = "updates";
+  std::string source_indices;
 
-  // From the four names with spaces between.
+  // From the names with spaces between.
   static ArgumentNames Parse(std::string_view text) {
     ArgumentNames names;
-    for (std::string* name : {&names.input, &names.axis, &names.indices, &names.updates}) {
+    for (std::string* name :
+         {&names.input, &names.axis, &names.indices, &names.updates, &names.source_indices}) {
       *name = text.substr(0, text.find(' '));
       text.remove_prefix(std::min(text.size(), name->size() + 1));
     }
@@ -72,6 +74,14 @@ struct ArgumentNames {
 };
 
 using Scalar = std::variant<int64_t, double>;  // A bool is 0 or 1.
+
+// For a call with one index per row, along axis 0. Position e takes row `indices[e]` of the call's
+// `updates`, times `weights[e]`. It is bad if either of its two indices is.
+struct Gathering {
+  TensorInfo indices;
+  std::optional<TensorInfo> weights;
+  std::string bad_indices = "auto";
+};
 
 struct Call {
   TensorInfo input;
@@ -92,6 +102,7 @@ struct Call {
   // For a maximum or minimum: the address of an int32 tensor with the shape and strides of `input`.
   // It holds the number of updates per lane, and gets the position of each update that wins.
   std::optional<uintptr_t> positions;
+  std::optional<Gathering> gathering;
   ArgumentNames names;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "op_host/core/call/raw_types.h"
 #include "op_host/core/call/scalar.h"
@@ -16,6 +17,11 @@ Extents ShapeOf(const TensorInfo& tensor) {
 }
 
 bool BothKnown(int64_t a, int64_t b) { return a != kUnknownExtent && b != kUnknownExtent; }
+
+bool MayBeEqual(const Extents& first, const Extents& second) {
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                    [](int64_t a, int64_t b) { return a == b || !BothKnown(a, b); });
+}
 
 bool UserAsksForIndexCheck() {
   const char* value = std::getenv(kCheckIndicesVariable);
@@ -128,13 +134,70 @@ void CheckRowShapes(const Call& call, size_t axis) {
   const auto first = expected.begin() + static_cast<int64_t>(axis);
   *first = index_count;
   expected.erase(first + 1, first + call.row_axes);
-  const Extents actual = ShapeOf(*call.updates);
-  if (!std::equal(expected.begin(), expected.end(), actual.begin(), actual.end(),
-                  [](int64_t a, int64_t b) { return a == b || !BothKnown(a, b); })) {
+  if (!MayBeEqual(expected, ShapeOf(*call.updates))) {
     Refuse(ErrorKind::kValue, call.names.updates, " has shape ", FormatShape(call.updates->shape),
            ", but one row of ", call.names.input, " for each entry of ", call.names.indices,
            " makes ", FormatShape(expected));
   }
+}
+
+// All but their length.
+IndexRules RulesOf(const TensorInfo& indices, const std::string& name,
+                   const std::string& bad_indices) {
+  const uint32_t bytes =
+      FindByName(kIndexDTypes, indices.dtype, ErrorKind::kType, "the dtype of ", name).bytes;
+  const BadIndexPolicy& policy =
+      FindByName(kBadIndexPolicies, bad_indices, ErrorKind::kValue, "bad_indices");
+  return {bytes,
+          0,
+          policy.wraps,
+          policy.ascending,
+          policy.RaisesOnHost(indices.device == "cpu", UserAsksForIndexCheck()),
+          policy.stops()};
+}
+
+void CheckWeights(const Call& call, const CheckedCall& checked, const TensorInfo& weights) {
+  CheckDeviceAndRank(call, weights, "weights");
+  if (!checked.dtype.is_float)
+    Refuse(ErrorKind::kType, "weights are only for floats, but ", call.names.updates, " has dtype ",
+           call.input.dtype);
+  if (checked.reduction != Reduction::kAdd && checked.reduction != Reduction::kMean)
+    Refuse(ErrorKind::kValue, "weights are only for a sum or a mean");
+  if (weights.dtype != InfoOf(DType::kFloat32).name)
+    Refuse(ErrorKind::kType, "weights has dtype ", weights.dtype, ", but must have that of ",
+           call.names.updates, ", or float32");
+  Extents expected = call.indices.shape;
+  if (weights.shape.size() == 2 && call.input.shape.size() == 3)
+    expected.push_back(call.input.shape[1]);
+  if (!MayBeEqual(weights.shape, expected))
+    Refuse(ErrorKind::kValue, "weights has shape ", FormatShape(weights.shape),
+           ", but must have one weight for each entry of ", call.names.source_indices, ", ",
+           FormatShape(call.indices.shape), ", or [E, H] if ", call.names.updates,
+           " has shape [N, H, D]");
+}
+
+IndexRules CheckGathering(const Call& call, const CheckedCall& checked,
+                          const Gathering& gathering) {
+  const ArgumentNames& names = call.names;
+  if (!call.updates || call.row_axes != 1 || checked.axis != 0 || call.alpha || call.positions)
+    Refuse(ErrorKind::kValue, "only whole rows of a tensor can be gathered, along axis 0");
+  IndexRules rules = RulesOf(gathering.indices, names.source_indices, gathering.bad_indices);
+  rules.ascending = false;
+  CheckDeviceAndRank(call, gathering.indices, names.source_indices);
+  if (call.indices.shape.size() != 1 || !MayBeEqual(call.indices.shape, gathering.indices.shape))
+    Refuse(ErrorKind::kValue, names.indices, " has shape ", FormatShape(call.indices.shape),
+           " and ", names.source_indices, " has shape ", FormatShape(gathering.indices.shape),
+           ", but they must be vectors of the same length");
+  CheckRowCount(call.indices.shape, names.indices);
+  Extents rows = call.updates->shape;
+  if (!rows.empty())
+    rules.length = CheckRowCount({std::exchange(rows[0], kUnknownExtent)}, names.updates);
+  if (rows.empty() || !MayBeEqual(rows, call.input.shape))
+    Refuse(ErrorKind::kValue, names.updates, " has shape ", FormatShape(call.updates->shape),
+           " and ", names.input, " has shape ", FormatShape(call.input.shape),
+           ", but they must have rows of the same shape, along axis 0");
+  if (gathering.weights) CheckWeights(call, checked, *gathering.weights);
+  return rules;
 }
 
 // Everything but shapes.
@@ -143,17 +206,8 @@ CheckedCall CheckOperands(const Call& call) {
   const ReductionInfo& reduction =
       FindByName(kReductions, call.reduction, ErrorKind::kValue, "reduction");
   checked.dtype = CheckDataDType(call, reduction);
-  checked.index_bytes = FindByName(kIndexDTypes, call.indices.dtype, ErrorKind::kType,
-                                   "the dtype of ", call.names.indices)
-                            .bytes;
+  checked.indices = RulesOf(call.indices, call.names.indices, call.bad_indices);
   checked.reduction = CheckReduction(call, reduction, checked.dtype.id);
-  const BadIndexPolicy& policy =
-      FindByName(kBadIndexPolicies, call.bad_indices, ErrorKind::kValue, "bad_indices");
-  checked.wraps = policy.wraps;
-  checked.traps = policy.stops();
-  checked.ascending = policy.ascending;
-  checked.raises_on_bad_index =
-      policy.RaisesOnHost(call.indices.device == "cpu", UserAsksForIndexCheck());
   CheckDeviceAndRank(call, call.input, call.names.input);
   CheckDeviceAndRank(call, call.indices, call.names.indices);
   if (call.updates) CheckDeviceAndRank(call, *call.updates, call.names.updates);
@@ -179,9 +233,11 @@ CheckedCall Check(const Call& call) {
   const Extents shape = ShapeOf(call.input);
   checked.axis = CheckAxis(call, static_cast<int64_t>(shape.size()));
   const auto first = shape.begin() + static_cast<int64_t>(checked.axis);
-  checked.target_length =
+  checked.indices.length =
       CheckRowCount({first, first + std::max<int64_t>(call.row_axes, 1)}, call.names.input);
-  if (call.row_axes == 0) {
+  if (call.gathering) {
+    checked.sources = CheckGathering(call, checked, *call.gathering);
+  } else if (call.row_axes == 0) {
     CheckElementShapes(call, checked.axis);
   } else {
     CheckRowShapes(call, checked.axis);
@@ -204,7 +260,7 @@ CheckedCall CheckCoordinates(const Call& call) {
            ", but its last axis must hold 1 to ", shape.size(), " coordinates for ",
            call.names.input, " of shape ", FormatShape(shape));
   }
-  checked.target_length = CheckRowCount({shape.begin(), shape.begin() + depth}, call.names.input);
+  checked.indices.length = CheckRowCount({shape.begin(), shape.begin() + depth}, call.names.input);
   return checked;
 }
 
@@ -213,10 +269,16 @@ void RequirePublicPolicy(std::string_view bad_indices) {
 }
 
 void RefuseIndicesOfEmptyAxis(const Call& call, const CheckedCall& checked) {
-  if (!checked.traps || checked.target_length != 0 || IsEmpty(call.indices)) return;
-  Refuse(ErrorKind::kIndex, call.names.indices, " is out of range, because it counts along an ",
-         "empty axis of ", call.names.input, ", of shape ", FormatShape(call.input.shape),
-         "; pass bad_indices=\"skip\" to ignore such indices");
+  const auto require = [&](const IndexRules& rules, const std::string& indices,
+                           const std::string& name, const TensorInfo& tensor) {
+    if (!rules.traps || rules.length != 0 || IsEmpty(call.indices)) return;
+    Refuse(ErrorKind::kIndex, indices, " is out of range, because it counts along an ",
+           "empty axis of ", name, ", of shape ", FormatShape(tensor.shape),
+           "; pass bad_indices=\"skip\" to ignore such indices");
+  };
+  const ArgumentNames& names = call.names;
+  require(checked.indices, names.indices, names.input, call.input);
+  if (call.updates) require(checked.sources, names.source_indices, names.updates, *call.updates);
 }
 
 Call AssumeRanks(Call call) {

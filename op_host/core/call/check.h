@@ -45,18 +45,24 @@ inline constexpr std::array kBadIndexPolicies = {
 inline constexpr std::array kPublicPolicies = {kBadIndexPolicies[0], kBadIndexPolicies[1],
                                                kBadIndexPolicies[2], kBadIndexPolicies[3]};
 
+// One of a call's index tensors, and what is done about its bad entries.
+struct IndexRules {
+  uint32_t bytes = 0;
+  int64_t length = 0;  // Of their axis. It is kUnknownExtent while tracing with a symbolic one.
+  bool wraps = false;
+  bool ascending = false;       // The caller promises that the indices of each lane ascend.
+  bool raises_on_host = false;  // The host looks for a bad one before any launch.
+  bool traps = false;           // The kernel stops at a bad one.
+};
+
 struct CheckedCall {
   DTypeInfo dtype;  // A raw type has its own name, and the rest of an integer type.
-  uint32_t index_bytes;
   Reduction reduction;
   size_t axis;
-  int64_t target_length;  // kUnknownExtent while tracing with a symbolic one.
   uint64_t scalar_bits;
   std::optional<uint64_t> alpha_bits;  // A float32 for floating-point data, else the data's type.
-  bool wraps;
-  bool ascending;            // The caller promises that the indices of each lane ascend.
-  bool raises_on_bad_index;  // The host looks for one before any launch.
-  bool traps;                // The kernel stops at a bad index.
+  IndexRules indices;
+  IndexRules sources;  // If the call gathers.
 };
 
 // Throws ArgumentError. Needs no strides or addresses.

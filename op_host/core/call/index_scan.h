@@ -19,13 +19,18 @@ struct IndexLimits {
 };
 
 inline IndexLimits LimitsOf(const CheckedCall& checked) {
-  return {checked.axis, {checked.target_length}, checked.wraps, checked.ascending};
+  return {checked.axis, {checked.indices.length}, checked.indices.wraps, checked.indices.ascending};
+}
+
+// The names under which a bad source is reported.
+inline ArgumentNames NamesOfSources(const ArgumentNames& names) {
+  return {names.updates, names.axis, names.source_indices, {}, {}};
 }
 
 // For a call whose `indices` holds coordinate tuples.
 inline IndexLimits CoordinateLimits(const Call& call, const CheckedCall& checked) {
   const auto first = call.input.shape.begin();
-  return {0, {first, first + call.indices.shape.back()}, checked.wraps};
+  return {0, {first, first + call.indices.shape.back()}, checked.indices.wraps};
 }
 
 // `indices` is in host memory. Throws ArgumentError for the first bad one in row-major order.

@@ -129,8 +129,16 @@ Copies CheckOverlap(const Call& call, const CheckedCall& checked) {
     }
     return answer == Answer::kUndecided;
   };
-  return {needs_copy(call.indices, checked.index_bytes, call.names.indices),
-          call.updates && needs_copy(*call.updates, checked.dtype.bytes, call.names.updates)};
+  Copies copies = {
+      needs_copy(call.indices, checked.indices.bytes, call.names.indices),
+      call.updates && needs_copy(*call.updates, checked.dtype.bytes, call.names.updates)};
+  if (const std::optional<Gathering>& gathering = call.gathering) {
+    copies.sources =
+        needs_copy(gathering->indices, checked.sources.bytes, call.names.source_indices);
+    copies.weights =
+        gathering->weights && needs_copy(*gathering->weights, sizeof(float), "weights");
+  }
+  return copies;
 }
 
 }  // namespace ascend_scatter

@@ -10,6 +10,8 @@ namespace ascend_scatter {
 struct Copies {
   bool indices;
   bool updates;
+  bool sources = false;
+  bool weights = false;
 };
 
 // Throws ArgumentError where an overlap is certain.

@@ -17,7 +17,8 @@ Memory MemoryOf(const TensorInfo& tensor, uint32_t element_bytes) {
 }
 
 void RaiseOnBadIndex(const Call& call, const IndexLimits& limits, Backend& backend) {
-  if (!IsEmpty(call.indices)) ScanIndices(backend.IndicesOnHost(call.indices), limits, call.names);
+  if (!IsEmpty(call.indices))
+    ScanIndices(backend.IndicesOnHost(call.indices, Operand::kIndices), limits, call.names);
 }
 
 bool IsContiguous(const TensorInfo& tensor) {
@@ -40,30 +41,70 @@ bool SharesUpdatesAmongPositions(const Call& call, const CheckedCall& checked) {
          !IsEmpty(call.indices) && call.updates->strides[checked.axis] == 0;
 }
 
+// Rows in pieces are slow to gather. So they are packed first, if each is used once on average.
+bool ShouldPackSources(const TensorInfo& rows, int64_t count) {
+  if (IsEmpty(rows) || rows.shape.front() > count) return false;
+  const TensorInfo row = {{},
+                          {},
+                          {rows.shape.begin() + 1, rows.shape.end()},
+                          {rows.strides.begin() + 1, rows.strides.end()}};
+  return !IsContiguous(row) && SpanBytes(rows, 1) != 1;
+}
+
+// Replaces each operand that the kernel cannot read where it is.
+void CopyOperands(Call& call, const CheckedCall& checked, Backend& backend) {
+  const Copies copies = CheckOverlap(call, checked);
+  const auto copy_if = [&](bool needed, TensorInfo& tensor, Operand operand) {
+    if (needed) tensor = backend.ContiguousCopy(tensor, operand);
+  };
+  std::optional<Gathering>& gathering = call.gathering;
+  copy_if(copies.indices || (HasTuples(call) && MustPackTuples(call.indices)) ||
+              (gathering && !IsContiguous(call.indices)),
+          call.indices, Operand::kIndices);
+  if (call.updates) {
+    copy_if(copies.updates || SharesUpdatesAmongPositions(call, checked) ||
+                (gathering && ShouldPackSources(*call.updates, call.indices.shape.front())),
+            *call.updates, Operand::kUpdates);
+  }
+  if (!gathering) return;
+  copy_if(copies.sources || !IsContiguous(gathering->indices), gathering->indices,
+          Operand::kSources);
+  if (std::optional<TensorInfo>& weights = gathering->weights)
+    copy_if(copies.weights || !IsContiguous(*weights), *weights, Operand::kWeights);
+}
+
+LaunchOperands MemoryOf(const Call& call, const CheckedCall& checked) {
+  LaunchOperands memory = {
+      MemoryOf(call.input, checked.dtype.bytes), MemoryOf(call.indices, checked.indices.bytes), {}};
+  if (call.updates) memory.updates = MemoryOf(*call.updates, checked.dtype.bytes);
+  if (call.positions) memory.positions = {*call.positions, SpanBytes(call.input, sizeof(int32_t))};
+  if (const std::optional<Gathering>& gathering = call.gathering) {
+    memory.sources = MemoryOf(gathering->indices, checked.sources.bytes);
+    if (gathering->weights) memory.weights = MemoryOf(*gathering->weights, sizeof(float));
+  }
+  return memory;
+}
+
 }  // namespace
 
 void RunScatter(Call call, Backend& backend, std::string_view forced) {
   const CheckedCall checked = Check(call);
   const Platform platform = backend.Open(call);
-  const Copies copies = CheckOverlap(call, checked);
-  if (copies.indices || (HasTuples(call) && MustPackTuples(call.indices)))
-    call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
-  if (call.updates && (copies.updates || SharesUpdatesAmongPositions(call, checked)))
-    call.updates = backend.ContiguousCopy(*call.updates, Operand::kUpdates);
-  if (checked.raises_on_bad_index)
+  CopyOperands(call, checked, backend);
+  if (checked.indices.raises_on_host)
     RaiseOnBadIndex(call, HasTuples(call) ? CoordinateLimits(call, checked) : LimitsOf(checked),
                     backend);
+  if (call.gathering && checked.sources.raises_on_host && !IsEmpty(call.indices)) {
+    ScanIndices(backend.IndicesOnHost(call.gathering->indices, Operand::kSources),
+                {0, {checked.sources.length}, checked.sources.wraps}, NamesOfSources(call.names));
+  }
   RefuseIndicesOfEmptyAxis(call, checked);
   const std::optional<Problem> problem = MakeProblem(call, checked, platform);
   if (!problem) return;
   thread_local PlanCache cache;
-  backend.Launch(
-      forced.empty() ? cache.PlanFor(*problem)
-                     : std::make_shared<const Plan>(ForcedPlan(forced, *problem)),
-      {MemoryOf(call.input, checked.dtype.bytes), MemoryOf(call.indices, checked.index_bytes),
-       call.updates ? MemoryOf(*call.updates, checked.dtype.bytes) : Memory(), Memory(),
-       call.positions ? Memory{*call.positions, SpanBytes(call.input, sizeof(int32_t))}
-                      : Memory()});
+  backend.Launch(forced.empty() ? cache.PlanFor(*problem)
+                                : std::make_shared<const Plan>(ForcedPlan(forced, *problem)),
+                 MemoryOf(call, checked));
 }
 
 void RunFlatten(Call call, const TensorInfo& rows, Backend& backend) {
@@ -74,12 +115,13 @@ void RunFlatten(Call call, const TensorInfo& rows, Backend& backend) {
   if (IsEmpty(call.indices)) return;
   if (!IsContiguous(call.indices))
     call.indices = backend.ContiguousCopy(call.indices, Operand::kIndices);
-  if (checked.raises_on_bad_index) RaiseOnBadIndex(call, CoordinateLimits(call, checked), backend);
+  if (checked.indices.raises_on_host)
+    RaiseOnBadIndex(call, CoordinateLimits(call, checked), backend);
   RefuseIndicesOfEmptyAxis(call, checked);
   backend.Launch(
       std::make_shared<const Plan>(
           PlanFlatten(TuplesOf(call, checked), ElementCount(rows.shape), platform)),
-      {MemoryOf(rows, sizeof(int32_t)), MemoryOf(call.indices, checked.index_bytes), {}});
+      {MemoryOf(rows, sizeof(int32_t)), MemoryOf(call.indices, checked.indices.bytes), {}});
 }
 
 }  // namespace ascend_scatter

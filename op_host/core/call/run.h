@@ -25,6 +25,8 @@ struct LaunchOperands {
   Memory updates;
   Memory workspace = {};
   Memory positions = {};
+  Memory sources = {};
+  Memory weights = {};
 };
 
 inline LaunchOperands OperandsOf(const ScatterLaunch& launch, const LaunchOperands& call) {
@@ -37,17 +39,19 @@ inline LaunchOperands OperandsOf(const ScatterLaunch& launch, const LaunchOperan
                   std::min(static_cast<uint64_t>(place.bytes), whole.bytes - offset)};
   };
   const ScatterPlaces& places = launch.places;
-  return {part(places.input), part(places.indices), part(places.updates), part(places.workspace),
-          part(places.positions)};
+  return {
+      part(places.input),     part(places.indices), part(places.updates), part(places.workspace),
+      part(places.positions), call.sources,         call.weights};
 }
 
 inline ScatterAddresses AddressesOf(const LaunchOperands& operands) {
   const auto at = [](const Memory& memory) { return reinterpret_cast<uint8_t*>(memory.address); };
-  return {at(operands.input), at(operands.indices), at(operands.updates), at(operands.workspace),
-          at(operands.positions)};
+  return {at(operands.input),     at(operands.indices),   at(operands.updates),
+          at(operands.workspace), at(operands.positions), at(operands.sources),
+          at(operands.weights)};
 }
 
-enum class Operand : uint8_t { kIndices, kUpdates };
+enum class Operand : uint8_t { kIndices, kUpdates, kSources, kWeights };
 
 // What differs between the places where a call can run. One object serves one call.
 class Backend {
@@ -58,7 +62,7 @@ class Backend {
   virtual Platform Open(const Call& call) = 0;
   // The copy stays alive for the launches.
   virtual TensorInfo ContiguousCopy(const TensorInfo& tensor, Operand operand) = 0;
-  virtual TensorInfo IndicesOnHost(const TensorInfo& indices) = 0;
+  virtual TensorInfo IndicesOnHost(const TensorInfo& indices, Operand operand) = 0;
   // Provides the plan's workspace, and runs or queues its launches in order.
   virtual void Launch(const std::shared_ptr<const Plan>& plan, LaunchOperands operands) = 0;
 };

@@ -22,7 +22,7 @@ std::string KeyOf(const Problem& problem) {
   const Platform& platform = problem.platform();
   const ScatterTask& task = problem.task;
   const Tuples& tuples = problem.tuples;
-  const std::array<uint32_t, 20> options = {static_cast<uint32_t>(problem.dtype),
+  const std::array<uint32_t, 24> options = {static_cast<uint32_t>(problem.dtype),
                                             static_cast<uint32_t>(task.reduction),
                                             task.include_self,
                                             task.wraps,
@@ -33,6 +33,10 @@ std::string KeyOf(const Problem& problem) {
                                             task.index_bytes,
                                             task.lane_rank,
                                             task.split_rank,
+                                            task.gathering.index_bytes,
+                                            task.gathering.wraps,
+                                            task.gathering.traps,
+                                            static_cast<uint32_t>(task.gathering.weights),
                                             problem.deterministic,
                                             problem.ascending,
                                             tuples.depth,

@@ -15,6 +15,7 @@ struct StrategyRow {
   const Strategy& strategy;
   bool finds_positions;
   bool reads_tuples;
+  bool gathers;
 };
 
 #define ASCEND_SCATTER_ROW(name, ...) StrategyRow{__VA_ARGS__},
@@ -50,6 +51,7 @@ std::optional<Plan> Search(const Ladders& ladders, const Builder& build) {
 Obstacle ObstacleTo(const StrategyRow& row, const Problem& problem) {
   if (problem.task.finds_positions && !row.finds_positions) return "it cannot find positions";
   if (problem.tuples.depth != 0 && !row.reads_tuples) return "it cannot read tuples";
+  if (problem.gathers() && !row.gathers) return "it cannot gather its updates";
   return row.strategy.obstacle(problem);
 }
 
@@ -100,6 +102,7 @@ Offer SearchStrategy(const Problem& whole, const Problem& inner, Decision decisi
 }
 
 Offer SearchTransposed(const Problem& problem) {
+  if (problem.gathers()) return {kTransposed, {}, "it cannot gather its updates"};
   const std::optional<Transposition> transposition = TranspositionOf(WithRowNumbers(problem));
   Offer offer = {
       kTransposed, {}, "no lanes share their indices and lie apart, or their copies would not fit"};

@@ -102,10 +102,10 @@ Problem Arithmetic(const Call& call, const CheckedCall& checked) {
                             : checked.dtype.id;
   problem.deterministic = call.deterministic;
   task.include_self = call.include_self || !combines;
-  task.index_bytes = static_cast<uint8_t>(checked.index_bytes);
-  problem.ascending = checked.ascending;
-  task.wraps = checked.wraps;
-  task.traps = checked.traps;
+  task.index_bytes = static_cast<uint8_t>(checked.indices.bytes);
+  problem.ascending = checked.indices.ascending;
+  task.wraps = checked.indices.wraps;
+  task.traps = checked.indices.traps;
   task.finds_positions = call.positions.has_value();
   task.scalar_updates = !call.updates;
   task.scaled = checked.alpha_bits && !is_bool;
@@ -133,6 +133,17 @@ void SetAxes(ScatterTask& task, const std::vector<ScatterDim>& lane_axes,
     task.dims[task.lane_rank + task.split_rank++] = {indexed_axes[axis].extent,
                                                      {indexed_axes[axis].stride, 0, 0}};
   }
+}
+
+void SetGathering(ScatterTask& task, const Gathering& gathering, const IndexRules& sources) {
+  task.gathering.index_bytes = static_cast<uint8_t>(sources.bytes);
+  task.gathering.wraps = sources.wraps;
+  task.gathering.traps = sources.traps;
+  task.numbers.source_rows = static_cast<int32_t>(sources.length);
+  task.axis.indices = 1;  // A single index may have any stride.
+  if (!gathering.weights) return;
+  const Extents& shape = gathering.weights->shape;
+  task.gathering.weights = shape.size() == 2 && shape[1] > 1 ? Weights::kPerHead : Weights::kPerRow;
 }
 
 // A single coordinate is a row number already.
@@ -163,9 +174,9 @@ bool Problem::may_reorder() const {
 Tuples TuplesOf(const Call& call, const CheckedCall& checked) {
   Tuples tuples = {{},
                    CheckedCast<uint8_t>(call.indices.shape.back()),
-                   CheckedCast<uint8_t>(checked.index_bytes),
-                   checked.wraps,
-                   checked.traps};
+                   CheckedCast<uint8_t>(checked.indices.bytes),
+                   checked.indices.wraps,
+                   checked.indices.traps};
   std::transform(call.input.shape.begin(), call.input.shape.begin() + tuples.depth,
                  tuples.extents.begin(), CheckedCast<int32_t>);
   return tuples;
@@ -175,18 +186,22 @@ std::optional<Problem> MakeProblem(const Call& call, const CheckedCall& checked,
                                    const Platform& platform) {
   if (HasTuples(call)) return ProblemOfTuples(call, checked, platform);
   const bool adds_false = checked.dtype.id == DType::kBool && checked.alpha_bits == 0U;
-  if (IsEmpty(call.input) || IsEmpty(call.indices) || adds_false) return std::nullopt;
+  if (IsEmpty(call.input) || IsEmpty(call.indices) || adds_false ||
+      (call.gathering && checked.sources.length == 0))
+    return std::nullopt;
   std::vector<ScatterDim> axes =
       call.row_axes == 0 ? ElementAxes(call) : RowAxes(call, checked.axis);
   Problem problem = Arithmetic(call, checked);
   problem.chip = &platform;
   ScatterTask& task = problem.task;
-  task.target_length = static_cast<int32_t>(checked.target_length);
+  task.target_length = static_cast<int32_t>(checked.indices.length);
   task.update_count = static_cast<int32_t>(axes[checked.axis].extent);
   task.axis = axes[checked.axis].strides;
   axes.erase(axes.begin() + static_cast<int64_t>(checked.axis));
   const auto indexed_rank = static_cast<size_t>(std::max<int64_t>(call.row_axes, 1));
-  SetAxes(task, MergeLaneAxes(std::move(axes)),
+  if (call.gathering) SetGathering(task, *call.gathering, checked.sources);
+  // The kernel finds a lane's head from the two axes as they are.
+  SetAxes(task, problem.has_heads() ? axes : MergeLaneAxes(axes),
           MergeAxes(call.input, checked.axis, checked.axis + indexed_rank));
   return problem;
 }

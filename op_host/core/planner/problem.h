@@ -57,6 +57,10 @@ struct Problem {
     return outer_count() * CeilDiv(inner().extent, lanes);
   }
 
+  bool gathers() const { return task.gathering.index_bytes != 0; }
+  bool weighs() const { return task.gathering.weights != Weights::kNone; }
+  bool has_heads() const { return task.gathering.weights == Weights::kPerHead; }
+
   // Whether the kernel must know how many updates an element has had so far.
   bool counts_updates() const { return reduction().needs_count || !task.include_self; }
   // Whether the kernel needs a buffer to turn the loaded indices into plain int32.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "op_host/core/rows/source_chunk.h"
 #include "op_host/core/rows/strips.h"
 #include "op_host/core/tiles/chunk_records.h"
 
@@ -54,6 +55,10 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
       costs.OneInput(updates) + WriteChunkCycles(costs, chunks, rows.buckets.count, records);
   double bytes = indices.transfer.GmBytes(costs) +
                  ChunkTransfer(chunks, rows.buckets.count, records).GmBytes(costs);
+  const RowCost sources = FetchSourcesCost(problem, updates);
+  chunk += sources.cycles + SourcesAtCycles(problem, records) +
+           (problem.weighs() ? costs.Zip(records) : 0);
+  bytes += sources.gm_bytes;
   if (chunks.longest_run > 1) chunk += FindEqualCycles(costs, updates);
   const int64_t jobs = ChunkCount(chunks);
   const double long_runs =
@@ -65,7 +70,8 @@ double SortUs(const Problem& problem, const RowSortTiling& tiling, const LayoutP
     const double strips = Real(StripsPerRow(problem, rows.batch));
     const RowCost totals = RowWriterCost(ForTotals(problem), rows.batch, hits, runs);
     chunk += FindEqualCycles(costs, hits) + 2 * costs.Mark(updates) + 4 * costs.Compact(updates) +
-             strips * totals.cycles + runs * (2 * costs.scalar_store + costs.Calls(6));
+             SourcesAtCycles(problem, hits) + strips * totals.cycles +
+             runs * (2 * costs.scalar_store + costs.Calls(6));
     bytes += strips * totals.gm_bytes;
   }
   const double set_up = source.SetUpCycles() + costs.Ramp(updates) + costs.Ramp(rows.buckets.count);
@@ -123,13 +129,14 @@ std::optional<RowSort> PlanRowSort(const Problem& problem, const Buckets& bucket
     const int64_t words = RoundUp(std::max<int64_t>(length, buckets.count) + 1, kRepeatWords);
     tiling.buffers.records = RecordSource{Positions(problem), 1, *indices, kRamp}.Buffers(words, 0);
     tiling.buffers.indices = indices->buffer;
+    tiling.buffers.sources = SourceBuffersFor(problem, length);
     tiling.buffers.ramp_and_scratch = BufferOfWords(2 * words);
     if (TotalBytes(tiling.buffers) > room) return false;
     const auto chunks = SortedChunksOf(buckets.count, groups, CeilDiv(count, length), length,
                                        limits.value_words, LongestRunFor(problem, limits, length));
     if (!chunks) return true;
     tiling.rows = {*chunks, buckets, 0, batch};
-    tiling.rows.chunks.value_bytes = kWordBytes;
+    tiling.rows.chunks.value_bytes = CheckedCast<uint8_t>(RecordValueWords(problem) * kWordBytes);
     tiling.indices = IndexChunkOf(*indices, length);
     sorting = WithTotals(problem, tiling, *indices);
     return true;

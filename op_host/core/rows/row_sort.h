@@ -26,6 +26,9 @@ struct RowSort {
 std::optional<RowSort> PlanRowSort(const Problem& problem, const Buckets& buckets,
                                    const RowBatchLayout& batch, const RowSortLimits& limits);
 
+// A position or a source, and its weight if it has one.
+inline int64_t RecordValueWords(const Problem& problem) { return problem.weighs() ? 2 : 1; }
+
 // What it sorts: positions, which it only moves.
 inline Problem Positions(Problem problem) {
   problem.dtype = DType::kInt32;

@@ -99,6 +99,29 @@ Combining LocatorCycles(const Work& work) {
               work.result_batches() * costs.OneInput(work.result_slots())};
 }
 
+int64_t HeadsPerStrip(const RowBatchLayout& batch) {
+  return batch.pieces.length > 1 ? batch.pitch / batch.pieces.pitch : 1;
+}
+
+// The words that the weights of one row take in UB.
+int64_t WeightsPitch(const Problem& problem, const RowBatchLayout& batch) {
+  return problem.has_heads() ? RoundUp(HeadsPerStrip(batch), kBlockWords) : 1;
+}
+
+// The kernel's RowWeigher, without its loads.
+Combining WeigherCycles(const Work& work) {
+  if (!work.problem.weighs()) return {0, 0};
+  const Costs& costs = work.problem.costs();
+  const double batches = work.update_batches();
+  const double rows = work.hits / batches;
+  const double heads = work.problem.has_heads() ? Real(HeadsPerStrip(work.batch)) : 1;
+  const double instructions = heads * std::ceil(work.length / heads / kRepeatWords);
+  const double blocks = rows * Real(WeightsPitch(work.problem, work.batch));
+  return {batches * (2 * costs.IssueStep() + instructions * (costs.vector_issue + costs.Calls(2))),
+          batches * (costs.OneInput(blocks * kBlockWords) + costs.after_barrier +
+                     instructions * costs.two_inputs.ForRepeats(rows))};
+}
+
 Combining WordRowsCycles(const Work& work) {
   const Costs& costs = work.problem.costs();
   const Problem& problem = work.problem;
@@ -109,6 +132,8 @@ Combining WordRowsCycles(const Work& work) {
   const double starting =
       problem.task.include_self ? ToWordsCycles(problem, results) : costs.OneInput(results);
   Combining cycles = PassCycles(work);
+  const Combining weighing = WeigherCycles(work);
+  cycles = {cycles.scalar + weighing.scalar, cycles.vector + weighing.vector};
   cycles.scalar += (work.update_batches() * std::min(taking, 1.0) +
                     work.result_batches() * 2 * std::min(starting, 1.0)) *
                    costs.IssueStep();
@@ -213,6 +238,14 @@ Moving UpdateRows(const Work& work) {
   return {transfer, work.update_batches() * (costs.scalar_load + costs.Calls(kCallsPerOtherRow))};
 }
 
+Moving WeightsOfHeads(const Work& work) {
+  if (!work.problem.has_heads()) return {};
+  const Costs& costs = work.problem.costs();
+  return {{work.hits, work.hits, work.hits * Real(HeadsPerStrip(work.batch) * kWordBytes)},
+          work.hits * (costs.scalar_load / 2 + costs.Calls(1) + costs.issue) +
+              work.update_batches() * costs.Calls(kCallsToLoad)};
+}
+
 double SetUpCycles(const Work& work) {
   const bool needs_ramp = work.problem.element_bytes() > kWordBytes &&
                           work.problem.reduction().combines() && !work.batch.on_scalar_unit;
@@ -232,11 +265,15 @@ bool HasUniformUpdates(const Problem& problem) {
 RowPieces PiecesOf(const Problem& problem) {
   // A longer piece takes about as long as a row of its own.
   constexpr int64_t kMostPieceBytes = 128;
+  // But a head that is a row of its own has its indices sorted again, and its weight loaded alone.
+  constexpr int64_t kLongestHead = 240;
   const bool contiguous = HasRows(problem);
   const int64_t length = contiguous ? problem.inner().extent : 1;
   const uint32_t axis = contiguous ? 1 : 0;
+  const int64_t longest =
+      problem.has_heads() ? kLongestHead : kMostPieceBytes / problem.element_bytes();
   if (axis >= problem.task.lane_rank || problem.task.dims[axis].strides.indices != 0 ||
-      length * problem.element_bytes() > kMostPieceBytes)
+      length > longest || problem.inner().extent == 1)
     return {};
   const int64_t pitch = RoundUp(length, kBlockBytes / problem.element_bytes());
   // The scalar unit would combine the padding too.
@@ -291,6 +328,12 @@ RowWriterBuffers RowWriterBuffersFor(const Problem& problem, const RowBatchLayou
   buffers.results =
       Doubled(BufferOfBytes(result_slots * (result_bytes + (locates ? kWordBytes : 0))));
   if (locates) buffers.locator = BufferOfWords(2 * slots + CeilDiv(slots, 32));
+  if (problem.weighs()) {
+    const int64_t weights = batch.rows * WeightsPitch(problem, batch);
+    buffers.weigher = {
+        BufferOfWords(problem.has_heads() ? weights : 0),
+        BufferOfBytes(RoundUp(weights + kBlockWords - 1, kBlockWords) * kBlockBytes)};
+  }
   RowReducerBuffers& reducer = buffers.reducer;
   if (batch.on_scalar_unit) {
     reducer.totals = BufferOfBytes(batch.pitch * int64_t{sizeof(int64_t)});
@@ -319,6 +362,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const Work work = {problem, batch,          strip,      combines ? hits : runs,
                      runs,    hits / targets, consecutive};
   const auto [updates, asking_updates] = UpdateRows(work);
+  const auto [weights, asking_weights] = WeightsOfHeads(work);
   const auto [old, asking_old] = combines && problem.task.include_self
                                      ? Rows(work, runs, 1, &ScatterStrides::input)
                                      : Moving{};
@@ -331,10 +375,12 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const Combining combining = CombiningCycles(work);
 
   const double asking =
-      asking_updates + asking_old + costs.issue * kFlagsPerBatch * work.pairs_of_batches() +
+      asking_updates + asking_weights + asking_old +
+      costs.issue * kFlagsPerBatch * work.pairs_of_batches() +
       costs.Calls(kCallsToLoad * work.update_batches() +
                   (combines ? kCallsToStartAndFinish + kCallsToLoad : 0) * work.result_batches());
-  const double loading = updates.LoadCycles(costs) + old.LoadCycles(costs);
+  const double loading =
+      updates.LoadCycles(costs) + weights.LoadCycles(costs) + old.LoadCycles(costs);
   const double latency = loading == 0 ? 0 : costs.load_latency;
   const double storing = results.StoreCycles(costs);
   // The scalar unit cannot ask for the next batch until it has combined this one.
@@ -354,8 +400,9 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
       std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
   return {SetUpCycles(work) + first * one_batch + latency + (last - first) * front +
               (1 - last) * steady + last * std::max(sending, storing) + costs.store_latency,
-          (updates.GmBytes(costs) + old.GmBytes(costs) + results.GmBytes(costs)) * Real(length) /
-              Real(CeilDiv(length, batch.pitch)) / work.length};
+          (updates.GmBytes(costs) + weights.GmBytes(costs) + old.GmBytes(costs) +
+           results.GmBytes(costs)) *
+              Real(length) / Real(CeilDiv(length, batch.pitch)) / work.length};
 }
 
 RowBatchLayout ShortenBatch(const Problem& problem, RowBatchLayout batch, double hits) {

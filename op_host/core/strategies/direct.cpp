@@ -78,7 +78,7 @@ std::optional<Plan> Build(const Problem& unturned, const Choice& choice) {
   tiling.lanes_per_job = ToUint32(lanes);
   tiling.job_count = problem.group_count(lanes);
   DirectBuffers& buffers = tiling.buffers;
-  buffers.hits = HitListBuffersFor(indices->slots);
+  buffers.hits = HitListBuffersFor(problem, indices->slots);
   buffers.indices = indices->buffer;
   buffers.target_offsets = buffers.lane_offsets = buffers.update_offsets =
       BufferOfWords(indices->slots);

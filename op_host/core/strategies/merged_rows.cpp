@@ -35,9 +35,11 @@ int64_t UpdatesPerKeptRecord(const Problem& problem, const RowBatchLayout& batch
   return CeilDiv(is_long ? kUpdatesPerKeptLongRecord : kUpdatesPerKeptRecord, strips);
 }
 
-RowMergeBuffers MergeBuffers(int64_t capacity) {
+RowMergeBuffers MergeBuffers(const Problem& problem, int64_t capacity) {
   const int64_t slots = capacity / kLoadsPerList;
-  return {HitListBuffersFor(capacity), BucketLoaderBuffersFor(slots, BufferOfWords(slots)), {}};
+  return {HitListBuffersFor(problem, capacity),
+          BucketLoaderBuffersFor(slots, BufferOfWords(slots * RecordValueWords(problem))),
+          {}};
 }
 
 // What one job of the last launch does. It scans `records`, of which `hits` land in its `rows`.
@@ -89,11 +91,11 @@ RowCost JobCost(const Problem& problem, const RowBatchLayout& batch, const Job& 
 
 Ladders Candidates(const Problem& problem) {
   const Platform& platform = problem.platform();
-  constexpr int64_t kUbBytesPerHit = 46;
+  const int64_t ub_bytes_per_hit = problem.weighs() ? 56 : 46;
   constexpr int64_t kMultiple = kLoadsPerList * kRepeatWords;
   const int64_t count = problem.update_count();
   const int64_t longest =
-      std::min({platform.ub_bytes / kUbBytesPerHit, kMostListHits, count + 2 * kMultiple});
+      std::min({platform.ub_bytes / ub_bytes_per_hit, kMostListHits, count + 2 * kMultiple});
   Ladders ladders;
   // A shorter list leaves more of UB to the rows.
   for (const int64_t capacity :
@@ -101,8 +103,9 @@ Ladders Candidates(const Problem& problem) {
     if (capacity == 0) break;
     for (const int64_t unit : UnitChoices(problem)) {
       const RowBatchLayout narrowest = OnUnit(NarrowestBatch(problem), unit);
-      for (const int64_t strips : StripCounts(
-               problem, narrowest, platform.ub_bytes - TotalBytes(MergeBuffers(capacity)))) {
+      for (const int64_t strips :
+           StripCounts(problem, narrowest,
+                       platform.ub_bytes - TotalBytes(MergeBuffers(problem, capacity)))) {
         // More buckets make more parcels, but fewer hits in each list.
         const int64_t jobs = RowGroups(problem, narrowest) * strips;
         const int64_t least = platform.FillRounds(1, jobs);
@@ -140,13 +143,14 @@ std::pair<double, double> MergeUs(const Problem& problem, const RowMergeTiling& 
 
 std::optional<Plan> Build(const Problem& problem, const Choice& choice) {
   const Platform& platform = problem.platform();
-  RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(choice[kCapacity])};
+  RowMergeTiling merge = {problem.task, {}, 0, {}, MergeBuffers(problem, choice[kCapacity])};
   const auto batch = FitBatch(problem, OnUnit(NarrowestBatch(problem), choice[kUnit]),
                               choice[kStrips], platform.ub_bytes - TotalBytes(merge.buffers));
   if (!batch) return std::nullopt;
   const Buckets buckets = HashedBuckets(choice[kBuckets], kMostKeyBits, 0);
-  const std::optional<RowSort> sorting =
-      PlanRowSort(problem, buckets, *batch, {UpdatesPerKeptRecord(problem, *batch)});
+  const std::optional<RowSort> sorting = PlanRowSort(
+      problem, buckets, *batch,
+      {UpdatesPerKeptRecord(problem, *batch), kLongestRowChunk, RecordValueWords(problem)});
   if (!sorting) return std::nullopt;
   const bool regroups = choice[kRegroups] == 1;
   const SortedChunks& chunks = sorting->tiling.rows.chunks;

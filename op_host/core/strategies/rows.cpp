@@ -6,6 +6,7 @@
 
 #include "op_host/core/passes/flatten.h"
 #include "op_host/core/rows/hit_list.h"
+#include "op_host/core/rows/source_chunk.h"
 #include "op_host/core/rows/strips.h"
 
 namespace ascend_scatter {
@@ -29,11 +30,13 @@ RowsTiling TilingFor(const Problem& problem, const LayoutPlan& indices, int64_t 
   tiling.indices = IndexChunkOf(indices, length);
   RowsBuffers& buffers = tiling.buffers;
   const int chunks_per_list = length < problem.update_count() ? 2 : 1;
-  buffers.hits = HitListBuffersFor(std::min(chunks_per_list * indices.slots, kMostListHits));
+  buffers.hits =
+      HitListBuffersFor(problem, std::min(chunks_per_list * indices.slots, kMostListHits));
   buffers.indices = Doubled(indices.buffer);
   if (problem.decodes_indices()) buffers.decoded_indices = BufferOfWords(indices.slots);
   if (!indices.layout.bursts_along_axis) buffers.slot_positions = BufferOfWords(indices.slots);
   buffers.owned = BufferOfBits(indices.slots);
+  buffers.sources = SourceBuffersFor(problem, length);
   const Tuples& tuples = problem.tuples;
   if (tuples.depth == 0) return tiling;
   // Every core flattens all the tuples. The extents of their axes go last in the task's.
@@ -65,8 +68,9 @@ double ScanCycles(const Problem& problem, const RowsTiling& tiling, const Layout
                               : FlattenCycles(costs, problem.tuples, tiling.indices.length);
   const double marking_owned =
       costs.OneInput(slots) + costs.TwoInputs(slots / 32) +
- (tiling.owners == 2 ? costs.MarkInRange(slots) : costs.MarkInShortRange(slots));
-  const double chunk = decoding + AppendCycles(problem, slots, hits / chunks) +
+      (tiling.owners == 2 ? costs.MarkInRange(slots) : costs.MarkInShortRange(slots));
+  const double chunk = decoding + FetchSourcesCost(problem, slots).cycles +
+                       AppendCycles(problem, slots, hits / chunks) +
                        (tiling.owners > 1 ? marking_owned : 0);
   const double testing = std::ceil(chunks / tiling.owners) * TrapCycles(problem, slots);
   return loading + chunk + (chunks - 1) * std::max(loading, chunk) + testing;
@@ -127,8 +131,10 @@ double EstimateUs(const Problem& problem, const RowsTiling& tiling, const Layout
       std::max(tables - indices.transfer.LoadCycles(costs) - costs.load_latency, 0.0);
   const double chunks = Real(CeilDiv(problem.update_count(), tiling.indices.length));
   const double average = Real(problem.update_count()) / tiling.owners / share.hits;
-  const double job_bytes =
-      share.windows * chunks * indices.transfer.GmBytes(costs) + lists * writing.gm_bytes * average;
+  const double job_bytes = share.windows * chunks *
+                               (indices.transfer.GmBytes(costs) +
+                                FetchSourcesCost(problem, tiling.indices.length).gm_bytes) +
+                           lists * writing.gm_bytes * average;
   return problem.platform().LaunchUs(tiling.job_count,
                                      set_up + problem.platform().Rounds(tiling.job_count) * job,
                                      job_bytes * Real(tiling.job_count));

@@ -5,6 +5,7 @@
 
 #include "op_host/core/primitives/layout.h"
 #include "op_host/core/rows/hit_list.h"
+#include "op_host/core/rows/source_chunk.h"
 #include "op_host/core/rows/strips.h"
 
 namespace ascend_scatter {
@@ -19,10 +20,11 @@ static_assert(kLongestChunk <= int64_t{1} << kTotalCountBits);
 
 SegmentBuffers ListBuffers(const Problem& problem, int64_t length) {
   const int64_t capacity = RoundUp(std::max<int64_t>(length, kTotalsPerList), kRepeatWords);
-  return {HitListBuffersFor(capacity),
+  return {HitListBuffersFor(problem, capacity),
           BufferOfWords(kBlockWords + capacity + 1),
           BufferOfWords(problem.index_bytes() == kWordBytes ? 0 : kBlockWords + 2 * (length + 1)),
           BufferOfWords(kTotalsPerList),
+          SourceBuffersFor(problem, length),
           {}};
 }
 
@@ -31,13 +33,16 @@ RowCost ListCost(const Problem& problem, const RowBatchLayout& batch, double cou
                  double targets) {
   const Costs& costs = problem.costs();
   const Transfer rows = {2, 2, count * Real(problem.index_bytes())};
-  const RowCost writing = RowWriterCost(problem, batch, hits, targets, UpdateOrder::kConsecutive);
-  return {rows.LoadCycles(costs) + costs.load_latency + 4 * costs.scalar_load +
+  const RowCost writing =
+      RowWriterCost(problem, batch, hits, targets,
+                    problem.gathers() ? UpdateOrder::kScattered : UpdateOrder::kConsecutive);
+  const RowCost sources = FetchSourcesCost(problem, count);
+  return {sources.cycles + rows.LoadCycles(costs) + costs.load_latency + 4 * costs.scalar_load +
               costs.Calls(kCallsPerList) + costs.AsInt32(problem.index_bytes(), count) +
               (problem.task.traps ? costs.Gather(count) + costs.AxisTest(count) : 0) +
               AppendCycles(problem, count, hits) + CutIntoRunsCycles(problem, hits, targets) +
               writing.cycles,
-          rows.GmBytes(costs) + writing.gm_bytes};
+          rows.GmBytes(costs) + sources.gm_bytes + writing.gm_bytes};
 }
 
 template <typename Tiling>
@@ -72,6 +77,7 @@ Obstacle ObstacleTo(const Problem& problem) {
   if (!problem.reduction().combines() || !InfoOf(Kernel::kSegmentRows).Takes(problem.dtype) ||
       UnitChoices(problem).front() == 1 || task.scaled)
     return "it only reduces floats and int32, on the vector unit";
+  if (problem.gathers() && !task.gathering.traps) return "a skipped source would break a run";
   if ((task.axis.indices != 1 && task.update_count != 1) ||
       problem.target_length() > kMaxWindowRows)
     return "it needs contiguous indices, for at most 2^30 rows";
@@ -79,18 +85,13 @@ Obstacle ObstacleTo(const Problem& problem) {
 }
 
 // From the fewest chunks that fit, until every core has some.
-Ladders Candidates(const Problem& problem) {
+void AddCandidates(Ladders& ladders, const Problem& problem, int64_t longest) {
   const Platform& platform = problem.platform();
   const int64_t count = problem.update_count();
-  int64_t longest = kLongestChunk;
-  while (TotalBytes(ListBuffers(problem, longest)) > platform.ub_bytes / 3 &&
-         longest > kRepeatWords)
-    longest /= 2;
   const int64_t room =
       platform.ub_bytes - TotalBytes(ListBuffers(problem, std::min(longest, count)));
   const int64_t least = CeilDiv(count, longest);
   const RowBatchLayout narrowest = NarrowestBatch(problem);
-  Ladders ladders;
   for (const int64_t strips : StripCounts(problem, narrowest, room)) {
     const int64_t jobs = RowGroups(problem, narrowest) * strips;
     // One chunk needs no first launch, so it does not lie on the way to the others.
@@ -99,6 +100,18 @@ Ladders Candidates(const Problem& problem) {
         ladders, {strips}, kChunks,
         PieceCounts(problem, std::max<int64_t>(least, 2), platform.FillRounds(least, jobs), jobs));
   }
+}
+
+// A longer chunk has less to set up per index, but leaves less of UB to the rows.
+Ladders Candidates(const Problem& problem) {
+  int64_t longest = kLongestChunk;
+  while (TotalBytes(ListBuffers(problem, longest)) > problem.platform().ub_bytes / 3 &&
+         longest > kRepeatWords)
+    longest /= 2;
+  Ladders ladders;
+  AddCandidates(ladders, problem, longest);
+  if (longest < std::min(kLongestChunk, problem.update_count()))
+    AddCandidates(ladders, problem, longest * 3 / 2);
   return ladders;
 }
 

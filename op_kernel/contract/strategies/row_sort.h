@@ -20,6 +20,7 @@ struct RowSortBuffers {
   UbBuffer ramp_and_scratch;  // Two arrays of equal length.
   UbBuffer indices;
   ChunkWriterBuffers chunk_writer;
+  SourceBuffers sources;
   RowWriterBuffers row_writer;
 };
 

@@ -12,6 +12,7 @@ struct RowsBuffers {
   UbBuffer slot_positions;  // Only if the indices are strided, and so have padding between them.
   UbBuffer owned;
   UbBuffer int32_tuples;
+  SourceBuffers sources;
   RowWriterBuffers writer;
 };
 

@@ -26,6 +26,7 @@ struct SegmentBuffers {
   UbBuffer rows;  // A block for the index before a chunk, and then the chunk with one more index.
   UbBuffer int64_rows;  // The same, before int64 indices are converted.
   UbBuffer values;      // Of one list of totals.
+  SourceBuffers sources;
   RowWriterBuffers writer;
 };
 

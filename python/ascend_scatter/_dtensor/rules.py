@@ -9,10 +9,11 @@ from typing import Any, cast
 
 import torch
 from torch import Tensor
-from torch.distributed.tensor import DTensor, Replicate, Shard
+from torch.distributed.tensor import DTensor, Replicate
 
 from ascend_scatter import _native, _torch_compat
 from ascend_scatter._ops.call import (
+    MAX_RANK,
     Call,
     Labels,
     check,
@@ -22,38 +23,20 @@ from ascend_scatter._ops.call import (
     with_row_numbers,
 )
 from ascend_scatter._ops.gradients.formulas import Formula, gradients
+from ascend_scatter._ops.policies import without_wait
 
-from .shards import Division, join, local_part
+from .shards import Division, join, local_part, require_one_mesh, require_target
 
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
 _operators = torch.ops.ascend_scatter
 
 
-def _require_one_mesh(operands: dict[str, Tensor | None]) -> None:
-    first, mesh = next(
-        (name, one.device_mesh) for name, one in operands.items() if isinstance(one, DTensor)
-    )
-    if mesh.get_coordinate() is None:
-        raise ValueError(f"{first} is on {mesh}, which does not include this rank")
-    for name, operand in operands.items():
-        if isinstance(operand, DTensor):
-            if operand.device_mesh != mesh:
-                raise ValueError(f"{name} is on {operand.device_mesh}, but {first} is on {mesh}")
-        elif operand is not None:
-            raise TypeError(f"{first} is a DTensor, so {name} must be one too")
-
-
 def _check(call: Call) -> None:
     """Checks the shapes of the whole tensors, so that every rank refuses the same calls."""
     input, _, indices, updates = Labels.decode(call.names)
-    _require_one_mesh({input: call.input, indices: call.indices, updates: call.updates})
+    require_one_mesh({input: call.input, indices: call.indices, updates: call.updates})
     check(call)
-    for placement in cast(DTensor, call.input).placements:
-        if type(placement) not in (Shard, Replicate):
-            raise ValueError(
-                f"{input} has placement {placement!r}, but must have Shard or Replicate; "
-                "redistribute it first"
-            )
+    require_target(call.input, input)
 
 
 def _scatter(call: Call) -> None:
@@ -86,7 +69,8 @@ def gradient_formula(call: Call) -> Formula:
     def on_each_rank(
         saved: Call, grad: Tensor, needs_input_grad: bool, updates_shape: torch.Size | None
     ) -> tuple[Tensor | None, Tensor | None]:
-        local = division.local_call(saved)
+        # The forward pass has checked the indices, so nothing waits for the device again.
+        local = division.local_call(saved._replace(bad_indices=without_wait(saved.bad_indices)))
         part = local.input if saved.input is grad else local_part(grad, division.input)
         if updates_shape is None:
             of_input, of_updates = gradients(local, part, needs_input_grad, None)
@@ -110,14 +94,14 @@ def _copy(input: DTensor) -> DTensor:
 
 def _flatten_coordinates(input: DTensor, indices: DTensor, bad_indices: str, names: str) -> DTensor:
     input_name, _, indices_name, _ = Labels.decode(names)
-    _require_one_mesh({input_name: input, indices_name: indices})
+    require_one_mesh({input_name: input, indices_name: indices})
     _native.check_coordinates(
         native_coordinates(input, indices, bad_indices, names, describe_shape)
     )
     everywhere = [Replicate()] * input.device_mesh.ndim
     tuples = local_part(indices, everywhere)
-    # The operator reads only the sizes of the addressed axes, so the other axes can be empty.
-    shape = [size if axis < tuples.shape[-1] else 0 for axis, size in enumerate(input.shape)]
+    # The operator reads only the sizes of the addressed axes, so an empty axis can follow them.
+    shape = [*input.shape[: tuples.shape[-1]], 0][:MAX_RANK]
     empty_target = tuples.new_empty(shape, dtype=input.dtype)
     rows = _operators._flatten_coordinates(empty_target, tuples, bad_indices, names)
     return DTensor.from_local(rows, input.device_mesh, everywhere)

@@ -8,12 +8,20 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import MAX_RANK, Call, Labels, Number, check, dtype_name
+from ascend_scatter._ops.call import (
+    MAX_RANK,
+    Call,
+    Labels,
+    Number,
+    check,
+    dtype_name,
+    is_costly_size,
+)
 from ascend_scatter._ops.policies import WRAPPING, require_public_policy
 from ascend_scatter._ops.subclasses import true_positions
 
 from .arguments import broadcasts_to, require_rank, require_tensor
-from .front_end import check_indices, is_costly_size, is_costly_to_copy, make_call
+from .front_end import check_indices, is_costly_to_copy, make_call
 
 _LABELS = Labels("input", "dim", "indices", "values")
 _MASK_DTYPES = (torch.bool, torch.uint8)

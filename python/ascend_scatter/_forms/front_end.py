@@ -7,14 +7,18 @@ tuple, a union of types in `isinstance`, or a generator that yields symbolic val
 import torch
 
 from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import MAX_RANK, OPERATOR_LABELS, Call, Labels, Number, check
+from ascend_scatter._ops.call import (
+    MAX_RANK,
+    OPERATOR_LABELS,
+    Call,
+    Labels,
+    Number,
+    check,
+    is_costly_size,
+)
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import as_axis, as_number, require_tensor, require_types
-
-# The operator checks every call. An extra check before a copy takes about 10 us on the host, so it
-# is made only if the copy could cost more than that.
-_LARGE_COPY_ELEMENTS = 2**22
 
 
 def make_call(
@@ -111,7 +115,3 @@ def check_indices(
 def is_costly_to_copy(tensor: torch.Tensor) -> bool:
     """Whether to check a call before this operand is copied. Tracing copies no data."""
     return not torch.compiler.is_compiling() and is_costly_size(tensor.numel())
-
-
-def is_costly_size(elements: int) -> bool:
-    return isinstance(elements, int) and elements >= _LARGE_COPY_ELEMENTS

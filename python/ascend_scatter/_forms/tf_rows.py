@@ -11,14 +11,14 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _native
-from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape
+from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape, is_costly_size
 from ascend_scatter._ops.operators import flatten_coordinates
 from ascend_scatter._ops.policies import require_public_policy
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import require_tensor
 from .conversion import leaves_of
-from .front_end import is_costly_size, is_costly_to_copy, make_call, run, run_on_copy
+from .front_end import is_costly_to_copy, make_call, run, run_on_copy
 from .tf_arguments import (
     as_indices,
     as_rows,

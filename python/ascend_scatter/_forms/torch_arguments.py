@@ -1,5 +1,6 @@
 """Translates the arguments of torch's scatter and index methods into a `Call`."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from torch import Tensor
@@ -37,14 +38,12 @@ def reduction_named(
     raise ValueError(f"reduce is {reduce!r}, but must be one of: {', '.join(map(str, choices))}")
 
 
-def _as_updates(value: Tensor, input: Tensor, index: Tensor) -> Tensor | Number:
+def value_as_updates(value: Tensor, input: Tensor, shape: Sequence[int]) -> Tensor | Number:
     """Reading `value` waits for its device, so it is read only if it must be converted."""
-    require_tensor(input, "input")
-    require_tensor(index, "index")
     if value.dim() != 0:
         raise TypeError(f"value must be a number, but is a tensor of shape {list(value.shape)}")
     if (value.dtype, value.device) == (input.dtype, input.device):
-        return value.expand(index.shape)
+        return value.expand(shape)
     return as_number(value, "value")
 
 
@@ -62,7 +61,9 @@ def scatter_call(
     if updates is None or (src is not None and value is not None):
         raise TypeError("scatter takes exactly one of src and value")
     if isinstance(value, Tensor):
-        updates = _as_updates(value, input, index)
+        require_tensor(input, "input")
+        require_tensor(index, "index")
+        updates = value_as_updates(value, input, index.shape)
     reduction, labels = (
         reduction_named(reduce, SCATTER_REDUCES),
         _SRC_LABELS if value is None else _VALUE_LABELS,
@@ -91,6 +92,12 @@ def reduce_call(
     )
 
 
+def require_vector(index: Tensor) -> None:
+    if isinstance(index, Tensor) and index.dim() > 1:
+        require_tensor(index, "index")
+        raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")
+
+
 def row_call(
     input: Tensor,
     dim: int,
@@ -102,9 +109,7 @@ def row_call(
     include_self: bool = True,
 ) -> Call:
     require_public_policy(bad_indices)
-    if isinstance(index, Tensor) and index.dim() > 1:
-        require_tensor(index, "index")
-        raise ValueError(f"index has shape {list(index.shape)}, but must be a vector")
+    require_vector(index)
     return make_call(
         input,
         index,

@@ -10,6 +10,9 @@ from ascend_scatter import _native
 from .policies import require_public_policy
 
 MAX_RANK = _native.MAX_RANK
+# The operator checks every call. An extra check before a copy takes about 10 us on the host, so it
+# is made only if the copy could cost more than that.
+_LARGE_COPY_ELEMENTS = 2**22
 
 Number = bool | int | float
 Describe = Callable[[torch.Tensor], _native.TensorInfo]
@@ -62,6 +65,30 @@ class Call(NamedTuple):
     def on(self, input: torch.Tensor, indices: torch.Tensor) -> "Call":
         rest: tuple[Any, ...] = tuple(self)[2:]  # torch 2.7 cannot trace NamedTuple's replacement.
         return Call(input, indices, *rest)
+
+
+GATHER_SCHEMA = (
+    "Tensor(a!) input, Tensor indices, Tensor source, Tensor source_indices, Tensor? weights, "
+    "str reduction, bool include_self, str bad_indices, str bad_source_indices, str names"
+)
+
+
+class GatherCall(NamedTuple):
+    """The arguments of `torch.ops.ascend_scatter._gather_scatter`.
+
+    Pair e reduces `weights[e] * source[source_indices[e]]` into `input[indices[e]]`.
+    """
+
+    input: torch.Tensor
+    indices: torch.Tensor
+    source: torch.Tensor
+    source_indices: torch.Tensor
+    weights: torch.Tensor | None  # float32.
+    reduction: str
+    include_self: bool
+    bad_indices: str
+    bad_source_indices: str
+    names: str  # From `Labels.encode`, and then the name of `source_indices`.
 
 
 def public_call(
@@ -120,7 +147,17 @@ def describe_shape(tensor: torch.Tensor, shape: Sequence[int] | None = None) -> 
     return _native.TensorInfo(dtype_name(tensor.dtype), str(tensor.device), known, (), 0)
 
 
-def native_call(call: Call, describe: Describe) -> _native.Call:
+def _native_gather_call(call: GatherCall, describe: Describe) -> _native.Call:
+    options = (0, 1, call.reduction, call.include_self, None, call.bad_indices, call.names)
+    native = native_call(Call(call.input, call.indices, call.source, None, *options), describe)
+    weights = None if call.weights is None else describe(call.weights)
+    native.gather(describe(call.source_indices), weights, call.bad_source_indices)
+    return native
+
+
+def native_call(call: Call | GatherCall, describe: Describe) -> _native.Call:
+    if isinstance(call, GatherCall):
+        return _native_gather_call(call, describe)
     updates = None if call.updates is None else describe(call.updates)
     native = _native.Call(describe(call.input), describe(call.indices), updates, call.names)
     native.axis = call.axis
@@ -135,9 +172,14 @@ def native_call(call: Call, describe: Describe) -> _native.Call:
     return native
 
 
-def check(call: Call) -> None:
+def check(call: Call | GatherCall) -> None:
     """The host core's check of types, devices, shapes and options. It reads no tensor's data."""
     _native.check(native_call(call, describe_shape))
+
+
+def is_costly_size(elements: int) -> bool:
+    """Whether to check a call before so many elements are allocated for it."""
+    return isinstance(elements, int) and elements >= _LARGE_COPY_ELEMENTS
 
 
 def pick_call(

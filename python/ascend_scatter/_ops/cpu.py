@@ -5,10 +5,10 @@ import torch
 from ascend_scatter import _native
 from ascend_scatter._simulate import current_simulator, record
 
-from .call import Call, describe_memory, native_call, native_coordinates
+from .call import Call, GatherCall, describe_memory, native_call, native_coordinates
 
 
-def scatter(call: Call) -> None:
+def scatter(call: Call | GatherCall) -> None:
     input = call.input
     if input.is_inference() and not torch.is_inference_mode_enabled():
         raise RuntimeError("an inference tensor cannot be updated in place outside inference mode")

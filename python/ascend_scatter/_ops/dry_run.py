@@ -4,14 +4,16 @@ import contextlib
 import contextvars
 from collections.abc import Iterator
 
-from .call import Call
+from .call import Call, GatherCall
 
-_calls: contextvars.ContextVar[list[Call] | None] = contextvars.ContextVar("calls", default=None)
+AnyCall = Call | GatherCall
+
+_calls: contextvars.ContextVar[list[AnyCall] | None] = contextvars.ContextVar("calls", default=None)
 
 
 @contextlib.contextmanager
-def collecting() -> Iterator[list[Call]]:
-    calls: list[Call] = []
+def collecting() -> Iterator[list[AnyCall]]:
+    calls: list[AnyCall] = []
     token = _calls.set(calls)
     try:
         yield calls
@@ -19,6 +21,6 @@ def collecting() -> Iterator[list[Call]]:
         _calls.reset(token)
 
 
-def note(call: Call) -> None:
+def note(call: AnyCall) -> None:
     if (calls := _calls.get()) is not None:
         calls.append(call)

@@ -14,7 +14,7 @@ import torch
 
 from ascend_scatter import _native, _torch_compat
 
-from . import cpu, dry_run, npu, refusals, subclasses
+from . import cpu, dry_run, gather_operators, npu, refusals, subclasses
 from .call import (
     CALL_SCHEMA,
     Call,
@@ -75,7 +75,7 @@ def _register_scatter(operator: _torch_compat.Operator, to_call: Callable[..., C
         call = to_call(*args, **kwargs)
         if not _torch_compat.HAS_KERNEL_HANDLES:
             subclasses.load_rules_for(args)
-        needs_gradient = autograd.needs_gradient(call)
+        needs_gradient = autograd.must_record(call.input, call.updates)
         if needs_gradient and call.row_axes < 0:
             check(call)  # Before the row numbers are allocated.
             scatter(*with_row_numbers(call))
@@ -151,7 +151,7 @@ def _refuse_npu_tensors(obstacle: str) -> None:
     def refuse(*args: object, **kwargs: object) -> NoReturn:
         raise RuntimeError(obstacle)
 
-    for operator in _OPERATORS:
+    for operator in (*_OPERATORS, gather_operators.in_place):
         _library.impl(operator, refuse, "PrivateUse1")
 
 

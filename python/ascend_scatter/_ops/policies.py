@@ -53,6 +53,11 @@ def raises_on_host(bad_indices: str, indices: Tensor) -> bool:
     return POLICIES[bad_indices].raises_on_host[1 if indices.is_cpu else 0][1 if asked else 0]
 
 
+def without_wait(bad_indices: str) -> str:
+    """For indices that an earlier call has checked."""
+    return {"raise": "auto", WRAPPING["raise"]: "wrap"}.get(bad_indices, bad_indices)
+
+
 def require_public_policy(bad_indices: object) -> None:
     """For every `bad_indices` that comes from a user. The host core also takes the private values,
     because this package and saved programs pass them to the private operators."""

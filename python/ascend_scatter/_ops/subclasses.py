@@ -12,28 +12,34 @@ import torch
 
 from ascend_scatter import _torch_compat
 
-from .call import Call
+from .call import Call, GatherCall
 from .gradients.formulas import Formula, gradients
 
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
 
 
-def _is_dtensor(value: object) -> bool:
+def is_dtensor(value: object) -> bool:
     dtensor = getattr(sys.modules.get("torch.distributed.tensor"), "DTensor", None)
     return dtensor is not None and isinstance(value, dtensor)
 
 
 def gradient_formula(call: Call) -> Formula:
-    if not _is_dtensor(call.input):
+    if not is_dtensor(call.input):
         return gradients
     from ascend_scatter._dtensor import rules
 
     return rules.gradient_formula(call)
 
 
+def gather_on_each_rank(call: GatherCall) -> torch.Tensor:
+    from ascend_scatter._dtensor import gathering
+
+    return gathering.on_each_rank(call)
+
+
 def true_positions(mask: torch.Tensor) -> Sequence[torch.Tensor]:
     """For each axis of `mask`, the coordinates of its true elements."""
-    if type(mask) is torch.Tensor or not _is_dtensor(mask):
+    if type(mask) is torch.Tensor or not is_dtensor(mask):
         return mask.nonzero().unbind(1)
     from ascend_scatter._dtensor import shards
 
@@ -41,7 +47,7 @@ def true_positions(mask: torch.Tensor) -> Sequence[torch.Tensor]:
 
 
 def load_rules_for(args: tuple[Any, ...]) -> None:
-    if any(map(_is_dtensor, args)):
+    if any(map(is_dtensor, args)):
         from ascend_scatter._dtensor import rules  # noqa: F401
 
 

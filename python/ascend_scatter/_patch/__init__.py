@@ -60,7 +60,9 @@ class Patch:
 def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch:
     """Sends torch's indexed writes to this package, on all threads.
 
-    They are scatter*, index_add, index_copy, index_reduce, index_put, segment_reduce and bincount.
+    They are scatter*, index_add, index_copy, index_reduce, index_put, index_fill, segment_reduce,
+    bincount, embedding_bag, and the product of a sparse matrix and a dense one.
+
     Calls that the package does not support stay with torch. Use the result in a `with` statement,
     or call its `undo()`, to end the patch.
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ascend_scatter import _torch_compat, _torch_forms
 
-from . import indexing, scatters, segments
+from . import bags, indexing, scatters, segments, sparse
 
 # For each function: the name of each overload, and the name of that overload with `out=`.
 _OVERLOAD_NAMES = {
@@ -35,7 +35,7 @@ class Overload(NamedTuple):
     name: str
     operator: _torch_compat.Operator
     # Takes the operator's arguments and `bad_indices`. It raises DECLINED for a call to leave.
-    form: Callable[..., Tensor]
+    form: Callable[..., Any]
     differentiable: bool
     on_device: bool = True  # Otherwise only its autograd kernel is replaced.
 
@@ -47,10 +47,6 @@ def related_operators() -> list[_torch_compat.Operator]:
         aten.one_hot.default,
         aten.embedding_dense_backward.default,
         aten.histc.default,
-        aten.index_fill.int_Scalar,
-        aten.index_fill.int_Tensor,
-        aten.index_fill_.int_Scalar,
-        aten.index_fill_.int_Tensor,
         aten.masked_scatter.default,
         aten.masked_scatter_.default,
         aten.put.default,
@@ -72,6 +68,20 @@ def overloads() -> Iterator[Overload]:
     yield Overload("index_put", _torch_compat.put_operator(), indexing.put_in_place, False)
     yield Overload("index_put", aten.index_put_.default, indexing.put_in_place, True, False)
     yield Overload("index_put", aten.index_put.default, indexing.put_in_clone, True, False)
+    for packet, fill in (
+        (aten.index_fill_, indexing.fill_in_place),
+        (aten.index_fill, indexing.fill_in_clone),
+    ):
+        yield Overload("index_fill", packet.int_Scalar, fill, True)
+        yield Overload("index_fill", packet.int_Tensor, fill, False)
+    bag_forms = (
+        functools.partial(bags.forward, for_backward=True),
+        functools.partial(bags.forward, for_backward=False),
+        bags.backward,
+        bags.backward_of_weights,
+    )
+    for operator, bag_form in zip(_torch_compat.bag_operators(), bag_forms, strict=True):
+        yield Overload("embedding_bag", operator, bag_form, False)
     yield Overload("bincount", aten.bincount.default, indexing.bincount, False)
     yield Overload("segment_reduce", aten.segment_reduce.default, segments.forward, False)
     yield Overload(
@@ -79,9 +89,18 @@ def overloads() -> Iterator[Overload]:
     )
 
 
+def sparse_products() -> Iterator[Overload]:
+    """Their kernels have the keys of sparse tensors, so that no dense product meets one."""
+    for operator in _torch_compat.sparse_mm_operators():
+        yield Overload("sparse_mm", operator, sparse.product, True)
+    # Without handles, torch's own kernel could not be called once ours has replaced it.
+    if _torch_compat.HAS_KERNEL_HANDLES:
+        yield Overload("sparse_mm", torch.ops.aten.mm.default, sparse.product, False)
+
+
 def serve(
     overload: Overload, bad_indices: str, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> Tensor | None:
+) -> Any:
     """Returns the call's result. Returns None, and writes nothing, if torch must run the call."""
     try:
         return overload.form(*args, **kwargs, bad_indices=bad_indices)
@@ -97,7 +116,7 @@ def needs_gradient(args: tuple[Any, ...]) -> bool:
 
 def serve_with_gradient(
     overload: Overload, bad_indices: str, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> Tensor | None:
+) -> Any:
     """Like `serve`, but replaces torch's autograd kernel. Takes only calls that need gradients."""
     if (
         not needs_gradient(args)

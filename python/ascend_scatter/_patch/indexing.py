@@ -1,12 +1,17 @@
-"""Serves `index_put` and `bincount`."""
+"""Serves `index_put`, `index_fill` and `bincount`."""
+
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from ascend_scatter import _native, _torch_compat
 from ascend_scatter._forms.front_end import make_call, run
+from ascend_scatter._index_fill import index_fill_
 from ascend_scatter._index_put import index_put_
+from ascend_scatter._ops.call import Number
 
+from . import scatters
 from .operands import decline_if, require_dtype, require_plain, torch_sees_overlap
 
 _BIN_DTYPES = ("uint8", "int8", "int16", "int32", "int64")
@@ -28,9 +33,30 @@ def require_put(
         torch.bool in dtypes and _torch_compat.is_functionalized(input),
         "a graph cannot wait for a mask",
     )
+
+
+def _fill_mask(input: Tensor, indices: list[Tensor | None], value: Tensor) -> Tensor:
+    """Released versions of torch_npu would first wait for the positions of the true elements."""
+    first, mask = next((axis, one) for axis, one in enumerate(indices) if one is not None)
+    end = first + mask.dim()
     decline_if(
-        fills_mask(indices, values, accumulate), "torch runs it as masked_fill, with no wait"
+        len(indices) - 1 + mask.dim() > input.dim()
+        or mask.shape != input.shape[first:end]
+        or value.dtype != input.dtype
+        or any(not one.is_cpu and one.device != input.device for one in (mask, value)),
+        "torch refuses the call",
     )
+    mask = mask.to(input.device).view((*mask.shape, *[1] * (input.dim() - end)))
+    number = value.is_cpu and not (value.requires_grad or input.is_cpu)
+    return input.masked_fill_(mask, value.item() if number else value.reshape(()))
+
+
+def _put(
+    input: Tensor, indices: list[Tensor | None], values: Tensor, accumulate: bool, bad_indices: str
+) -> Tensor:
+    if fills_mask(indices, values, accumulate):
+        return _fill_mask(input, indices, values)
+    return index_put_(input, indices, values, accumulate, bad_indices=bad_indices)
 
 
 def put_in_place(
@@ -46,7 +72,7 @@ def put_in_place(
     # index_put_ copies some operands, and so would not notice.
     overlaps = any(one is not None and torch_sees_overlap(input, one) for one in (values, *indices))
     decline_if(overlaps, "torch refuses the call")
-    return index_put_(input, indices, values, accumulate, bad_indices=bad_indices)
+    return _put(input, indices, values, accumulate, bad_indices)
 
 
 def put_in_clone(
@@ -58,7 +84,20 @@ def put_in_clone(
     bad_indices: str,
 ) -> Tensor:
     require_put(input, indices, values, accumulate)
-    return index_put_(input.clone(), indices, values, accumulate, bad_indices=bad_indices)
+    return _put(input.clone(), indices, values, accumulate, bad_indices)
+
+
+def fill_in_place(
+    input: Tensor, dim: int, index: Tensor, value: Tensor | Number, *, bad_indices: str
+) -> Tensor:
+    """torch's own formula gives a tensor `value` its gradient."""
+    value = value.detach() if isinstance(value, Tensor) else value
+    return scatters.serve(index_fill_, input, dim, index, value, bad_indices=bad_indices)
+
+
+def fill_in_clone(input: Tensor, *args: Any, bad_indices: str) -> Tensor:
+    require_plain(input, *args[1:])
+    return fill_in_place(input.clone(), *args, bad_indices=bad_indices)
 
 
 def bincount(

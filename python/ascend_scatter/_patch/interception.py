@@ -12,8 +12,9 @@ python/csrc/npu_interception.h.
 import collections
 import functools
 import threading
+import warnings
 from collections.abc import Callable, Iterable
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 import torch
 
@@ -70,6 +71,8 @@ def _apply(policies: dict[str, str], watcher: Watcher | None) -> None:
     }
     if policies or watcher:
         wanted["served"] = _device_kernels
+    for key in ("CPU", NPU_KEY, "Meta") if watcher else policies.keys() & {"CPU", NPU_KEY}:
+        wanted[f"Sparse{key}"] = functools.partial(_sparse_kernels, key)
     if watcher:
         wanted["watched"] = _watching_kernels
     for name in wanted.keys() - _libraries.keys():
@@ -98,7 +101,8 @@ def _tell_binding() -> None:
 
 def _clear_dispatch_caches() -> None:
     """Tracers cache which keys have kernels. After a change, an old entry can lose a gradient."""
-    for operator in (*(one.operator for one in aten.overloads()), *aten.related_operators()):
+    served = (one.operator for one in (*aten.overloads(), *aten.sparse_products()))
+    for operator in (*served, *aten.related_operators()):
         _torch_compat.clear_dispatch_cache(operator)
 
 
@@ -106,7 +110,11 @@ def _register(registrations: _Registrations) -> torch.library.Library:
     library = torch.library.Library("aten", "IMPL")
     for operator, key, kernel in list(registrations):
         # Between the graphs of a compiled function, Dynamo would try to trace this frame too.
-        library.impl(operator, cast(Kernel, torch.compiler.disable(kernel)), key, with_keyset=True)
+        untraced = cast(Kernel, torch.compiler.disable(kernel))
+        with warnings.catch_warnings():
+            # `mm` has kernels of its own for sparse tensors. They come back when the patch ends.
+            warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+            library.impl(operator, untraced, key, with_keyset=True)
         if _torch_compat.HAS_KERNEL_HANDLES:
             _recent_kernels.append(torch.library.get_kernel(operator, key))
     return library
@@ -123,6 +131,15 @@ def _autograd_kernels(key: str) -> _Registrations:
     for overload in aten.overloads():
         if overload.differentiable:
             yield overload.operator, key, _in_place_of_autograd(overload, key)
+
+
+def _sparse_kernels(device: str) -> _Registrations:
+    """`torch.sparse.mm` is served before autograd, because torch's formulas have no NPU kernels."""
+    for overload in aten.sparse_products():
+        keys = [f"Sparse{device}", f"SparseCsr{device}"] + [
+            f"Autograd{device}"
+        ] * overload.differentiable
+        yield from ((overload.operator, key, _for_sparse(overload, device, key)) for key in keys)
 
 
 def _watching_kernels() -> _Registrations:
@@ -186,5 +203,39 @@ def _in_place_of_autograd(overload: aten.Overload, key: str) -> Kernel:
             return original(*passed, **kwargs)
 
         return _watched(overload.operator, args, kwargs, run)
+
+    return kernel
+
+
+def _torchs_kernel(overload: aten.Overload, key: str) -> Kernel:
+    """It takes the keys of the call first."""
+    operator = overload.operator
+    if overload.differentiable:
+        alias = torch.DispatchKey.CompositeImplicitAutograd
+        decomposed = _torch_compat.kernel_under_alias(operator, alias)
+        return lambda keys, *args: decomposed(*args)
+    try:
+        return cast(Kernel, torch.library.get_kernel(operator, key).call_boxed)
+    except RuntimeError:
+        return _refuse_product
+
+
+def _refuse_product(keys: torch.DispatchKeySet, *args: Any) -> NoReturn:
+    raise NotImplementedError(
+        "torch has no sparse product on this device, and ascend_scatter.patch() serves only a CSR, "
+        "CSC or COO matrix times a dense one, both of float16, bfloat16 or float32"
+    )
+
+
+def _for_sparse(overload: aten.Overload, device: str, key: str) -> Kernel:
+    original = _torchs_kernel(overload, key)
+
+    def kernel(keys: torch.DispatchKeySet, /, *args: Any) -> Any:
+        def run() -> Any:
+            policy = _policy_for(device)
+            result = aten.serve(overload, policy, args, {}) if policy else None
+            return original(keys, *args) if result is None else result
+
+        return _watched(overload.operator, args, {}, run)
 
     return kernel

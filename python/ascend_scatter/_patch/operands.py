@@ -12,6 +12,7 @@ from ascend_scatter._ops.call import dtype_name
 _PLAIN = frozenset(
     (Tensor, torch.nn.Parameter, bool, int, float, torch.SymInt, torch.SymFloat, type(None))
 )
+FLOAT_DTYPES = ("float16", "bfloat16", "float32")
 
 
 def decline_if(condition: object, reason: str) -> None:

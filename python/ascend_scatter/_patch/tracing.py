@@ -19,7 +19,7 @@ from ascend_scatter._ops.tracing.negative_indices import non_negative
 
 from . import aten, chip
 
-_WITHOUT_POLICY = ("bincount", "segment_reduce")
+_WITHOUT_POLICY = ("bincount", "segment_reduce", "embedding_bag")
 
 _library = torch.library.Library("aten", "IMPL")
 _policies: dict[str, str] = {}  # For each type of device.
@@ -91,7 +91,7 @@ def for_torchs_gradient(overload: aten.Overload, args: tuple[Any, ...]) -> tuple
 
 def _refusing_negative_indices(overload: aten.Overload, args: tuple[Any, ...]) -> tuple[Any, ...]:
     """For a traced call that is left to torch. Its kernel refuses what generated code may wrap."""
-    if overload.name == "index_put":  # There a negative index always wraps.
+    if overload.name in ("index_put", "index_fill"):  # There a negative index always wraps.
         return args
     subclasses.load_rules_for(args)
     input, dim, index, *rest = args

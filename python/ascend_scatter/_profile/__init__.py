@@ -110,7 +110,8 @@ def _watch(
 
 @functools.cache
 def _overload_of(operator: _torch_compat.Operator) -> aten.Overload | None:
-    return next((one for one in aten.overloads() if one.operator is operator), None)
+    overloads = (*aten.overloads(), *aten.sparse_products())
+    return next((one for one in overloads if one.operator is operator), None)
 
 
 def _record(

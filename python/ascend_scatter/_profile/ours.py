@@ -12,8 +12,8 @@ from torch import Tensor
 from ascend_scatter import _native
 from ascend_scatter._forms.advanced_indices import axes_covered
 from ascend_scatter._ops import dry_run
-from ascend_scatter._ops.call import Call, dtype_name, native_call
-from ascend_scatter._patch import aten, indexing
+from ascend_scatter._ops.call import dtype_name, native_call
+from ascend_scatter._patch import aten, indexing, sparse
 from ascend_scatter._patch.operands import require_plain
 from ascend_scatter._tools.plans import chosen_offer
 
@@ -44,7 +44,7 @@ class _Twins:
         return empty.set_(twin, value.storage_offset(), value.shape, value.stride())
 
 
-def _check_overlap(call: Call) -> None:
+def _check_overlap(call: dry_run.AnyCall) -> None:
     numbers: dict[torch.UntypedStorage, int] = {}
 
     def describe(tensor: Tensor) -> _native.TensorInfo:
@@ -94,17 +94,24 @@ def _without_masks(
 def _run_without_data(
     overload: aten.Overload, args: tuple[Any, ...], kwargs: dict[str, Any], result: Tensor
 ) -> None:
-    """Two operators read their data, and so are given what they would find."""
+    """Some operators read their data, and so are given what they would find."""
     twins = _Twins()
     if overload.name == "bincount":
         bins, weights = twins([*args, None][:2])
         indexing.require_bins(bins, weights)
         indexing.count_bins(bins if bins.dtype == torch.int64 else bins.int(), weights, len(result))
         return
+    if overload.name == "sparse_mm":
+        matrix, dense, reduce = [*args, None][:3]
+        entries = sparse.Entries(*twins(sparse.entries_of(matrix, dense, reduce)))
+        sparse.multiply(entries, twins(dense), reduce, "auto")
+        return
     if overload.name == "index_put":
         input, indices, values = args[:3]
         accumulate = any(args[3:4])
         indexing.require_put(input, indices, values, accumulate)
+        if indexing.fills_mask(indices, values, accumulate):
+            return  # It needs none of this package's launches.
         args = (input, list(_without_masks(input, indices, values)), values, accumulate)
     options = {name: twins(value) for name, value in kwargs.items()}
     if "out" in kwargs and kwargs["out"] is args[0]:

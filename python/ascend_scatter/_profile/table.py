@@ -9,7 +9,7 @@ from typing import Any
 
 from .record import ProfiledCall
 
-_SLOW_ROUTES = {"host": "on the host", "ai_cpu": "on the AI CPU"}
+_SLOW_ROUTES = {"none": "cannot run", "host": "runs on the host", "ai_cpu": "runs on the AI CPU"}
 _WIDTH = 100
 
 
@@ -35,7 +35,9 @@ class Group:
 
     def rank(self) -> tuple[bool, float, bool, float]:
         """A trip to the host has no published time, but is taken to be the largest saving."""
-        saving = math.inf if self.served and self.builtin_route == "host" else self.saving_us
+        saving = (
+            math.inf if self.served and self.builtin_route in ("none", "host") else self.saving_us
+        )
         return (self.served, saving or 0, self.builtin_route in _SLOW_ROUTES, self.modelled_us or 0)
 
 
@@ -93,7 +95,7 @@ def verdict(groups: list[Group]) -> list[str]:
         return ["patch() would serve none of these calls, so it would gain nothing."]
     timed = [group for group in served if group.saving_us is not None]
     lines = [
-        f"patch() would take {_calls(own)} that torch_npu runs {place}."
+        f"patch() would take {_calls(own)} that torch_npu {place}."
         for route, place in _SLOW_ROUTES.items()
         if (own := [group for group in served if group.builtin_route == route])
     ]

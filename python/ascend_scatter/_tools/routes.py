@@ -31,7 +31,7 @@ class Route(NamedTuple):
     functions: tuple[str, ...]
     when: str
     applies: Callable[[TorchCall], bool]
-    place: str  # "vector", "ai_cpu", "host" or "unknown".
+    place: str  # "vector", "ai_cpu", "host", "none" or "unknown".
     source: str
     # Takes the call and the chip. It gives a time only where a model or a measurement supports one.
     time_us: Callable[[TorchCall, str], float | None] = lambda call, chip: None
@@ -191,8 +191,17 @@ ROUTES = (
         "vector",
         _PUT_CODE,
     ),
+    Route(("embedding_bag_backward",), "Always", _always, "host", _SEEN),
+    Route(("sparse_mm", "mm"), "It raises", _always, "none", _SEEN),
     Route(
-        ("one_hot", "embedding_dense_backward", "histc"),
+        (
+            "embedding_bag",
+            "embedding_bag_forward_only",
+            "index_fill",
+            "one_hot",
+            "embedding_dense_backward",
+            "histc",
+        ),
         "Always",
         _always,
         "vector",
@@ -203,7 +212,7 @@ _UNKNOWN = Route((), "Otherwise", _always, "unknown", "")
 
 
 def route_of(call: TorchCall) -> Route:
-    if not all(
+    if call.function not in ("sparse_mm", "mm") and not all(
         one.layout == torch.strided and not one.is_nested
         for one in call.args
         if isinstance(one, Tensor)

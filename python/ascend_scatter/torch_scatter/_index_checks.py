@@ -1,13 +1,12 @@
-"""Applies `bad_indices` to an index that no scatter of the kernel is going to read."""
+"""Applies `bad_indices` to an index that torch's own operators are going to read."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ascend_scatter import _native
-from ascend_scatter._ops import operators
-from ascend_scatter._ops.call import Labels, describe_memory
+from ascend_scatter._ops.call import Labels
+from ascend_scatter._ops.index_checks import checked_by_kernel, require_in_range
 from ascend_scatter._ops.policies import POLICIES
 
 from ._route import AXIS_LIMIT, is_jit_tracing, is_on_npu
@@ -29,22 +28,6 @@ def require_result_axis(size: int, cause: str) -> None:
         )
 
 
-def checked_by_kernel(
-    index: Tensor, size: int, axis: int, bad_indices: str, labels: Labels
-) -> Tensor:
-    """The index as int32, with negative entries wrapped. The launch stops at a bad one."""
-    no_columns = index.new_empty((size, 0), dtype=torch.bool)
-    tuples = index.reshape(-1, 1)
-    try:
-        rows: Tensor = operators.flatten_coordinates(
-            no_columns, tuples, bad_indices, labels.encode()
-        )
-    except IndexError:  # Its message is about `tuples`, which the caller has never seen.
-        _require_in_range(index, size, axis, bad_indices, labels)
-        raise
-    return rows.view(index.shape)
-
-
 def checked_for_torch(
     index: Tensor, size: int, axis: int, bad_indices: str, labels: Labels
 ) -> Tensor:
@@ -54,16 +37,6 @@ def checked_for_torch(
         return _converted(index, size, bad_indices)
     checked: Tensor = _checked_index(index, size, axis, bad_indices, labels.encode())
     return checked
-
-
-def _require_in_range(
-    index: Tensor, size: int, axis: int, bad_indices: str, labels: Labels
-) -> None:
-    on_host, wraps = index.cpu().resolve_neg(), POLICIES[bad_indices].wraps
-    try:
-        _native.scan_indices(describe_memory(on_host), axis, size, wraps, labels.encode())
-    except IndexError as error:
-        raise error from None  # It replaces the error that the caller may be handling.
 
 
 def _converted(index: Tensor, size: int, bad_indices: str) -> Tensor:
@@ -80,7 +53,7 @@ def _check(index: Tensor, size: int, axis: int, bad_indices: str, names: str) ->
     if POLICIES[bad_indices].stops:
         if is_on_npu(index):
             return checked_by_kernel(index, size, axis, bad_indices, labels).long()
-        _require_in_range(index, size, axis, bad_indices, labels)
+        require_in_range(index, size, axis, bad_indices, labels)
     return _converted(index, size, bad_indices)
 
 

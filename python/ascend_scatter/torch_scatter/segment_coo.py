@@ -7,6 +7,7 @@ from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import reduction_named
 from ascend_scatter._ops.call import Labels
 from ascend_scatter._ops.gradients.sites import Sites
+from ascend_scatter._ops.index_checks import checked_by_kernel
 from ascend_scatter._ops.policies import AUTO_ASCENDING, POLICIES
 
 from ._arguments import (
@@ -19,7 +20,6 @@ from ._arguments import (
     require_out,
     require_size,
 )
-from ._index_checks import checked_by_kernel
 from ._reductions import SEGMENT_REDUCERS, pick, spread
 from ._route import takes_kernel
 from ._scripting import scriptable

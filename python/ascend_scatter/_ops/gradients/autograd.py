@@ -83,12 +83,12 @@ def _record(run: Callable[[], None], input: torch.Tensor, call: Call) -> None:
         raise delayed.pop()
 
 
-def needs_gradient(call: Call) -> bool:
-    """Whether autograd must record the call. Raises if it needs a forward-mode derivative."""
-    operands = (call.input,) if call.updates is None else (call.input, call.updates)
-    if any(forward_ad.unpack_dual(operand).tangent is not None for operand in operands):
+def must_record(*operands: torch.Tensor | None) -> bool:
+    """Whether autograd must record a call. Raises if it needs a forward-mode derivative."""
+    tensors = [operand for operand in operands if operand is not None]
+    if any(forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors):
         refuse_transform("forward-mode derivatives or the torch.func transforms")
-    return torch.is_grad_enabled() and any(operand.requires_grad for operand in operands)
+    return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
 
 
 def _copies_operands(call: Call) -> bool:

@@ -227,17 +227,17 @@ def _with_corner(tensor: Tensor, corner: Tensor) -> Tensor:
     return result
 
 
-def _is_certainly_empty(tensor: Tensor) -> bool:
+def is_certainly_empty(sizes: Sequence[int]) -> bool:
     """A tracer treats a length of 0 as a constant, unless it depends on data. The formulas also
     work for such a length."""
-    return any(isinstance(size, int) and size == 0 for size in tensor.shape)
+    return any(isinstance(size, int) and size == 0 for size in sizes)
 
 
 def gradients(
     call: Call, grad: Tensor, needs_input_grad: bool, updates_shape: torch.Size | None
 ) -> tuple[Tensor | None, Tensor | None]:
     """The gradients of `input`, if it needs one, and of `updates`, if its shape is given."""
-    if _is_certainly_empty(call.indices) or _is_certainly_empty(grad):
+    if is_certainly_empty([*call.indices.shape, *grad.shape]):
         return grad, None if updates_shape is None else grad.new_zeros(updates_shape)
     sites, merged_shape = sites_of(call)
     merged = grad.reshape(merged_shape)
