@@ -26,7 +26,7 @@ add_library(ascendcl SHARED npu/stand_in/devices.cpp npu/stand_in/errors.cpp npu
             npu/stand_in/limits.cpp npu/stand_in/memory.cpp npu/stand_in/streams.cpp)
 use_acl_headers(ascendcl)
 
-add_library(opapi SHARED npu/stand_in/integers.cpp npu/stand_in/operators.cpp)
+add_library(opapi SHARED npu/stand_in/arithmetic.cpp npu/stand_in/operators.cpp)
 target_link_libraries(opapi PRIVATE ascendcl)
 
 add_library(simulated_launch SHARED npu/simulated_launch.cpp)

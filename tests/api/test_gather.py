@@ -287,7 +287,7 @@ def test_transforms_are_refused():
         return gather_scatter_(input.clone(), index, rows, taken).sum()
 
     for transform in torch.func.grad, torch.func.jacfwd, lambda f: lambda x: torch.vmap(f)(x[None]):
-        with pytest.raises(NotImplementedError, match="torch.func"):
+        with pytest.raises(NotImplementedError, match=r"torch\.func"):
             transform(total)(source)
 
 
@@ -311,13 +311,8 @@ def test_compiled(backend, dynamic):
     compiled = torch.compile(Layer(), backend=backend, fullgraph=True, dynamic=dynamic)
     input, index, source, taken, weights = operands(2)
     for count in 20, 11:
-        given = (
-            input,
-            index[:count],
-            source,
-            taken[:count],
-            weights[:count].detach().requires_grad_(),
-        )
+        index, taken, weights = (one[:count].detach().clone() for one in (index, taken, weights))
+        given = (input, index, source, taken, weights.requires_grad_())
         with torch._dynamo.config.patch(error_on_recompile=dynamic):
             assert_close(with_gradients(compiled, *given), with_gradients(Layer(), *given))
 

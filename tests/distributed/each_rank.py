@@ -175,9 +175,10 @@ def test_wrapped_indices_into_a_long_axis(mesh):
     assert check(mesh, peak, tensors, [Shard(0)] * 3) == 0
 
 
-@pytest.mark.parametrize(("placement", "written"), [(Shard(0), True), (Shard(1), False)], ids=str)
-def test_ctrl_c_bumps_the_version_if_the_shard_was_written(mesh, placement, written):
-    x, i, u = spread(mesh, elements(), [placement] * 3)
+@pytest.mark.parametrize(("rows", "written"), [(5, True), (6, False)])
+def test_ctrl_c_bumps_the_version_if_the_shard_was_written(mesh, rows, written):
+    """With more rows than the index, the target is gathered, and the launch writes that copy."""
+    x, i, u = spread(mesh, (torch.randn(rows, 6), *elements()[1:]), [Shard(0)] * 3)
     before, version = x.to_local().clone(), x._version
     with interrupted_after_the_launch():
         ours.scatter_(x, 1, i, u)
@@ -200,6 +201,84 @@ def test_an_expanded_index_stays_expanded(mesh):
     with ours.simulate(strategy="rows") as sim:  # Which declines any other index.
         aggregate(*spread(mesh, tensors, placements))
     assert len(sim.launches) == 1
+
+
+# For a target of [rows, 3, 5], an index of shape [4], and updates of [4, 3, 5].
+ALONG_THE_SHARDS = {
+    "index_add_": lambda x, i, u, **options: ours.index_add_(x, 0, i, u, **options),
+    "index_reduce": lambda x, i, u, **options: ours.index_reduce(
+        x, 0, i, u, "mean", include_self=False, **options
+    ),
+    "index_fill_": lambda x, i, u, **options: ours.index_fill_(x, 0, i, 2.0, **options),
+    "index_put": lambda x, i, u, **options: ours.index_put(x, [i], u, True, **options),
+    "two coordinates": lambda x, i, u, **options: ours.index_put_(
+        x, [i, i % 3], u[:, 0], **options
+    ),
+    "elements": lambda x, i, u, **options: ours.scatter_reduce_(
+        x, 0, i[:, None, None].expand(u.shape), u, "amax", **options
+    ),
+    "gather_scatter": lambda x, i, u, **options: ours.gather_scatter(
+        x, i, u, i % 4, weights=u[:, :, 0], reduce="mean", **options
+    ),
+    "gather_scatter_": lambda x, i, u, **options: ours.gather_scatter_(
+        x, i, u, i % 4, reduce="amin", **options
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("rows", "index", "bad_indices"),
+    [
+        (5, [4, 0, 2, 4], "auto"),
+        (1, [0] * 4, "raise"),
+        (5, [-1, 3, -5, 2], "wrap"),
+        (5, [5, 1, -9, 3], "skip"),
+    ],
+)
+@pytest.mark.parametrize("form", ALONG_THE_SHARDS)
+def test_each_rank_applies_the_updates_of_its_own_shard(mesh, form, rows, index, bad_indices):
+    def function(*operands):
+        return ALONG_THE_SHARDS[form](*operands, bad_indices=bad_indices)
+
+    tensors = torch.randn(rows, 3, 5), torch.tensor(index), torch.randn(4, 3, 5)
+    check(mesh, function, tensors, [Shard(0), R, R])
+    operands = spread(mesh, tensors, [Shard(0), R, R])
+    with CommDebugMode() as communication:
+        function(*operands)
+    assert communication.get_total_counts() == 0
+
+
+@pytest.mark.parametrize("form", ALONG_THE_SHARDS)
+def test_every_rank_reports_a_bad_index(mesh, form):
+    tensors = torch.randn(5, 3, 5), torch.tensor([0, 4, 5, 1]), torch.randn(4, 3, 5)
+    x, i, u = spread(mesh, tensors, [Shard(0), R, R])
+    with pytest.raises(IndexError, match="is 5, out of range"):
+        ALONG_THE_SHARDS[form](x, i, u)
+    assert torch.equal(x.full_tensor(), tensors[0])
+
+
+@pytest.mark.parametrize("form", ALONG_THE_SHARDS)
+def test_no_rank_ever_holds_the_whole_target(mesh, form):
+    """The largest tensor that any step makes is a shard, in the backward pass too."""
+    tensors = torch.randn(20000, 3, 5), torch.randint(20000, (4,)), torch.randn(4, 3, 5)
+    operands = spread(mesh, tensors, [Shard(0), R, Shard(0)])
+    with torch.autograd.profiler.profile(profile_memory=True) as profile:
+        with_gradients(ALONG_THE_SHARDS[form], *operands)
+    sizes = [
+        event.nbytes() for event in profile.kineto_results.events() if event.name() == "[memory]"
+    ]
+    assert max(sizes) == tensors[0].nbytes // 2
+
+
+@pytest.mark.parametrize("target", [R, Shard(0), Shard(1), Shard(2)], ids=str)
+@pytest.mark.parametrize("source", [R, Shard(0), Shard(2)], ids=str)
+@pytest.mark.parametrize("heads", [False, True])
+def test_any_placements_of_a_gather(mesh, heads, source, target):
+    def function(x, i, u):
+        return ours.gather_scatter(x, i, u, i % 4, weights=u.sum(2 if heads else (1, 2)))
+
+    tensors = torch.randn(5, 3, 5), torch.randint(5, (4,)), torch.randn(4, 3, 5)
+    check(mesh, function, tensors, [target, Shard(0), source])
 
 
 def test_a_mesh_of_two_dimensions(mesh):
@@ -237,19 +316,21 @@ def test_inference_mode(mesh):
     torch.testing.assert_close(result, ELEMENT_FORMS["scatter_add"](*tensors))
 
 
-def test_second_derivatives(mesh):
+@pytest.mark.parametrize("placement", [Shard(0), Shard(1)], ids=str)
+def test_second_derivatives(mesh, placement):
     def gradient(x, i, u):
         u.requires_grad_()
         result = ours.scatter_reduce(x, 1, i, u, "prod")
-        return torch.autograd.grad(result, u, result, create_graph=True)[0]
+        return ours.scatter_add(x, 1, i, *torch.autograd.grad(result, u, result, create_graph=True))
 
-    assert check(mesh, gradient, elements(), [Shard(0)] * 3) == 0
+    assert (check(mesh, gradient, elements(), [placement] * 3) == 0) == (placement == Shard(0))
 
 
 @pytest.mark.parametrize("placement", [Shard(0), Shard(1)], ids=str)
 def test_compiled(mesh, placement):
     def model(x, i, u):
-        return ours.scatter_add_(ours.scatter_reduce(x, 1, i, u, "amax"), 1, i, u)
+        y = ours.scatter_add_(ours.scatter_reduce(x, 1, i, u, "amax"), 1, i, u)
+        return ours.gather_scatter(y, i[:, 0] % 5, x, i[:, 1] % 5)
 
     torch.compiler.reset()
     compiled = torch.compile(model, backend="aot_eager", fullgraph=True)

@@ -65,8 +65,8 @@ def test_a_batch_has_more_weights_than_one_brcb_takes():
 @pytest.mark.parametrize("weights", [0, 1, 2])
 def test_regrouped_records_keep_their_weights(weights):
     chip = small_chip(3, 32768, "merged_rows")
-    call = call_for("merged_rows", 100003, [2, 2], 60000, torch.float32, weights)
-    call.indices[6000:] = torch.randint(100003, (54000,))
+    call = call_for("merged_rows", 100003, [2, 2], 200000, torch.float32, weights)
+    call.indices[6000:] = torch.randint(100003, (194000,))
     check_gathering(chip, call)
     assert len(chip.launches) == 3
 

@@ -31,7 +31,10 @@ else:
 # environment, and its cases in the order in which they run.
 PROCESSES = {
     # `shards` needs the first call on a DTensor, and `traps` leaves the context failed.
-    "default": ({}, ["shards", "results", "streams", "graphs", "refusals", "patch", "traps"]),
+    "default": (
+        {},
+        ["shards", "results", "streams", "graphs", "refusals", "patch", "gather", "traps"],
+    ),
     "npugraph_ex": ({}, ["npugraph_ex"]),
     # Its mocks must be in place before any other compiler starts.
     "torchair": ({}, ["torchair"]),

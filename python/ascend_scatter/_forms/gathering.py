@@ -1,5 +1,7 @@
 """Translates the arguments of the forms that gather their rows, and runs their calls."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -9,8 +11,8 @@ from ascend_scatter._ops.gradients.autograd import must_record
 from ascend_scatter._ops.gradients.formulas import reads_operands
 from ascend_scatter._ops.policies import SKIP_ASCENDING, require_public_policy
 
+from . import front_end
 from .arguments import require_tensor, require_types
-from .front_end import is_costly_to_copy
 from .groups import Groups
 from .segments import groups_of_offsets, require_bounds
 from .torch_arguments import reduction_named
@@ -78,11 +80,19 @@ def run(call: GatherCall) -> Tensor:
     ):
         gather_operators.in_place(*call)
         return input
-    if is_costly_to_copy(input):
+    if front_end.is_costly_to_copy(input):
         check(call)
     # The gradient of a maximum reads the old values.
     old = input.clone() if reads_operands(call.reduction) and torch.is_grad_enabled() else input
-    return input.copy_(run_on_copy(GatherCall(old, *tuple(call)[1:])))  # type: ignore[arg-type]
+    rest: tuple[Any, ...] = tuple(call)[1:]
+    result = run_on_copy(GatherCall(old, *rest))
+    if torch.compiler.is_exporting() and result.requires_grad:
+        # `copy_` would leave an aten.copy in a decomposed program, and that has no derivative.
+        rows = torch.arange(input.shape[0], device=input.device)
+        return front_end.run(
+            front_end.make_call(input, rows, result, 0, "none", "auto", row_axes=1)
+        )
+    return input.copy_(result)
 
 
 def segments_of(offsets: Tensor, source_index: Tensor, bad_indices: str) -> Groups:

@@ -24,7 +24,7 @@ void CopyAxis(const Tensor& to, const Tensor& from, size_t axis, int64_t to_offs
 }
 
 int PlanCopy(const Tensor& to, Tensor from, uint64_t* workspace_bytes, Task** executor) {
-  if (to.type != from.type) return PlanIntegerCast(to, from, workspace_bytes, executor);
+  if (to.type != from.type) return PlanCast(to, from, workspace_bytes, executor);
   if (from.shape.size() > to.shape.size()) return kInvalidParameter;
   const size_t missing_axes = to.shape.size() - from.shape.size();
   from.shape.insert(from.shape.begin(), missing_axes, 1);

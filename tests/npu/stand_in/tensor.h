@@ -36,8 +36,7 @@ T Read(const void* address) {
   return value;
 }
 
-int PlanIntegerCast(const Tensor& to, const Tensor& from, uint64_t* workspace_bytes,
-                    Task** executor);
+int PlanCast(const Tensor& to, const Tensor& from, uint64_t* workspace_bytes, Task** executor);
 
 inline int Execute(Task* executor, aclrtStream stream) {
   const std::unique_ptr<Task> task(executor);
