@@ -10,20 +10,20 @@ from ascend_scatter._tools.workloads import DISTRIBUTIONS, Workload, modelled_us
 LEAST_SHARE_WITHIN, MOST_RATIO = 0.95, 3
 ESTIMATE_ERROR = 0.25
 # Of an Ascend910B2, over all of its cores.
-_BYTES_PER_US, _CYCLES_PER_US = 1.5e6, 86400
+BYTES_PER_US, _CYCLES_PER_US = 1.5e6, 86400
 
 
 def ceiling_us(workload: Workload) -> float:
     input, indices, updates = workload.without_data()
     is_int64 = workload.dtype == "int64"
-    reading = 20 + 2 * (indices.nbytes + updates.nbytes) / _BYTES_PER_US
+    reading = 20 + 2 * (indices.nbytes + updates.nbytes) / BYTES_PER_US
     cycle_per_index = indices.numel() / _CYCLES_PER_US
     if not workload.rows:
-        target = min(3 * input.nbytes / _BYTES_PER_US, 130 * cycle_per_index)
+        target = min(3 * input.nbytes / BYTES_PER_US, 130 * cycle_per_index)
         return reading + (60 if is_int64 else 30) * cycle_per_index + target
     contiguous = workload.axis == 0 and workload.layout != "transposed_updates"
     by_element = 0 if contiguous and not is_int64 else 8 * updates.numel() / _CYCLES_PER_US
-    target = 4 * min(input.nbytes, updates.nbytes) / _BYTES_PER_US
+    target = 4 * min(input.nbytes, updates.nbytes) / BYTES_PER_US
     return reading + target + 100 * cycle_per_index + by_element
 
 

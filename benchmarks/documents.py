@@ -14,7 +14,7 @@ import widths
 from field_calls import FIELD_CALLS
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md")
+PAGES = (ROOT / "README.md", ROOT / "docs" / "performance.md", ROOT / "docs" / "recipes.md")
 CHART = ROOT / "docs" / "speedups.svg"
 CEILING_CHART = ROOT / "docs" / "ceiling.svg"
 
@@ -26,6 +26,7 @@ def measure_field_calls() -> dict[str, ceiling.Outcome]:
 
 
 def sections(results: list[speedups.Speedup], field: dict[str, ceiling.Outcome]) -> dict[str, str]:
+    scatter_us = next(one.modelled_us for one in results if one.workload == "gnn_aggregation")
     return {
         "headline": textwrap.fill(str(speedups.headline(results)), 100),
         "workloads": speedups.table(results),
@@ -34,6 +35,7 @@ def sections(results: list[speedups.Speedup], field: dict[str, ceiling.Outcome])
         "positions": forms.positions_table(),
         "cache_layouts": cache_layouts.table(),
         "gather_calls": gather_calls.table(),
+        "fused_and_not": gather_calls.fused_and_not(scatter_us),
         "widths": widths.table(),
         "calibration": calibration.table(calibration.modelled_us()),
     }

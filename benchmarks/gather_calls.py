@@ -8,9 +8,12 @@ import torch
 from torch import Tensor
 
 import ascend_scatter
+from ascend_scatter._forms.gathering import gather_call
+from ascend_scatter._simulate import DEFAULT_CHIP
+from ascend_scatter._tools.plans import chosen_offer
 from ascend_scatter._tools.spreads import PADDED_SPREADS, SPREADS, Draw
 from ascend_scatter._tools.workloads import Workload, modelled_us
-from ceiling import ceiling_us
+from ceiling import BYTES_PER_US, ceiling_us
 
 _REDUCTIONS = {"sum": "add", "mean": "mean", "amax": "max"}
 
@@ -126,6 +129,25 @@ def table() -> str:
         found = measure(name)
         figures = f"{found.modelled_us:.0f} | {call.target_us} | {found.over_ceiling:.2f}"
         lines.append(f"| `{name}` | {found.strategy} | {figures} | {call.peer} |")
+    return "\n".join(lines)
+
+
+def fused_and_not(scatter_us: float) -> str:
+    """For `gcn_layer`. `scatter_us` is the time of its scatter alone."""
+    call = GATHER_CALLS["gcn_layer"]
+    input, index, rows = call.unfused().without_data()
+    weights = rows.new_empty(call.pairs)
+    fused = gather_call(input, index, input, index, weights, "sum", True, "auto")
+    offer = chosen_offer(fused, DEFAULT_CHIP)
+    assert offer is not None
+    # The gather and the product each read a row for every edge, and write one.
+    apart_us = scatter_us + 4 * rows.nbytes / BYTES_PER_US
+    lines = ["| Steps | Modelled us | Temporaries at their peak, MB |", "|---|--:|--:|"]
+    for name, us, size in (
+        ("`gather_scatter_`", measure("gcn_layer").modelled_us, offer.workspace_bytes),
+        ("A gather, a product and `index_add_`", apart_us, 2 * rows.nbytes),
+    ):
+        lines.append(f"| {name} | {us:.0f} | {size / 1e6:.0f} |")
     return "\n".join(lines)
 
 

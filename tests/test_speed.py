@@ -8,11 +8,13 @@ import calibration
 import ceiling
 import documents
 import forms
+import gather_calls
 import huawei
 import scaling
 import speedups
 import strides
 import widths
+from ascend_scatter._tools.spreads import SPREADS
 from ascend_scatter._tools.workloads import WORKLOADS
 from field_calls import FIELD_CALLS
 from support.native_build import import_built
@@ -94,6 +96,17 @@ def test_a_form_meets_the_ceiling(name):
 @pytest.mark.parametrize("name", forms.POSITIONS)
 def test_positions_cost_little(name):
     hold(name, forms.cost_of_positions(name), forms.MOST_RATIO_WITH_POSITIONS)
+
+
+@pytest.mark.parametrize("name", gather_calls.GATHER_CALLS)
+def test_a_call_that_gathers_meets_its_target(name):
+    hold(name, gather_calls.measure(name).modelled_us, gather_calls.GATHER_CALLS[name].target_us)
+
+
+@pytest.mark.parametrize("spread", sorted(SPREADS.keys() - {"distinct"}))
+@pytest.mark.parametrize("name", ["neighbour_max", "embedding_bag"])
+def test_a_call_that_gathers_meets_the_ceiling_with_any_spread(name, spread):
+    hold((name, spread), gather_calls.over_ceiling(name, spread), 1)
 
 
 @pytest.mark.parametrize("width", widths.NARROW)

@@ -21,8 +21,8 @@ class RowWeigher {
   }
 
   // `hits` has the word that each row of the batch carries for its weight.
-  SCATTER_NOINLINE void Weigh(const LocalTensor<float>& batch, const Strip& strip,
-                              const RowNumbers& hits) const {
+  SCATTER_INLINE void Weigh(const LocalTensor<float>& batch, const Strip& strip,
+                            const RowNumbers& hits) const {
     if (task_.gathering.weights == Weights::kPerHead) return WeighHeads(batch, strip, hits);
     const uint32_t skipped = hits.first % kBlockWords;  // Brcb must start on a block.
     Spread(hits.list[hits.first - skipped], skipped + hits.count);

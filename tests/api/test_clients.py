@@ -54,3 +54,42 @@ def test_pytorch_geometric_with_gradients(layer):
     torch.testing.assert_close(
         (actual, gradient), (wanted, torch.autograd.grad(wanted.square().sum(), nodes))
     )
+
+
+def test_a_recommender_trains(capsys):
+    output = run_example("recommender", capsys)
+    first, last = re.search(r"from ([\d.]+) to ([\d.]+), the same as without", output).groups()
+    assert float(last) < float(first) / 10
+    assert int(re.search(r"(\d+) launches", output)[1]) >= 20 * 6
+
+
+@pytest.mark.filterwarnings("ignore:Sparse", "ignore:Converting sparse")
+@pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_coo], ids=str)
+@pytest.mark.parametrize("model", ["GCN", "GraphSAGE"])
+def test_a_graph_network_trains_fused_on_a_sparse_matrix(model, layout):
+    from torch_geometric import nn
+
+    links = torch.rand(60, 60) < 0.1
+    adj_t, features = (links | links.T).float().to_sparse(layout=layout), torch.randn(60, 12)
+
+    def train():
+        torch.manual_seed(0)
+        network = getattr(nn, model)(12, 16, num_layers=2, out_channels=3)
+        optimizer, losses = torch.optim.SGD(network.parameters(), lr=0.5), []
+        for _ in range(10):
+            optimizer.zero_grad()
+            losses.append(
+                torch.nn.functional.cross_entropy(network(features, adj_t), torch.arange(60) % 3)
+            )
+            losses[-1].backward()
+            optimizer.step()
+        return torch.stack(losses).detach()
+
+    wanted = train()
+    with patch(["cpu"]), torch.profiler.profile() as seen:
+        losses = train()
+    torch.testing.assert_close(losses, wanted)
+    assert losses[-1] < losses[0]
+    # Two layers forward. GraphSAGE's first layer multiplies the features, which need no gradient.
+    fused = [one for one in seen.events() if one.name == "ascend_scatter::_gather_scatter_"]
+    assert len(fused) == 10 * (4 if model == "GCN" else 3)

@@ -50,6 +50,10 @@ FORMS = {
     **in_and_out_of_place("index_copy", by_rows),
     **in_and_out_of_place("index_reduce", lambda form: by_rows(form, "amax")),
     **in_and_out_of_place(
+        "gather_scatter",
+        lambda form: lambda x, i, u, **options: form(x, i, u, torch.arange(3), **options),
+    ),
+    **in_and_out_of_place(
         "index_put", lambda form: lambda x, i, u, **options: form(x, [i], u, **options)
     ),
     **{f"tf.{name}": getattr(tf, name) for name in tf.__all__ if "_nd" not in name},

@@ -199,6 +199,6 @@ def test_every_form_takes_bad_indices():
         and f not in (simulate, ascend_scatter.segment_reduce, ascend_scatter.profile)
     ]
     functions += [getattr(tf, name) for name in tf.__all__]
-    assert len(functions) == 33
+    assert len(functions) == 38
     for function in functions:
         assert inspect.signature(function).parameters["bad_indices"].default == "auto"

@@ -189,7 +189,7 @@ def test_the_profile_knows_them():
     assert [(call.operator, call.builtin_route) for call in report.calls] == [
         ("embedding_bag", "vector"),
         ("embedding_bag_backward", "host"),
-        ("sparse_mm", "none"),
+        ("sparse_mm", "raises"),
         ("index_fill_", "vector"),
     ]
     assert all(call.served and call.modelled_us > 3 for call in report.calls)

@@ -53,7 +53,8 @@ PROGRAMS = {
     "rows": lambda x: assign(x, ROW, 1.5),
     "two coordinates": lambda x: x.index_put((ROW, ROW), x[0, :2].clone(), True),
     "a mask and values": lambda x: assign(x, MASK, torch.ones(3, 5)),
-    "a mask and a number": lambda x: assign(x, MASK, 2),
+    "a fill": lambda x: x.index_fill_(1, ROW, 2),
+    "a bag": lambda x: functional.embedding_bag(ROW[None], x),
     "float64": lambda x: x.double().index_add_(0, ROW, x[:2].double()),
     "complex128": lambda x: x.cdouble().index_copy_(0, ROW, x[:2].cdouble()),
     "overlap": lambda x: x[:, :3].scatter_(1, ints(4, 1), x[:, 2:]),
@@ -79,6 +80,11 @@ def test_it_predicts_what_a_patch_takes_and_about_how_long(name):
     assert record.served == bool(sim.launches) == (record.reason is None)
     simulated = sum(launch.modelled_us for launch in sim.launches)
     assert record.modelled_us == (pytest.approx(simulated, rel=0.25) if record.served else None)
+
+
+def test_the_fill_of_a_mask_is_served_with_no_launch():
+    record = only_call(assign, torch.ones(4, 5), MASK, 2)
+    assert (record.served, record.modelled_us) == (True, 0)
 
 
 def meta(*shape, dtype=torch.float32):
@@ -157,10 +163,10 @@ def test_a_backward_pass_has_the_line_that_started_it(device):
 
 @pytest.mark.parametrize("device", ["cpu", "meta"])
 @pytest.mark.parametrize("suffix", ["", "_"])
-@pytest.mark.parametrize("name", ["index_fill", "masked_scatter", "put"])
+@pytest.mark.parametrize("name", ["masked_scatter", "put"])
 def test_a_related_operator_is_itself_and_is_not_served(name, suffix, device):
     x, rows = torch.ones(4, device=device), ints(4, device=device)
-    arguments = {"index_fill": (0, rows, 1), "masked_scatter": (x > 0, x + 1), "put": (rows, x + 1)}
+    arguments = {"masked_scatter": (x > 0, x + 1), "put": (rows, x + 1)}
     record = only_call(getattr(x, name + suffix), *arguments[name])
     assert (record.operator, record.served) == (name + suffix, False)
 

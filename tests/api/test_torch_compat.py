@@ -52,6 +52,12 @@ def patched_gradient():
         torch.zeros(2).scatter_add_(0, INDEX, torch.ones(1))
 
 
+def patched_product():
+    matrix = torch.eye(2).to_sparse()
+    with ascend_scatter.patch(devices=["cpu"]):
+        torch.sparse.mm(matrix, torch.ones(2, 1))
+
+
 def compile_(function=lambda x: write(x[1]) + 1, backend="aot_eager", dynamic=False):
     torch.compiler.reset()
     torch.compile(function, backend=backend, dynamic=dynamic, fullgraph=True)(torch.zeros(3, 2))
@@ -128,6 +134,13 @@ NAMES = {
     "torch._C.DisableTorchFunction": ("patch()", patched_gradient),
     "torch._C._dispatch_keyset_full_after": ("patch()", patch),
     "torch.ops.aten._index_put_impl_": ("patch()", patch),
+    "torch.ops.aten._embedding_bag": ("patch()", patch),
+    "torch.ops.aten._embedding_bag_forward_only": ("patch()", patch),
+    "torch.ops.aten._embedding_bag_backward": ("patch()", patch),
+    "torch.ops.aten._embedding_bag_per_sample_weights_backward": ("patch()", patch),
+    "torch.ops.aten._sparse_mm": ("patch()", patch),
+    "torch.Tensor._indices": ("COO matrices", patched_product),
+    "torch.Tensor._values": ("COO matrices", patched_product),
     "torch.ops.aten._segment_reduce_backward": ("patch()", patch),
     "torch._C._get_dispatch_mode": ("patch()", patched_gradient),
     "torch._C._TorchDispatchModeKey": ("patch()", patched_gradient),

@@ -25,8 +25,9 @@ template <typename Chosen, typename Tiling>
 void RunCompiledKernel(const Operands& at, const Tiling& tiling) {
 #define ASCEND_SCATTER_CASE(id, name, T, ...) \
   if constexpr (std::is_same_v<Chosen, T>)    \
-    return RunOnCore(tiling, DType::id,       \
-                     {at.input, at.indices, at.updates, at.workspace, at.positions});
+    return RunOnCore(                         \
+        tiling, DType::id,                    \
+        {at.input, at.indices, at.updates, at.workspace, at.positions, nullptr, nullptr});
   ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_CASE)
 #undef ASCEND_SCATTER_CASE
 }

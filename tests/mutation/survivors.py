@@ -61,58 +61,10 @@ SURVIVORS = (
         "The next step writes the extra word again.",
     ),
     Survivors(
-        "rows/row_locator.h",
-        "if (parts.count == 0)",
-        ("parts.count == 0 false",),
-        "The extra row is filled, and never read.",
-    ),
-    Survivors(
-        "rows/row_sorter.h",
+        "strategies/row_sort.h",
         "sorter_.Sort(chunk",
         ("target_length +1",),
         "The key of that index lies in no window of the last launch.",
-    ),
-    Survivors(
-        "rows/row_writer.h",
-        "VectorBarrier();",
-        ("no barrier",),
-        "The fills are of different buffers, and pipe S then waits for them all.",
-    ),
-    Survivors(
-        "rows/row_writer.h",
-        "Order<HardEvent::V_MTE3>();",
-        ("no V_MTE3",),
-        "Grouping the hits also waits for pipe V, before any store is issued.",
-    ),
-    Survivors(
-        "rows/row_writer.h",
-        "if (totals == 0)",
-        ("totals == 0 false",),
-        "The loop that follows does nothing.",
-    ),
-    Survivors(
-        "rows/row_writer.h",
-        "const bool has_gaps",
-        ("length -1",),
-        "The pieces move one by one, which is only slower.",
-    ),
-    Survivors(
-        "rows/row_writer.h",
-        "const uint32_t count = shape_.length",
-        ("length +1",),
-        "The quotient is the same.",
-    ),
-    Survivors(
-        "rows/runs.h",
-        "if (counted_totals != 0)",
-        ("counted_totals != 0 true",),
-        "No row is counted.",
-    ),
-    Survivors(
-        "rows/vector_rows.h",
-        "if (into_total &&",
-        ("part.rows * 4 * kRepeatWords < shape.length true", "length -1", "length +1"),
-        "It chooses between two ways to the same result.",
     ),
     Survivors(
         "rows/vector_rows.h", "FillRamp(tools_.ramp", ("slots_ +1",), "The extra word is scratch."
@@ -140,18 +92,6 @@ SURVIVORS = (
         "AscendC::Mins(PaddedKeys()",
         ("no ceiling",),
         "The padding forms a run, which takes more steps and is then dropped.",
-    ),
-    Survivors(
-        "strategies/merged_rows.h",
-        "const int64_t rows =",
-        ("PieceLength +1", "target_length +1", "stripes_per_tile +1"),
-        "The window has one more row, for which the tile's parcels hold no record.",
-    ),
-    Survivors(
-        "strategies/segments.h",
-        "Order<HardEvent::V_MTE2>();",
-        ("no V_MTE2",),
-        "Pipe S has waited for the count of the last list's runs, and the load waits for S.",
     ),
     Survivors(
         "strategies/segments.h",

@@ -18,5 +18,6 @@ struct Configuration {
 
 // The host passes plain pointers, and the kernel receives them as addresses in GM.
 template <typename Address, typename Tiling>
-void operator*(void (*kernel)(Address, Address, Address, Address, Address, Tiling),
+void operator*(void (*kernel)(Address, Address, Address, Address, Address, Address, Address,
+                              Tiling),
                Arguments<Tiling>);

@@ -56,7 +56,7 @@ def require_one_mesh(operands: dict[str, Tensor | None]) -> None:
 
 def require_target(target: Tensor, name: str) -> None:
     for placement in cast(DTensor, target).placements:
-        if type(placement) not in (Shard, Replicate):
+        if type(placement).__name__ not in ("Shard", "Replicate"):  # Dynamo can trace this form.
             raise ValueError(
                 f"{name} has placement {placement!r}, but must have Shard or Replicate; "
                 "redistribute it first"

@@ -57,7 +57,9 @@ def gather_call(
 
 def run_on_copy(call: GatherCall) -> Tensor:
     if type(call.input) is not Tensor and subclasses.is_dtensor(call.input):
-        return subclasses.gather_on_each_rank(call)
+        from ascend_scatter._dtensor import gathering
+
+        return gathering.on_each_rank(call)
     result: Tensor = gather_operators.on_copy(*call)
     return result
 

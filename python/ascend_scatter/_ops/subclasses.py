@@ -12,7 +12,7 @@ import torch
 
 from ascend_scatter import _torch_compat
 
-from .call import Call, GatherCall
+from .call import Call
 from .gradients.formulas import Formula, gradients
 
 _library = torch.library.Library("ascend_scatter", "FRAGMENT")
@@ -29,12 +29,6 @@ def gradient_formula(call: Call) -> Formula:
     from ascend_scatter._dtensor import rules
 
     return rules.gradient_formula(call)
-
-
-def gather_on_each_rank(call: GatherCall) -> torch.Tensor:
-    from ascend_scatter._dtensor import gathering
-
-    return gathering.on_each_rank(call)
 
 
 def true_positions(mask: torch.Tensor) -> Sequence[torch.Tensor]:

@@ -16,7 +16,7 @@ class ProfiledCall:
         reason: Why not. None if it is served.
         modelled_us: The planner's estimate of this package's launches. None if it is not served.
         builtin_route: Where torch_npu runs it: "vector", "ai_cpu", "host" or "unknown". It is
-            "none" if torch_npu raises.
+            "raises" if torch_npu cannot run it.
         builtin_us: torch_npu's modelled time. None where no model or measurement supports one.
 
     Example:

@@ -9,7 +9,7 @@ from typing import Any
 
 from .record import ProfiledCall
 
-_SLOW_ROUTES = {"none": "cannot run", "host": "runs on the host", "ai_cpu": "runs on the AI CPU"}
+_SLOW_ROUTES = {"raises": "cannot run", "host": "runs on the host", "ai_cpu": "runs on the AI CPU"}
 _WIDTH = 100
 
 
@@ -36,7 +36,7 @@ class Group:
     def rank(self) -> tuple[bool, float, bool, float]:
         """A trip to the host has no published time, but is taken to be the largest saving."""
         saving = (
-            math.inf if self.served and self.builtin_route in ("none", "host") else self.saving_us
+            math.inf if self.served and self.builtin_route in ("raises", "host") else self.saving_us
         )
         return (self.served, saving or 0, self.builtin_route in _SLOW_ROUTES, self.modelled_us or 0)
 

@@ -31,7 +31,7 @@ class Route(NamedTuple):
     functions: tuple[str, ...]
     when: str
     applies: Callable[[TorchCall], bool]
-    place: str  # "vector", "ai_cpu", "host", "none" or "unknown".
+    place: str  # "vector", "ai_cpu", "host", "raises" or "unknown".
     source: str
     # Takes the call and the chip. It gives a time only where a model or a measurement supports one.
     time_us: Callable[[TorchCall, str], float | None] = lambda call, chip: None
@@ -192,7 +192,7 @@ ROUTES = (
         _PUT_CODE,
     ),
     Route(("embedding_bag_backward",), "Always", _always, "host", _SEEN),
-    Route(("sparse_mm", "mm"), "It raises", _always, "none", _SEEN),
+    Route(("sparse_mm", "mm"), "Always", _always, "raises", _SEEN),
     Route(
         (
             "embedding_bag",

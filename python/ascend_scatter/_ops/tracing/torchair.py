@@ -45,6 +45,7 @@ def _register() -> None:
         ours._checked_bounds: _refusing('bad_indices="raise"'),
         ours._scatter_in_copy: _scatter_in_copy,
         ours._pick: _refusing("the positions of a maximum or minimum"),
+        ours._gather_scatter: _refusing("a gathering form"),
         ours._refuse_negative: _refusing("a call that patch() leaves to torch"),
         ours._flatten_coordinates: _refusing("tuples of coordinates"),
     }
