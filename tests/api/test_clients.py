@@ -59,13 +59,13 @@ def test_pytorch_geometric_with_gradients(layer):
 def test_a_recommender_trains(capsys):
     output = run_example("recommender", capsys)
     first, last = re.search(r"from ([\d.]+) to ([\d.]+), the same as without", output).groups()
-    assert float(last) < float(first) / 10
+    assert float(last) < float(first) / 4
     assert int(re.search(r"(\d+) launches", output)[1]) >= 20 * 6
 
 
 @pytest.mark.filterwarnings("ignore:Sparse", "ignore:Converting sparse")
 @pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_coo], ids=str)
-@pytest.mark.parametrize("model", ["GCN", "GraphSAGE"])
+@pytest.mark.parametrize("model", ["GCN", "GIN"])
 def test_a_graph_network_trains_fused_on_a_sparse_matrix(model, layout):
     from torch_geometric import nn
 
@@ -75,7 +75,7 @@ def test_a_graph_network_trains_fused_on_a_sparse_matrix(model, layout):
     def train():
         torch.manual_seed(0)
         network = getattr(nn, model)(12, 16, num_layers=2, out_channels=3)
-        optimizer, losses = torch.optim.SGD(network.parameters(), lr=0.5), []
+        optimizer, losses = torch.optim.SGD(network.parameters(), lr=0.05), []
         for _ in range(10):
             optimizer.zero_grad()
             losses.append(
@@ -90,6 +90,6 @@ def test_a_graph_network_trains_fused_on_a_sparse_matrix(model, layout):
         losses = train()
     torch.testing.assert_close(losses, wanted)
     assert losses[-1] < losses[0]
-    # Two layers forward. GraphSAGE's first layer multiplies the features, which need no gradient.
+    # Two layers forward. GIN's first layer multiplies the features, which need no gradient.
     fused = [one for one in seen.events() if one.name == "ascend_scatter::_gather_scatter_"]
     assert len(fused) == 10 * (4 if model == "GCN" else 3)

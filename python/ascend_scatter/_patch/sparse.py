@@ -19,7 +19,8 @@ from ascend_scatter.torch_scatter._reductions import SEGMENT_REDUCERS
 
 from .operands import FLOAT_DTYPES, decline_if, is_plain, require_dtype, require_same_dtype
 
-_REDUCES = SEGMENT_REDUCES | {"max": "max", "min": "min"}
+_PICKS = {"max": "max", "min": "min"}
+_REDUCES = SEGMENT_REDUCES | _PICKS
 
 
 class Entries(NamedTuple):
@@ -80,7 +81,7 @@ def multiply(entries: Entries, dense: Tensor, reduce: str | None, bad_indices: s
     rows, columns, values = entries[2:]
     if entries.layout == torch.sparse_csr:
         groups = segments_of(rows, columns, policy)
-        if reduction in ("max", "min"):
+        if reduction in _PICKS:
             return _pick(groups, entries, dense, reduction)
         return reduce_groups(groups, dense, columns, values, reduction, policy)
     if entries.layout == torch.sparse_csc:
