@@ -263,6 +263,8 @@ def test_in_place_refuses_to_read_what_it_writes():
         gather_scatter_(x, index, x, index)
     with pytest.raises(ValueError, match="input overlaps weights"):
         gather_scatter_(x, index, x.clone(), index, weights=x[0])
+    with pytest.raises(ValueError, match="input overlaps source"):
+        gather_scatter_(x, index, x, index, weights=torch.ones(3, requires_grad=True))
     assert gather_scatter(x, index, x, index).eq(2).all()
 
 

@@ -75,6 +75,55 @@ def test_a_backward_pass_that_is_left_to_torch(mode, option):
         torch.testing.assert_close(step(), wanted)
 
 
+@pytest.mark.parametrize("option", ["sparse", "scale_grad_by_freq"])
+@pytest.mark.parametrize("policy", ["skip", "wrap"])
+def test_no_bad_index_reaches_torchs_backward_pass(policy, option):
+    """It would write outside the gradient."""
+    table = torch.ones(3, 2, requires_grad=True)
+    with patch(["cpu"], policy):
+        bag = embedding_bag(tensor([[1, -1]]), table, mode="sum")
+        with pytest.raises((IndexError, RuntimeError), match="takes value -1"):
+            embedding_bag(tensor([[1, -1]]), table, mode="sum", **{option: True})
+    bag.sum().backward()
+    assert table.grad[:, 0].tolist() == [0, 1, policy == "wrap"]
+
+
+def test_max_norm_leaves_the_row_of_a_skipped_index_alone():
+    table = torch.full((3, 1), 4.0)
+    with served("skip"):
+        embedding_bag(tensor([[0, -1]]), table, max_norm=1.0)
+    torch.testing.assert_close(table, tensor([[1.0], [4], [4]]))
+
+
+def test_bags_with_narrow_indices_go_to_torch():
+    weights = torch.ones(2, requires_grad=True)
+    with patch(["cpu"]):
+        embedding_bag(
+            tensor([1, 2]).short(),
+            torch.ones(5, 2),
+            tensor([0]),
+            mode="sum",
+            per_sample_weights=weights,
+        ).sum().backward()
+    assert weights.grad.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("policy", ["auto", "skip"])
+def test_compiled_bags(policy):
+    table, indices = (
+        torch.randn(6, 5, requires_grad=True),
+        INDICES.masked_fill(INDICES == 4, -1 if policy == "skip" else 4),
+    )
+    wanted = embedding_bag(INDICES, table, OFFSETS, padding_idx=4 if policy == "skip" else None)
+    torch.compiler.reset()
+    with served(policy):
+        result = torch.compile(embedding_bag, backend="aot_eager", fullgraph=True)(
+            indices, table, OFFSETS
+        )
+        actual = (result, gradients_of(result, table))
+    torch.testing.assert_close(actual, (wanted, gradients_of(wanted, table)))
+
+
 @pytest.mark.parametrize("mode", ["sum", "mean", "max"])
 def test_bags_follow_bad_indices(mode):
     table = torch.randn(6, 5, requires_grad=True)
@@ -164,6 +213,21 @@ def test_a_matrix_with_no_entries(reduce):
         result = torch.sparse.mm(torch.zeros(4, 3).to_sparse_csr(), x, reduce)
         gradient = gradients_of(result, x)
     torch.testing.assert_close((result, gradient), (torch.zeros(4, 2), [torch.zeros(3, 2)]))
+
+
+def test_a_matrix_with_no_entries_has_second_derivatives():
+    x = torch.ones(3, 2, requires_grad=True)
+    with patch(["cpu"]):
+        result = torch.sparse.mm(torch.zeros(4, 3).to_sparse(), x)
+        (first,) = torch.autograd.grad(result.square().sum(), x, create_graph=True)
+        assert not torch.autograd.grad(first.sum(), x)[0].any()
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_sparse_mm_under_autocast(dtype):
+    with served(), torch.autocast("cpu"):
+        result = torch.sparse.mm(torch.eye(2).to_sparse_csr(), torch.ones(2, 1, dtype=dtype))
+    torch.testing.assert_close(result, torch.ones(2, 1, dtype=torch.bfloat16))
 
 
 def test_other_products_go_to_torch():

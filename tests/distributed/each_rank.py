@@ -248,6 +248,21 @@ def test_each_rank_applies_the_updates_of_its_own_shard(mesh, form, rows, index,
     assert communication.get_total_counts() == 0
 
 
+@pytest.mark.parametrize("form", ["index_add_", "gather_scatter", "product"])
+def test_second_derivatives_with_an_empty_shard(mesh, form):
+    function = ALONG_THE_SHARDS.get(form, lambda x, i, u: ours.index_reduce(x, 0, i, u, "prod"))
+
+    def second(x, i, u):
+        leaves = (x.requires_grad_(), u.requires_grad_())
+        result = function(x * 1, i, u)
+        (first,) = torch.autograd.grad(result, u, result, create_graph=True)
+        return torch.autograd.grad(first, leaves, first)
+
+    tensors = torch.randn(1, 3, 5), torch.zeros(4, dtype=torch.int64), torch.randn(4, 3, 5)
+    found = second(*spread(mesh, tensors, [Shard(0), R, R]))
+    torch.testing.assert_close([one.full_tensor() for one in found], list(second(*tensors)))
+
+
 @pytest.mark.parametrize("form", ALONG_THE_SHARDS)
 def test_every_rank_reports_a_bad_index(mesh, form):
     tensors = torch.randn(5, 3, 5), torch.tensor([0, 4, 5, 1]), torch.randn(4, 3, 5)
@@ -397,6 +412,10 @@ def test_refusals_are_the_same_on_every_rank_and_write_nothing(mesh):
             ours.scatter_add_(operands[0], 1, *operands[1:])
     with pytest.raises(TypeError, match="indices is a DTensor, so output must be one too"):
         tf.scatter_nd(i[:, :1], u, [6, 4])
+    with pytest.raises(TypeError, match="index is a DTensor, so input must be one too"):
+        ours.gather_scatter(tensors[2], i[:, 0], u, i[:, 0])
+    with pytest.raises(TypeError, match="use gather_scatter"):
+        ours.gather_segments(u, i[:, 0], i[:, 1])
     assert torch.equal(x.full_tensor(), tensors[0])
 
 

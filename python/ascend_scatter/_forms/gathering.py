@@ -5,8 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ascend_scatter import _native, _torch_compat
 from ascend_scatter._ops import gather_operators, subclasses
-from ascend_scatter._ops.call import GatherCall, Labels, check
+from ascend_scatter._ops.call import GatherCall, Labels, check, describe_memory, native_call
 from ascend_scatter._ops.gradients.autograd import must_record
 from ascend_scatter._ops.gradients.formulas import reads_operands
 from ascend_scatter._ops.policies import SKIP_ASCENDING, require_public_policy
@@ -23,8 +24,8 @@ _REDUCES: dict[str | None, str] = {**SEGMENT_REDUCES, None: "none"}  # type: ign
 _LABELS = Labels("input", "dim", "index", "source")
 _NAMES = f"{_LABELS.encode()} source_index"
 _OFFSET_LABELS = Labels("result", "dim", "offsets", "source_index")
-# A group's number is made from the shape of `source_index`, so an error must name that.
-_SEGMENT_NAMES = "result dim source_index source source_index"
+# The result is made from `source`, and the groups from `source_index`. An error must name those.
+_SEGMENT_NAMES = "source dim source_index source source_index"
 
 
 def as_float32(weights: Tensor | None, source: Tensor) -> Tensor | None:
@@ -55,8 +56,12 @@ def gather_call(
     return GatherCall(input, index, source, source_index, as_float32(weights, source), *options)
 
 
+def _has_dtensor(*operands: Tensor | None) -> bool:
+    return any(type(one) is not Tensor and subclasses.is_dtensor(one) for one in operands)
+
+
 def run_on_copy(call: GatherCall) -> Tensor:
-    if type(call.input) is not Tensor and subclasses.is_dtensor(call.input):
+    if _has_dtensor(call.input, call.indices, call.source, call.source_indices, call.weights):
         from ascend_scatter._dtensor import gathering
 
         return gathering.on_each_rank(call)
@@ -75,13 +80,13 @@ def _is_plain(tensor: Tensor | None) -> bool:
 def run(call: GatherCall) -> Tensor:
     """Autograd, the compilers and tensor subclasses get a call on a copy, which is copied back."""
     input = call.input
-    if (
-        not torch.compiler.is_compiling()
-        and all(map(_is_plain, call[:5]))  # type: ignore[arg-type]
-        and not must_record(input, call.source, call.weights)
-    ):
-        gather_operators.in_place(*call)
-        return input
+    operands = (input, call.indices, call.source, call.source_indices, call.weights)
+    if not torch.compiler.is_compiling() and all(map(_is_plain, operands)):
+        if not must_record(input, call.source, call.weights):
+            gather_operators.in_place(*call)
+            return input
+        if not (input.is_meta or _torch_compat.transforms_are_active()):
+            _native.check_overlap(native_call(call, describe_memory))
     if front_end.is_costly_to_copy(input):
         check(call)
     # The gradient of a maximum reads the old values.
@@ -99,6 +104,8 @@ def run(call: GatherCall) -> Tensor:
 
 def segments_of(offsets: Tensor, source_index: Tensor, bad_indices: str) -> Groups:
     require_bounds(offsets, source_index, _OFFSET_LABELS)
+    if _has_dtensor(offsets, source_index):
+        raise TypeError("gather_segments has no target, so it takes no DTensor; use gather_scatter")
     for name, vector in ("offsets", offsets), ("source_index", source_index):
         if vector.dim() != 1:
             raise ValueError(f"{name} has shape {list(vector.shape)}, but must be a vector")

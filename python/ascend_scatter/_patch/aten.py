@@ -81,7 +81,8 @@ def overloads() -> Iterator[Overload]:
         bags.backward_of_weights,
     )
     for operator, bag_form in zip(_torch_compat.bag_operators(), bag_forms, strict=True):
-        yield Overload("embedding_bag", operator, bag_form, False)
+        yield Overload("embedding_bag", operator, bag_form, bag_form is bag_forms[0])
+    yield Overload("embedding_bag", aten.embedding_renorm_.default, bags.renorm, False)
     yield Overload("bincount", aten.bincount.default, indexing.bincount, False)
     yield Overload("segment_reduce", aten.segment_reduce.default, segments.forward, False)
     yield Overload(

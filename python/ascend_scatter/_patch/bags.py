@@ -7,13 +7,14 @@ torch's backward pass reads, and the backward pass finds the bags again from the
 import torch
 from torch import Tensor
 
+from ascend_scatter import _torch_compat
 from ascend_scatter._forms.front_end import make_call, run
 from ascend_scatter._forms.gathering import as_float32, reduce_groups, segments_of
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._ops.call import Labels
 from ascend_scatter._ops.gradients.gathered import Side, row_products, shares_of_mean, weighted_sum
 from ascend_scatter._ops.gradients.sites import Reader
-from ascend_scatter._ops.policies import without_wait
+from ascend_scatter._ops.policies import POLICIES, without_wait
 
 from .operands import FLOAT_DTYPES, decline_if, require_dtype, require_plain
 
@@ -44,7 +45,7 @@ def _side(bags: Groups) -> Side:
 def _winners(bags: Side, weight: Tensor, rows: Side) -> Tensor:
     """For each element of a maximum, the first row that has it. This takes a row for each index."""
     inside = Reader(rows.sites()).inside
-    taken = weight.index_select(0, inside)
+    taken = weight.detach().index_select(0, inside)
     groups = Groups(
         bags.indices[:, None].expand(taken.shape), 0, bags.rows, bags.bad_indices, _LABELS
     )
@@ -57,6 +58,9 @@ def _require_call(
 ) -> None:
     require_plain(weight, indices, offsets, weights)
     require_dtype(weight, lambda dtype: dtype in FLOAT_DTYPES)
+    for one in indices, offsets:
+        require_dtype(one, lambda dtype: dtype in ("int32", "int64"))
+    decline_if(_torch_compat.is_functionalized(weight), "a compiled graph keeps torch's operator")
     decline_if(
         (weight.dim(), indices.dim(), offsets.dim()) != (2, 1, 1)
         or mode not in _REDUCTIONS
@@ -90,6 +94,13 @@ def forward(
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """The result; the bag of each index; the size of each bag; and the rows of a maximum."""
     _require_call(weight, indices, offsets, mode, per_sample_weights)
+    # torch's backward pass checks no index, and takes every one of them to be in a bag.
+    policy = POLICIES[bad_indices]
+    leaves_some_out = policy.wraps or not policy.stops or include_last_offset
+    decline_if(
+        for_backward and (sparse or scale_grad_by_freq) and leaves_some_out,
+        "the backward pass is torch's, so this one must be too",
+    )
     count = len(offsets) - include_last_offset
     decline_if(count == 0, "there is no bag")
     whole_bags = _bags(indices, offsets, count, bad_indices)
@@ -164,3 +175,12 @@ def backward_of_weights(
     _require_call(weight, indices, offsets, mode, grad)
     bags, rows = _sides(grad, indices, offsets, len(weight), padding_idx, bad_indices)
     return row_products(grad, bags, weight, rows, False).to(grad.dtype)
+
+
+def renorm(weight: Tensor, indices: Tensor, *norm: float, bad_indices: str) -> Tensor:
+    """torch runs this before a bag with `max_norm`, and would count padding from the end."""
+    decline_if(POLICIES[bad_indices].stops, "torch_npu has a kernel of its own for it")
+    require_plain(weight, indices)
+    good = indices[(indices >= 0) & (indices < len(weight))]
+    decline_if(len(good) == indices.numel(), "no index is skipped")
+    return torch.embedding_renorm_(weight, good, *norm)

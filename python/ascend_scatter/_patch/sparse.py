@@ -33,6 +33,11 @@ class Entries(NamedTuple):
     values: Tensor
 
 
+def _is_autocast(dense: Tensor, reduce: str | None) -> bool:
+    """torch would cast the operands after the point at which the patch takes the call."""
+    return reduce is None and not dense.is_meta and torch.is_autocast_enabled(dense.device.type)
+
+
 def entries_of(matrix: Tensor, dense: Tensor, reduce: str | None) -> Entries:
     """Declines the call unless the patch serves it."""
     layout = matrix.layout
@@ -44,7 +49,9 @@ def entries_of(matrix: Tensor, dense: Tensor, reduce: str | None) -> Entries:
         "it is not a CSR, CSC or COO matrix times a dense one",
     )
     require_dtype(dense, lambda dtype: dtype in FLOAT_DTYPES)
-    require_same_dtype(dense, matrix)
+    require_dtype(matrix, lambda dtype: dtype in FLOAT_DTYPES)
+    if not _is_autocast(dense, reduce):
+        require_same_dtype(dense, matrix)
     decline_if(
         matrix.shape[1] != len(dense) or (reduce is not None and layout != torch.sparse_csr),
         "torch refuses the call",
@@ -79,6 +86,8 @@ def multiply(entries: Entries, dense: Tensor, reduce: str | None, bad_indices: s
     # "skip" and "wrap" are for padding, which a sparse matrix does not have.
     policy = "raise" if bad_indices == "raise" else "auto"
     rows, columns, values = entries[2:]
+    if values.dtype != dense.dtype:
+        values = values.float()
     if entries.layout == torch.sparse_csr:
         groups = segments_of(rows, columns, policy)
         if reduction in _PICKS:
@@ -93,4 +102,7 @@ def multiply(entries: Entries, dense: Tensor, reduce: str | None, bad_indices: s
 def product(
     matrix: Tensor, dense: Tensor, reduce: str | None = None, *, bad_indices: str
 ) -> Tensor:
-    return multiply(entries_of(matrix, dense, reduce), dense, reduce, bad_indices)
+    entries = entries_of(matrix, dense, reduce)
+    if _is_autocast(dense, reduce):
+        dense = dense.to(torch.get_autocast_dtype(dense.device.type))
+    return multiply(entries, dense, reduce, bad_indices)

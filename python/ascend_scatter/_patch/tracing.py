@@ -91,7 +91,8 @@ def for_torchs_gradient(overload: aten.Overload, args: tuple[Any, ...]) -> tuple
 
 def _refusing_negative_indices(overload: aten.Overload, args: tuple[Any, ...]) -> tuple[Any, ...]:
     """For a traced call that is left to torch. Its kernel refuses what generated code may wrap."""
-    if overload.name in ("index_put", "index_fill"):  # There a negative index always wraps.
+    # In the first two a negative index always wraps. No compiler generates code for the others.
+    if overload.name in ("index_put", "index_fill", *_WITHOUT_POLICY):
         return args
     subclasses.load_rules_for(args)
     input, dim, index, *rest = args

@@ -197,6 +197,7 @@ ROUTES = (
         (
             "embedding_bag",
             "embedding_bag_forward_only",
+            "embedding_bag_per_sample_weights_backward",
             "index_fill",
             "one_hot",
             "embedding_dense_backward",

@@ -119,12 +119,14 @@ class _Rule(NamedTuple):
     works_on_target: bool = True
     # An update replaces the old value, even with include_self=True.
     drops_old: bool = False
+    # Its gradients have a derivative by the operands too, and not only by `grad`.
+    is_curved: bool = False
 
 
 _RULES = {
     "none": _Rule(_pass_through, works_on_target=False, drops_old=True),
     "add": _Rule(_pass_through, works_on_target=False),
-    "mul": _Rule(_product, reads_operands=True),
+    "mul": _Rule(_product, reads_operands=True, is_curved=True),
     "max": _Rule(_extreme, reads_operands=True),
     "min": _Rule(_extreme, reads_operands=True),
     "mean": _Rule(_mean),
@@ -233,12 +235,28 @@ def is_certainly_empty(sizes: Sequence[int]) -> bool:
     return any(isinstance(size, int) and size == 0 for size in sizes)
 
 
+def zeros_from(shape: Sequence[int], *operands: Tensor | None) -> Tensor:
+    """The gradient in an empty call, with the type of the first operand.
+
+    It stays in the graph of the operands that a full call would use. A rank with an empty shard
+    then takes part in the same collectives as the others, in a second backward pass too.
+    """
+    first, *others = (one for one in operands if one is not None)
+    zero = first.new_zeros(())
+    if torch.is_grad_enabled():
+        for one in first, *others:
+            zero = zero + one[None][:0].sum().to(first.dtype)
+    return zero.expand(shape).contiguous()
+
+
 def gradients(
     call: Call, grad: Tensor, needs_input_grad: bool, updates_shape: torch.Size | None
 ) -> tuple[Tensor | None, Tensor | None]:
     """The gradients of `input`, if it needs one, and of `updates`, if its shape is given."""
     if is_certainly_empty([*call.indices.shape, *grad.shape]):
-        return grad, None if updates_shape is None else grad.new_zeros(updates_shape)
+        operands = (call.input, call.updates) if _RULES[call.reduction].is_curved else ()
+        of_updates = None if updates_shape is None else zeros_from(updates_shape, grad, *operands)
+        return grad + zeros_from((), *operands) if operands else grad, of_updates
     sites, merged_shape = sites_of(call)
     merged = grad.reshape(merged_shape)
     chosen = _choose(call, sites, merged)

@@ -13,7 +13,7 @@ from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import OPERATOR_NAMES, Call, GatherCall
 from ascend_scatter._ops.policies import POLICIES, WRAPPING, without_wait
 
-from .formulas import gradients, is_certainly_empty, reads_operands
+from .formulas import gradients, is_certainly_empty, reads_operands, zeros_from
 from .sites import Reader, Sites
 
 _NAMES = f"{OPERATOR_NAMES} source_indices"
@@ -126,8 +126,12 @@ class GatherScatter(torch.autograd.Function):
         call = GatherCall(grad if input is None else input, *saved, *ctx.options)
         needs = ctx.needs_input_grad[0:5:2]
         if is_certainly_empty([*call.indices.shape, *grad.shape, *ctx.source_shape]):
-            no_weights = None if call.weights is None else torch.zeros_like(call.weights)
-            found: tuple[Tensor | None, ...] = (grad, grad.new_zeros(ctx.source_shape), no_weights)
+            weights = call.weights
+            found: tuple[Tensor | None, ...] = (
+                grad,
+                zeros_from(ctx.source_shape, grad, weights),
+                None if weights is None else zeros_from(weights.shape, grad, call.source).float(),
+            )
         else:
             target = Side(call.indices, grad.shape[0], without_wait(call.bad_indices))
             sources = Side(
