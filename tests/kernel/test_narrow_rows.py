@@ -113,3 +113,8 @@ def test_what_it_declines(input, reduction, reason):
     index = expand_rows(torch.arange(3), updates, 0)
     with deterministic(), pytest.raises(ValueError, match=reason):
         check(simulate(strategy="narrow_rows"), input, index, updates, 0, reduction)
+
+
+def test_a_chunk_that_is_shorter_than_its_rounding():
+    index = torch.randint(9, (900,))
+    run(small_chip(2, 9728, "narrow_rows"), (9, 17), index, torch.float32, "add")

@@ -61,8 +61,10 @@ inline std::vector<int64_t> PieceCounts(const Problem& problem, int64_t least, i
 // Calls `fits` with smaller and smaller sizes, until it returns true. It may lower the size itself.
 template <typename Fits>
 bool ShrinkToFit(int64_t size, const Fits& fits) {
-  for (; size > 0; size = size * 7 / 8) {
-    if (fits(size)) return true;
+  while (size > 0) {
+    int64_t tried = size;
+    if (fits(tried)) return true;
+    size = std::min(size, tried) * 7 / 8;  // It may also have rounded the size up.
   }
   return false;
 }
