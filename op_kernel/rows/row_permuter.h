@@ -79,10 +79,8 @@ class RowPermuter {
     const int64_t start = number * tiling_.chunk_length;
     const uint32_t elements =
         PieceLength(tiling_.task.update_count, start, tiling_.chunk_length) * form_.width;
-    if (total_bytes != 0) {
-      Load(rows_[kBlockWords].ReinterpretCast<uint8_t>(),
-           AfterChunks(operands_.workspace, form_.chunks) + number * total_bytes, total_bytes);
-    }
+    Load(rows_[kBlockWords].ReinterpretCast<uint8_t>(),
+         AfterChunks(operands_.workspace, form_.chunks) + number * total_bytes, total_bytes);
     Load(elements_, operands_.updates + start * form_.width * int64_t{sizeof(T)},
          elements * uint32_t{sizeof(T)});
     return elements;

@@ -106,7 +106,6 @@ class NarrowMerger {
                     places_.ReinterpretCast<uint64_t>(), chunk.index_slots);
         VectorBarrier();
       }
-      Order<HardEvent::V_MTE2>();
       writer_.Write(tile_, first_key, tile_rows_);
     }
   }

@@ -118,3 +118,8 @@ def test_what_it_declines(input, reduction, reason):
 def test_a_chunk_that_is_shorter_than_its_rounding():
     index = torch.randint(9, (900,))
     run(small_chip(2, 9728, "narrow_rows"), (9, 17), index, torch.float32, "add")
+
+
+def test_the_totals_of_a_chunk_end_just_past_a_block():
+    """A chunk of 2048 has room for 409 totals."""
+    run(small_chip(1, 188416, "narrow_rows"), (9, 2), torch.randint(9, (2048,)), torch.int32, "add")

@@ -61,10 +61,28 @@ SURVIVORS = (
         "The next step writes the extra word again.",
     ),
     Survivors(
-        "strategies/row_sort.h",
-        "sorter_.Sort(chunk",
-        ("target_length +1",),
-        "The key of that index lies in no window of the last launch.",
+        "rows/combine_parts.h",
+        "if (!kSpreads && 4 *",
+        ("4 * kRepeatWords * part.rows < shape_.length true", "length -1", "length +1"),
+        "It chooses between two ways to the same result.",
+    ),
+    Survivors(
+        "rows/row_weigher.h",
+        "if (buffers.blocks.blocks == 0)",
+        ("buffers.blocks.blocks == 0 false",),
+        "Buffers of no blocks are not allocated anyway.",
+    ),
+    Survivors(
+        "rows/source_chunk.h",
+        "if (buffers.table.blocks == 0)",
+        ("buffers.table.blocks == 0 false",),
+        "Buffers of no blocks are not allocated anyway.",
+    ),
+    Survivors(
+        "rows/update_batches.h",
+        "Order<HardEvent::V_MTE3>();",
+        ("no V_MTE3",),
+        "Sorting the hits also waits for pipe V, before any store is issued.",
     ),
     Survivors(
         "rows/vector_rows.h", "FillRamp(tools_.ramp", ("slots_ +1",), "The extra word is scratch."
@@ -94,10 +112,34 @@ SURVIVORS = (
         "The padding forms a run, which takes more steps and is then dropped.",
     ),
     Survivors(
+        "strategies/merged_rows.h",
+        "UpdateAllWindows(*this",
+        ("target_length +1",),
+        "The window has one more row, for which the parcels hold no record.",
+    ),
+    Survivors(
+        "strategies/narrow_rows.h",
+        "if (first <= last_)",
+        ("first <= last_ true",),
+        "More barriers are only slower.",
+    ),
+    Survivors(
         "strategies/segments.h",
-        "Order<HardEvent::MTE2_V>();",
-        ("no MTE2_V",),
-        "Pipe S waits for the same loads before it issues any vector work.",
+        "V_MTE2>();\n    Order<HardEvent::S_MTE2>",
+        ("no V_MTE2",),
+        "Pipe S has waited for the last list's runs, and the load waits for S.",
+    ),
+    Survivors(
+        "strategies/segments.h",
+        "if (start != 0) IndicesAsInt32",
+        ("start != 0 true",),
+        "The row before the first is converted, and never read.",
+    ),
+    Survivors(
+        "strategies/segments.h",
+        "V_MTE2>();\n    Load(values_",
+        ("no V_MTE2",),
+        "Pipe S has waited for the last list's runs, and the load waits for S.",
     ),
     Survivors(
         "tiles/chunk_records.h", "if (kept != 0)", ("kept != 0 true",), "No payload is placed."
