@@ -26,7 +26,7 @@ class RowLocator {
   SCATTER_INLINE Bytes positions() const { return positions_.ReinterpretCast<uint8_t>(); }
 
   // Brcb fills a block with each hit's position. The maximum of that block and itself, with stride
-  // 0, copies it into every block of the row.
+  // 0, copies it into every block of the row. Combining the batch adds the barrier.
   SCATTER_INLINE void SetPositions(const RowNumbers& hits) const {
     const uint32_t skipped = hits.first % kBlockWords;  // Brcb must start on a block.
     AscendC::Brcb(candidates_, hits.list[hits.first - skipped],
@@ -41,7 +41,6 @@ class RowLocator {
                    uint64_t{PieceLength(shape_.length, column, kRepeatWords)},
                    static_cast<uint8_t>(hits.count), strides);
     }
-    VectorBarrier();
   }
 
   SCATTER_INLINE void Start(const Bytes& results, uint32_t runs) {

@@ -86,7 +86,6 @@ class SelectingUpdater : public WordTile<T> {
 template <typename T>
 class TableUpdater {
  public:
-  static constexpr bool kComparesPadding = false;
   static constexpr bool kFindsPositions = false;
 
   SCATTER_INLINE TableUpdater(const ScatterTask& task, const TileLayouts& layouts,

@@ -57,12 +57,6 @@ template <typename Schedule, typename Loader, typename Updater, typename Mover>
 SCATTER_INLINE void RunTiles(const Schedule& schedule, Loader& loader, Updater& updater,
                              const Mover& mover, UbDoubleBuffer tile_buffers) {
   DoubleBuffer tiles(tile_buffers);
-  if constexpr (Updater::kComparesPadding) {
-    // DMA leaves out the blocks between short bursts, so they must hold something already.
-    Fill(tiles.front().ReinterpretCast<int32_t>(), 0, WordsIn(tile_buffers.first));
-    Fill(tiles.back().ReinterpretCast<int32_t>(), 0, WordsIn(tile_buffers.first));
-    Order<HardEvent::V_MTE2>();
-  }
   // Whether a tile can load before the previous one is stored.
   const bool loads_ahead = tile_buffers.second.blocks != 0;
   int64_t number = AscendC::GetBlockIdx();

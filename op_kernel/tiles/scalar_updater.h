@@ -49,7 +49,6 @@ class ScalarUpdater {
   struct Finishing {};
 
  public:
-  static constexpr bool kComparesPadding = false;
   static constexpr bool kFindsPositions = false;
 
   SCATTER_INLINE ScalarUpdater(const ScatterTask& task, const TileLayouts& layouts,

@@ -17,7 +17,6 @@ namespace ascend_scatter {
 template <typename T, ChunkForm kForm = ChunkForm::kOperands>
 class SortingUpdater {
  public:
-  static constexpr bool kComparesPadding = WordTile<T>::kComparesPadding;
   static constexpr bool kFindsPositions = sizeof(T) <= kWordBytes;
 
   SCATTER_INLINE SortingUpdater(const ScatterTask& task, const TileLayouts& layouts,
@@ -93,9 +92,6 @@ class SortingUpdater {
   SCATTER_INLINE void UpdateSlice(const Records& records, uint32_t first, uint32_t count) const {
     Turns places = {records.spare, records.spare_values.low};
     finder_.FindPlaces(places, first, count);
-    // Combining int64 or positions makes masks, even from values that are not used.
-    if (kComparesPadding || steps_.positioned())
-      AtMost(places.current, Signed((records.count - 1) * kWordBytes), count);
     const Values found = {places.other, records.spare_values.high};
     steps_.Gather(found, records.values, places.current, 0, count);
     Update(first, count, found, records.pair_scratch);

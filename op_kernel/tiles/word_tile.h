@@ -15,8 +15,6 @@ namespace ascend_scatter {
 template <typename T>
 class WordTile {
  public:
-  // Combining int64 makes a mask from every slot of the tile.
-  static constexpr bool kComparesPadding = sizeof(T) == 8;
   static constexpr bool kFindsPositions = false;
 
   SCATTER_INLINE WordTile(const ScatterTask& task, const WordTileBuffers& buffers)
