@@ -27,7 +27,8 @@ class Recommender(nn.Module):
         )
         vectors = torch.stack([self.bottom(dense), *bags], 1)
         products = (vectors @ vectors.transpose(1, 2)).flatten(1) / WIDTH
-        return self.top(torch.cat([vectors[:, 0], products], 1)).squeeze(1)
+        scores: Tensor = self.top(torch.cat([vectors[:, 0], products], 1))
+        return scores.squeeze(1)
 
 
 def train() -> list[float]:

@@ -74,7 +74,7 @@ def overloads() -> Iterator[Overload]:
     ):
         yield Overload("index_fill", packet.int_Scalar, fill, True)
         yield Overload("index_fill", packet.int_Tensor, fill, False)
-    bag_forms = (
+    bag_forms: tuple[Callable[..., Any], ...] = (
         functools.partial(bags.forward, for_backward=True),
         functools.partial(bags.forward, for_backward=False),
         bags.backward,

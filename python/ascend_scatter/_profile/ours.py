@@ -102,7 +102,8 @@ def _run_without_data(
         indexing.count_bins(bins if bins.dtype == torch.int64 else bins.int(), weights, len(result))
         return
     if overload.name == "sparse_mm":
-        matrix, dense, reduce = [*args, None][:3]
+        matrix, dense = args[:2]
+        reduce = args[2] if len(args) > 2 else None
         entries = sparse.Entries(*twins(sparse.entries_of(matrix, dense, reduce)))
         sparse.multiply(entries, twins(dense), reduce, "auto")
         return
