@@ -30,6 +30,8 @@ add_library(host_core STATIC ${host_sources})
 file(GLOB_RECURSE simulator_sources CONFIGURE_DEPENDS sim/*.cpp)
 add_library(simulator STATIC ${simulator_sources})
 target_include_directories(simulator PUBLIC sim/include)
+find_package(Threads REQUIRED)
+target_link_libraries(simulator PUBLIC Threads::Threads)
 # Forced inlining would only make these builds take more than twice as long.
 target_compile_definitions(simulator INTERFACE SCATTER_INLINE=inline)
 

@@ -85,6 +85,7 @@ struct Prices {
   double misaligned_factor = 1.3;
   double launch_us = 3;
   double launch_us_per_core = 1.0 / 16;
+  double sync_all_us = 0.92;  // After the slowest core has arrived.
 
   // How long one DMA instruction occupies its pipe.
   constexpr double Load(double bursts, double bytes) const {
@@ -103,9 +104,15 @@ struct Prices {
     return std::max(bytes, least_burst_bytes) * (starts_on_block ? 1 : misaligned_factor);
   }
 
+  constexpr double StartUs(double cores) const { return launch_us + launch_us_per_core * cores; }
+
+  // From the start of a launch or a SyncAll, to the next SyncAll or the end.
+  constexpr double PhaseUs(double slowest_core_us, double gm_bytes) const {
+    return std::max(slowest_core_us, gm_bytes / gm_bytes_per_us);
+  }
+
   constexpr double LaunchUs(double cores, double slowest_core_us, double gm_bytes) const {
-    return launch_us + launch_us_per_core * cores +
-           std::max(slowest_core_us, gm_bytes / gm_bytes_per_us);
+    return StartUs(cores) + PhaseUs(slowest_core_us, gm_bytes);
   }
 };
 
@@ -120,6 +127,7 @@ constexpr Prices PessimisticPrices() {
   prices.store_under_block = prices.least_store_of_block = 360;
   prices.launch_us = 4;
   prices.launch_us_per_core = 1.0 / 8;
+  prices.sync_all_us *= 2;
   return prices;
 }
 

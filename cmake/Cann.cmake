@@ -49,7 +49,29 @@ endif()
 find_in_cann(bisheng "the bisheng compiler" bisheng ${CMAKE_SYSTEM_PROCESSOR}-linux/ccec_compiler/bin
              tools/bisheng_compiler/bin bin)
 
-# The kernel sets every flag itself, and the compiler's own flags would double them. A fully
-# inlined kernel may outgrow the 16-bit reach of a plain jump.
+# The kernel sets every flag itself, and the compiler's own flags would double them. A kernel may
+# outgrow the reach of a plain jump or call.
 set(no_auto_sync --cce-auto-sync=off)
 set(long_jumps -mllvm -cce-aicore-jump-expand=true)
+
+# The user's settings, which docs/first-day.md describes. They are read from the environment, so that
+# they reach both builds in the same way, through pip too.
+include(${CMAKE_CURRENT_LIST_DIR}/Kernels.cmake)
+string(REGEX MATCHALL "[^, ]+" left_out "$ENV{ASCEND_SCATTER_LEAVE_OUT}")
+foreach(name IN LISTS left_out)
+  if(NOT name IN_LIST parts)
+    list(JOIN parts ", " known)
+    note_missing("known names in ASCEND_SCATTER_LEAVE_OUT" "'${name}' is none of ${known}")
+  endif()
+endforeach()
+set(built_kernels "")
+set(absent_bits 0)
+foreach(kernel ${kernels})
+  if(${kernel}_part IN_LIST left_out)
+    math(EXPR absent_bits "${absent_bits} | (1 << ${${kernel}_number})")
+  else()
+    list(APPEND built_kernels ${kernel})
+  endif()
+endforeach()
+set(absent_kernels -DASCEND_SCATTER_ABSENT_KERNELS=${absent_bits})
+set(user_flags "$ENV{ASCEND_SCATTER_KERNEL_FLAGS}")

@@ -1,25 +1,21 @@
-# The library `simulated_kernels`: every kernel, compiled against the simulator. Each strategy gets a
-# source file of its own, with the kernels whose tiling structs are in its contract.
+# The library `simulated_kernels`: every kernel, compiled against the simulator. The kernels of one
+# part share a source file.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Kernels.cmake)
 add_library(simulated_kernels STATIC ${PROJECT_SOURCE_DIR}/python/csrc/simulated_kernels.cpp)
 target_link_libraries(simulated_kernels PUBLIC simulator)
 
-file(GLOB contracts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/op_kernel/contract/strategies/*.h)
-# A new kernel has a new row there.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-             ${PROJECT_SOURCE_DIR}/op_kernel/contract/registry.h)
-foreach(contract ${contracts})
-  cmake_path(GET contract STEM strategy)
-  file(STRINGS ${contract} instances REGEX "^struct [A-Za-z]+Tiling ")
-  list(TRANSFORM instances REPLACE "^struct ([A-Za-z]+) .*"
-       "template void ascend_scatter::RunOnCore(const \\1&, DType, const ScatterAddresses&)")
-  list(JOIN instances ";\n" instances)
-  set(source ${PROJECT_BINARY_DIR}/kernels/${strategy}.cpp)
+foreach(kernel ${kernels})
+  string(APPEND instances_of_${${kernel}_part} "template void ascend_scatter::RunOnCore("
+         "const ${${kernel}_tiling}&, DType, const ScatterAddresses&);\n")
+endforeach()
+foreach(part ${parts})
+  set(source ${PROJECT_BINARY_DIR}/kernels/${part}.cpp)
+  set(instances "${instances_of_${part}}")
   file(CONFIGURE OUTPUT ${source} CONTENT [[
-#include "op_kernel/strategies/${strategy}.h"
+#include "op_kernel/strategies/${part}.h"
 #include "python/csrc/run_on_core.h"
-${instances};
-]])
+${instances}]])
   target_sources(simulated_kernels PRIVATE ${source})
   count_scalar_work(${source})
 endforeach()

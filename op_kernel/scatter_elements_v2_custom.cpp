@@ -4,39 +4,66 @@
 // No tensor here carries a shape, and leaving out the room for one shrinks the stack.
 #define K_MAX_SHAPE_DIM 0
 
-#include "contract/launch.h"
-#include "contract/registry.h"
+#include "contract/phases.h"
 #include "entry/package_kernels.h"
 #include "kernel_operator.h"
 
-// The suffix says whether the package has the kernel.
-#define ASCEND_SCATTER_KEYS_1(name, types, number)                                  \
-  else if (TILING_KEY_IS(ASCEND_SCATTER_OWN_TYPE_KEY(number))) {                    \
-    ascend_scatter::PackageKernels<DTYPE_VAR, ascend_scatter::types>::RunAsOwnType( \
-        operands, any_tiling.name);                                                 \
-  }                                                                                 \
-  else if (TILING_KEY_IS(ASCEND_SCATTER_AS_INTEGER_KEY(number))) {                  \
-    ascend_scatter::PackageKernels<DTYPE_VAR, ascend_scatter::types>::RunAsInteger( \
-        operands, any_tiling.name);                                                 \
-  }
-#define ASCEND_SCATTER_KEYS_0(name, types, number)
-#define ASCEND_SCATTER_KEYS(id, name, Tiling, types, in_package, number) \
-  ASCEND_SCATTER_KEYS_##in_package(name, types, number)
-
-// The output is `var` again. No kernel of the package uses the workspace.
+// The output is `var` again.
+//
+// A key is ten times the number of the plan's last kernel, plus 1 if the data moves as integers.
+// Key 0 does nothing, since CANN launches a kernel even for an empty call. CANN finds the keys and
+// their kernel types by searching this text, line by line, so they are literals.
 extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM_ADDR indices,
                                                                  GM_ADDR updates,
                                                                  GM_ADDR /*output*/,
                                                                  GM_ADDR workspace,
                                                                  GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
-  REGISTER_TILING_DEFAULT(ScatterTilingWords);
-  GET_TILING_DATA(tiling_words, tiling);
-  ScatterTiling any_tiling;
-  __builtin_memcpy(&any_tiling, &tiling_words, sizeof(any_tiling));
-  const ascend_scatter::Operands operands = {var, indices, updates, workspace, nullptr};
-  if (TILING_KEY_IS(ASCEND_SCATTER_IDLE_KEY)) {
+  // SyncAll needs this type.
+  KERNEL_TASK_TYPE(50, KERNEL_TYPE_MIX_AIV_1_0);
+  KERNEL_TASK_TYPE(51, KERNEL_TYPE_MIX_AIV_1_0);
+  KERNEL_TASK_TYPE(110, KERNEL_TYPE_MIX_AIV_1_0);
+  KERNEL_TASK_TYPE(111, KERNEL_TYPE_MIX_AIV_1_0);
+  REGISTER_TILING_DEFAULT(ScatterPhaseWords);
+  GET_TILING_DATA(phases, tiling);
+  using Call = ascend_scatter::PackageCall<DTYPE_VAR>;
+  using Own = Call::Own;
+  using Integer = Call::Integer;
+  const Call call({var, indices, updates, workspace, nullptr}, phases);
+  if (TILING_KEY_IS(0)) {
     return;
   }
-  ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_KEYS)
+  if (TILING_KEY_IS(10)) {
+    call.Run<Own, ScalarTiling>();
+  } else if (TILING_KEY_IS(11)) {
+    call.Run<Integer, ScalarTiling>();
+  } else if (TILING_KEY_IS(40)) {
+    call.Run<Own, SortedTiling>();
+  } else if (TILING_KEY_IS(41)) {
+    call.Run<Integer, SortedTiling>();
+  } else if (TILING_KEY_IS(50)) {
+    call.RunPhases<Own, BucketSortTiling, BucketMergeTiling>();
+  } else if (TILING_KEY_IS(51)) {
+    call.RunPhases<Integer, BucketSortTiling, BucketMergeTiling>();
+  } else if (TILING_KEY_IS(60)) {
+    call.Run<Own, SelectTiling>();
+  } else if (TILING_KEY_IS(61)) {
+    call.Run<Integer, SelectTiling>();
+  } else if (TILING_KEY_IS(70)) {
+    call.Run<Own, DirectTiling>();
+  } else if (TILING_KEY_IS(71)) {
+    call.Run<Integer, DirectTiling>();
+  } else if (TILING_KEY_IS(80)) {
+    call.Run<Own, RowsTiling>();
+  } else if (TILING_KEY_IS(81)) {
+    call.Run<Integer, RowsTiling>();
+  } else if (TILING_KEY_IS(110)) {
+    call.RunPhases<Own, RowSortTiling, RowMergeTiling>();
+  } else if (TILING_KEY_IS(111)) {
+    call.RunPhases<Integer, RowSortTiling, RowMergeTiling>();
+  } else if (TILING_KEY_IS(300)) {
+    call.Run<Own, SelectByTableTiling>();
+  } else if (TILING_KEY_IS(301)) {
+    call.Run<Integer, SelectByTableTiling>();
+  }
 }

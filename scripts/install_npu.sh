@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs the package, with device support, into the Python that already has torch and torch_npu.
+# If there is an NPU, it then runs the self-test. Arguments go to that.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
@@ -9,3 +10,10 @@ source scripts/environment.sh
   'numpy>=1.26' 'ml_dtypes>=0.4'
 "$python" -m pip install --no-build-isolation --no-deps \
   --config-settings=cmake.define.ASCEND_SCATTER_NPU=ON .
+
+if "$python" -c 'import sys, torch, torch_npu; sys.exit(not torch.npu.is_available())' 2>/dev/null; then
+  "$python" -m _ascend_scatter_cli selftest "$@"
+else
+  "$python" -m _ascend_scatter_cli info || true
+  echo "It is installed, but no NPU can be used here. Run 'ascend-scatter selftest' where one can."
+fi

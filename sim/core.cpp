@@ -35,7 +35,7 @@ Core& Core::Enter(Site site) {
 
 void Core::OpenTPipe(AscendC::TPipe* pipe, Site site) {
   if (tpipe_ != nullptr) Fail(site, kResourceLimit, "a second TPipe is made while one is alive");
-  if (had_tpipe_) Fail(site, kNotModelled, "a kernel makes one TPipe after another");
+  if (had_tpipe_) Fail(site, kNotModelled, "a second TPipe is made with no SyncAll before it");
   tpipe_ = pipe;
   had_tpipe_ = true;
 }
@@ -60,6 +60,7 @@ void Core::AuditAtExit() {
   ub_.RequireAllPlannedBytes();
   order_.RequireNoFlagLeft();
   control_.AuditAtExit();
+  mask_.AuditAtExit();
 }
 
 }  // namespace sim

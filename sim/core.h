@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "sim/hazards/control.h"
+#include "sim/hazards/padding_value.h"
 #include "sim/hazards/pipe_order.h"
 #include "sim/hazards/vector_mask.h"
 #include "sim/hazards/watchdog.h"
@@ -25,7 +26,8 @@ struct KeptCount {
   int64_t value = 0;
 };
 
-// One vector core that runs one block. While the object exists, it is this thread's current core.
+// One vector core that runs one block, up to its end or its next SyncAll. While the object exists,
+// it is this thread's current core.
 class Core {
  public:
   Core(uint32_t id, const LaunchConfig& config, GlobalMemory& gm);
@@ -45,6 +47,7 @@ class Core {
   Timing& timing() { return timing_; }
   ControlRegister& control() { return control_; }
   VectorMask& mask() { return mask_; }
+  PaddingValue& padding() { return padding_; }
   KeptCount& kept_count() { return kept_count_; }
 
   void OpenTPipe(AscendC::TPipe* pipe, Site site);
@@ -67,6 +70,7 @@ class Core {
   AscendC::TPipe* tpipe_ = nullptr;
   ControlRegister control_;
   VectorMask mask_;
+  PaddingValue padding_;
   KeptCount kept_count_;
   bool had_tpipe_ = false;
 };

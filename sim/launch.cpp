@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numeric>
 #include <random>
 #include <string>
 #include <utility>
 
 #include "sim/core.h"
+#include "sim/coroutine.h"
 
 namespace sim {
 namespace {
@@ -22,6 +24,111 @@ std::vector<uint32_t> ShuffledBlocks(uint32_t count) {
   return blocks;
 }
 
+// One block of a launch. SyncAll cuts a launch into phases. A barrier orders every access before
+// it against every access after it, so each phase has a new Core and a new GlobalMemory.
+class Block {
+ public:
+  Block(uint32_t id, const LaunchConfig& config, const std::function<void()>& kernel)
+      : id_(id), config_(config), kernel_(kernel) {
+    if (config.cores_for_sync_all != 0) coroutine_.emplace([this] { Run(); });
+  }
+
+  static Block& Current() { return *current; }
+  uint32_t id() const { return id_; }
+  const std::optional<Site>& waits_at() const { return waits_at_; }
+
+  CoreTime RunPhase(GlobalMemory& gm) {
+    gm_ = &gm;
+    waits_at_.reset();
+    coroutine_ ? coroutine_->Resume() : Run();
+    return std::move(time_);
+  }
+
+  void Wait(Site site) {
+    if (!coroutine_) Fail(site, kBadParameter, "SyncAll needs KERNEL_TYPE_MIX_AIV_1_0");
+    if (config_.cores > config_.cores_for_sync_all) {
+      Fail(site, kResourceLimit, "SyncAll waits for ", config_.cores, " blocks, but only ",
+           config_.cores_for_sync_all, " can run at once");
+    }
+    if (Core::Current().tpipe() != nullptr)
+      Fail(site, kNotModelled, "SyncAll is called while a TPipe is alive");
+    EndPhase();
+    waits_at_ = site;
+    coroutine_->Pause();
+    core_->emplace(id_, config_, *gm_);
+  }
+
+ private:
+  void Run() {
+    std::optional<Core> core(std::in_place, id_, config_, *gm_);
+    core_ = &core;
+    current = this;
+    kernel_();
+    EndPhase();
+  }
+
+  void EndPhase() {
+    Core::Current().AuditAtExit();
+    time_ = Core::Current().timing().Finish();
+    core_->reset();
+  }
+
+  static inline thread_local Block* current = nullptr;
+
+  uint32_t id_;
+  const LaunchConfig& config_;
+  const std::function<void()>& kernel_;
+  GlobalMemory* gm_ = nullptr;
+  std::optional<Core>* core_ = nullptr;  // On the stack of the block's own thread.
+  CoreTime time_;
+  std::optional<Site> waits_at_;
+  std::optional<Coroutine> coroutine_;
+};
+
+std::string OnCore(const Block& block, const std::exception& error) {
+  return "core " + std::to_string(block.id()) + ": " + error.what();
+}
+
+// Adds the phase to `stats`, and returns its time.
+double RunPhase(std::deque<Block>& blocks, const LaunchConfig& config, LaunchStats& stats) {
+  GlobalMemory gm(config.regions, config.checks, config.prices);
+  std::optional<std::string> trap;
+  double cycles = 0;
+  for (Block& block : blocks) {
+    try {
+      CoreTime time = block.RunPhase(gm);
+      cycles = std::max(cycles, time.cycles);
+      if (time.cycles > stats.slowest.cycles) {
+        stats.slowest_core = block.id();
+        stats.slowest = std::move(time);
+      }
+    } catch (const Fault& fault) {
+      throw Fault(OnCore(block, fault));
+    } catch (const Trapped& trapped) {
+      // Only this core stops. On hardware the others may run on, so they do here.
+      if (!trap) trap = OnCore(block, trapped);
+    }
+  }
+  if (trap) throw Trapped(*trap);
+  stats.gm_bytes += gm.priced_bytes();
+  return config.prices.PhaseUs(cycles / config.clock_mhz, gm.priced_bytes());
+}
+
+bool AllWaitAtBarrier(const std::deque<Block>& blocks) {
+  const Block* ended = nullptr;
+  std::optional<Site> barrier;
+  for (const Block& block : blocks) {
+    if (block.waits_at()) {
+      barrier = block.waits_at();
+    } else {
+      ended = &block;
+    }
+  }
+  if (!barrier || ended == nullptr) return barrier.has_value();
+  Fail(*barrier, kMissedBarrier, "SyncAll waits for ever, because core ", ended->id(),
+       " has ended without it");
+}
+
 }  // namespace
 
 LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel) {
@@ -29,31 +136,19 @@ LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kern
     throw Fault("a launch has " + std::to_string(config.cores) + " blocks, outside 1 to " +
                 std::to_string(kMaxBlocks));
   }
-  GlobalMemory gm(config.regions, config.checks, config.prices);
+  std::deque<Block> blocks;
+  for (const uint32_t id : ShuffledBlocks(config.cores)) blocks.emplace_back(id, config, kernel);
   LaunchStats stats{};
-  std::optional<std::string> trap;
-  for (const uint32_t block : ShuffledBlocks(config.cores)) {
-    try {
-      Core core(block, config, gm);
-      kernel();
-      core.AuditAtExit();
-      if (CoreTime time = core.timing().Finish(); time.cycles > stats.slowest.cycles) {
-        stats.slowest_core = block;
-        stats.slowest = std::move(time);
-      }
-    } catch (const Fault& fault) {
-      throw Fault("core " + std::to_string(block) + ": " + fault.what());
-    } catch (const Trapped& trapped) {
-      // Only this core stops. On hardware the others may run to their end, so they do here.
-      if (!trap) trap = "core " + std::to_string(block) + ": " + trapped.what();
-    }
-  }
-  if (trap) throw Trapped(*trap);
-  stats.gm_bytes = gm.priced_bytes();
-  stats.modelled_us =
-      config.prices.LaunchUs(config.cores, stats.slowest.cycles / config.clock_mhz, stats.gm_bytes);
-  if (config.needs_scalar_work && stats.slowest.function_calls == 0) stats.modelled_us = NAN;
+  double us = config.prices.StartUs(config.cores) + RunPhase(blocks, config, stats);
+  while (AllWaitAtBarrier(blocks))
+    us += config.prices.sync_all_us + RunPhase(blocks, config, stats);
+  stats.modelled_us = config.needs_scalar_work && stats.slowest.function_calls == 0 ? NAN : us;
   return stats;
+}
+
+void AwaitAllCores(Site site) {
+  Core::Enter(site);
+  Block::Current().Wait(site);
 }
 
 }  // namespace sim

@@ -26,13 +26,16 @@ struct LaunchConfig {
   // The time must include the kernel's own scalar work. It is NaN if the kernel was built so that
   // none can be counted.
   bool needs_scalar_work = false;
+  // For a kernel of the type KERNEL_TYPE_MIX_AIV_1_0, which alone may call SyncAll: how many cores
+  // can run at once. It is 0 for any other kernel.
+  uint32_t cores_for_sync_all = 0;
 };
 
 struct LaunchStats {
   // Bytes as the cost model counts them: short and misaligned bursts count as more than their size.
   double gm_bytes;
   double modelled_us;
-  uint32_t slowest_core;
+  uint32_t slowest_core;  // With barriers, in the phase in which a core took longest.
   CoreTime slowest;
 };
 
@@ -40,5 +43,8 @@ struct LaunchStats {
 // Trapped. Launches share no state, so any number of threads may call this at once. The modelled
 // time assumes that each block has a core of its own.
 LaunchStats Launch(const LaunchConfig& config, const std::function<void()>& kernel);
+
+// Ends the current core's phase, and returns when every core has done so.
+void AwaitAllCores(Site site);
 
 }  // namespace sim

@@ -29,7 +29,8 @@ use_acl_headers(ascendcl)
 add_library(opapi SHARED npu/stand_in/arithmetic.cpp npu/stand_in/operators.cpp)
 target_link_libraries(opapi PRIVATE ascendcl)
 
-add_library(simulated_launch SHARED npu/simulated_launch.cpp)
+add_library(simulated_launch SHARED npu/simulated_launch.cpp
+            ${PROJECT_SOURCE_DIR}/op_kernel/entry/launch.cpp)
 target_link_libraries(simulated_launch PRIVATE ascendcl simulated_kernels)
 
 add_custom_target(npu_stand_in DEPENDS opapi tested_npu_binding)

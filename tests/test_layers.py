@@ -53,9 +53,7 @@ def imported_by(path):
 
 
 def sources(directory):
-    paths = [
-        path for path in (ROOT / directory).rglob("*") if path.suffix in (".h", ".cpp", ".asc")
-    ]
+    paths = [path for path in (ROOT / directory).rglob("*") if path.suffix in (".h", ".cpp")]
     assert paths
     return paths
 

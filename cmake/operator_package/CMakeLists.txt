@@ -22,6 +22,7 @@ find_package(ASC CONFIG REQUIRED)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 include_directories(${root})
+add_compile_options(${absent_kernels})
 file(GLOB adapters ${root}/op_host/cann/*.cpp)
 file(GLOB_RECURSE core_sources ${root}/op_host/core/*.cpp)
 
@@ -46,7 +47,9 @@ npu_op_package_add(${package} LIBRARY cust_opapi cust_optiling cust_op_proto)
 
 # The whole of op_kernel/ goes into the package, since graph mode compiles it again for static
 # shapes. So its includes must stay relative.
-npu_op_kernel_options(kernels ALL OPTIONS ${no_auto_sync} ${long_jumps})
+separate_arguments(user_flags UNIX_COMMAND "${user_flags}")
+npu_op_kernel_options(kernels ALL OPTIONS ${no_auto_sync} ${long_jumps} --cce-long-call=true
+                      ${absent_kernels} ${user_flags})
 npu_op_kernel_sources(kernels OP_TYPE ScatterElementsV2Custom KERNEL_DIR ./
                       KERNEL_FILE scatter_elements_v2_custom.cpp)
 npu_op_kernel_library(kernels SRC_BASE ${root}/op_kernel TILING_LIBRARY cust_optiling)

@@ -1,8 +1,10 @@
+#include <algorithm>
+
 #include "op_host/cann/hooks.h"
 #include "op_host/cann/prototype.h"
 #include "op_host/core/call/check.h"
-#include "op_host/core/planner/planner.h"
-#include "op_kernel/contract/registry.h"
+#include "op_host/core/planner/plan_cache.h"
+#include "op_kernel/contract/phases.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace ascend_scatter::cann {
@@ -10,21 +12,16 @@ namespace {
 
 using platform_ascendc::PlatformAscendC;
 
-struct TilingKeys {
-  uint64_t own_type;
-  uint64_t as_integer;
-};
-
-#define ASCEND_SCATTER_ROW(id, name, Tiling, types, in_package, number) \
-  TilingKeys{ASCEND_SCATTER_OWN_TYPE_KEY(number), ASCEND_SCATTER_AS_INTEGER_KEY(number)},
-constexpr std::array kTilingKeys = {ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)};
-#undef ASCEND_SCATTER_ROW
+// The entry point, scatter_elements_v2_custom.cpp, explains the keys.
+constexpr uint64_t kIdleKey = 0;
+// All blocks of a launch then start together. Otherwise two streams could each hold some cores, and
+// wait at a barrier for the others.
+constexpr uint32_t kBatchMode = 1;
 
 // The binary for bool takes uint8 as its own type.
-uint64_t KeyOf(const ScatterLaunch& launch, DType declared) {
-  const TilingKeys& keys = kTilingKeys[static_cast<size_t>(launch.kernel)];
+uint64_t KeyOf(const ScatterLaunch& last, DType declared) {
   const DType own_type = declared == DType::kBool ? DType::kUInt8 : declared;
-  return launch.dtype == own_type ? keys.own_type : keys.as_integer;
+  return 10 * uint64_t{InfoOf(last.kernel).number} + (last.dtype == own_type ? 0 : 1);
 }
 
 // CANN gives all of A2 and A3 one name, and reports no clock, which only ranks plans anyway. Its
@@ -37,6 +34,12 @@ Platform PlatformOf(const PlatformAscendC& chip) {
   Platform platform = FindChip("Ascend910B2");
   platform.vector_cores = chip.GetCoreNumAiv();
   if (platform.vector_cores == 0) RefuseAbsent("vector cores");
+  platform.joins_launches = true;
+  platform.disabled_strategies = DisabledStrategies();
+  platform.absent_kernels = ASCEND_SCATTER_ABSENT_KERNELS;
+  for (const KernelInfo& kernel : kKernels) {
+    if (!kernel.in_package) platform.absent_kernels |= kernel.bit();
+  }
   return platform;
 }
 
@@ -52,11 +55,36 @@ TensorInfo DenseInput(const gert::TilingContext& context, size_t position) {
   return tensor;
 }
 
-void SetLaunch(gert::TilingContext& context, uint64_t key, const ScatterLaunch& launch) {
-  Required(context.GetTilingData<ScatterTiling>(), "room for the tiling") = launch.tiling;
-  Required(context.GetWorkspaceSizes(1), "room for a workspace size") = 0;
-  if (context.SetTilingKey(key) != ge::GRAPH_SUCCESS ||
-      context.SetBlockDim(launch.cores) != ge::GRAPH_SUCCESS) {
+struct PackageLaunch {
+  uint64_t key = kIdleKey;
+  uint32_t cores = 1;
+  size_t workspace_bytes = 0;
+  ScatterPhases phases = {};
+};
+
+PackageLaunch Joined(const Plan& plan, DType declared, const PlatformAscendC& chip) {
+  PackageLaunch joined = {KeyOf(plan.launches.back(), declared)};
+  for (const ScatterLaunch& launch : plan.launches) {
+    ScatterPhase& phase = &launch == &plan.launches.back()          ? joined.phases.last
+                          : launch.kernel == Kernel::kBucketRegroup ? joined.phases.regroup
+                                                                    : joined.phases.sort;
+    phase = {launch.most_cores, launch.dtype, launch.tiling};
+    joined.cores = std::max(joined.cores, launch.cores);
+  }
+  // CANN keeps the start of a workspace for itself.
+  if (plan.workspace_bytes != 0)
+    joined.workspace_bytes =
+        chip.GetLibApiWorkSpaceSize() + static_cast<size_t>(plan.workspace_bytes);
+  return joined;
+}
+
+void SetLaunch(gert::TilingContext& context, const PackageLaunch& launch) {
+  Required(context.GetTilingData<ScatterPhases>(), "room for the tiling") = launch.phases;
+  Required(context.GetWorkspaceSizes(1), "room for a workspace size") = launch.workspace_bytes;
+  const bool has_barriers = launch.phases.sort.cores != 0;
+  if (context.SetTilingKey(launch.key) != ge::GRAPH_SUCCESS ||
+      context.SetBlockDim(launch.cores) != ge::GRAPH_SUCCESS ||
+      (has_barriers && context.SetScheduleMode(kBatchMode) != ge::GRAPH_SUCCESS)) {
     RefuseAbsent("room for the launch");
   }
 }
@@ -73,11 +101,9 @@ void Tile(gert::TilingContext& context) {
   const CheckedCall checked = Check(call);
   RefuseIndicesOfEmptyAxis(call, checked);
   const std::optional<Problem> problem = MakeProblem(call, checked, platform);
-  if (!problem) return SetLaunch(context, ASCEND_SCATTER_IDLE_KEY, {{}, {}, 1, 0, {}});
-
-  const Plan plan = RequirePlan(BestPlan(*problem, Target::kCannPackage));
-  const ScatterLaunch& launch = plan.launches.front();
-  SetLaunch(context, KeyOf(launch, checked.dtype.id), launch);
+  if (!problem) return SetLaunch(context, {});
+  thread_local PlanCache cache;
+  SetLaunch(context, Joined(*cache.PlanFor(*problem), checked.dtype.id, chip));
 }
 
 }  // namespace ascend_scatter::cann

@@ -39,7 +39,9 @@ struct KernelInfo {
   std::string_view name;
   uint32_t types;
   bool in_package;
+  uint32_t number;
 
+  constexpr uint32_t bit() const { return 1U << number; }
   constexpr bool Takes(DType dtype) const {
     return ((types >> static_cast<uint32_t>(dtype)) & 1U) != 0;
   }
@@ -58,7 +60,7 @@ inline constexpr std::array kReductions = {ASCEND_SCATTER_REDUCTIONS(ASCEND_SCAT
 #undef ASCEND_SCATTER_ROW
 
 #define ASCEND_SCATTER_ROW(id, name, Tiling, types, in_package, number) \
-  KernelInfo{Kernel::id, #name, types, (in_package) != 0},
+  KernelInfo{Kernel::id, #name, types, in_package, number},
 inline constexpr std::array kKernels = {ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 

@@ -29,7 +29,7 @@ class BucketLoader : public ParcelReader {
         list_ends_(Allocate<int32_t>(buffers.list_ends)) {}
 
   // The chunk may be empty. Each parcel starts on a block, and each load pads its last block with
-  // keys of -1, which are in no window.
+  // -1. As a key, that is in no window.
   SCATTER_NOINLINE Chunk Fetch() {
     keys_.Swap();
     values_.Swap();
@@ -37,8 +37,8 @@ class BucketLoader : public ParcelReader {
     for (uint32_t& used = chunk.index_slots; used < slots_ && !Done();) {
       const Parcel parcel = Next(slots_ - used);
       if (parcel.count == 0) continue;
-      Load(chunk.indices[used * kWordBytes], parcel.keys, parcel.count * kWordBytes);
-      Load(chunk.updates[used * value_bytes_], parcel.values, parcel.count * value_bytes_);
+      Load(chunk.indices[used * kWordBytes], parcel.keys, parcel.count * kWordBytes, -1);
+      Load(chunk.updates[used * value_bytes_], parcel.values, parcel.count * value_bytes_, -1);
       chunk.size.positions += parcel.count;
       used += RoundUpTo(parcel.count, kBlockWords);
       list_ends_.SetValue(chunk.lists.count++, Signed(used));

@@ -47,6 +47,7 @@ struct ScatterLaunch {
   ascend_scatter::Kernel kernel;
   ascend_scatter::DType dtype;
   uint32_t cores;
+  uint32_t most_cores;   // The kernel gives the same result on any number of cores up to this.
   uint32_t ub_bytes;     // The total of the kernel's buffers. The simulator holds the kernel to it.
   ScatterTiling tiling;  // Only the member that is named after the kernel is passed to the device.
   ScatterPlaces places = {};

@@ -33,37 +33,31 @@
   X(kMean, "mean", Mean, kZero, true, kRoundsFloats, false, false, kMean)
 
 // A kernel is what one launch runs. Columns: enumerator, name, its tiling struct, the types that it
-// is built for, whether the CANN package has it (1 or 0), and a number of its own above 0, from
-// which the package makes its tiling keys. The package gets one launch per call.
-#define ASCEND_SCATTER_KERNELS(X)                                                \
-  X(kScalar, scalar, ScalarTiling, kAllTypes, 1, 1)                              \
-  X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, 0, 2)                 \
-  X(kBucketRegroup, bucket_regroup, BucketRegroupTiling, kValueTypes, 0, 12)     \
-  X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, 0, 5)              \
-  X(kSorted, sorted, SortedTiling, kAllTypes, 1, 4)                              \
-  X(kSelect, select, SelectTiling, kWordTypes, 1, 6)                             \
-  X(kSelectByTable, select_by_table, SelectByTableTiling, kInt16AndInt32, 1, 30) \
-  X(kDirect, direct, DirectTiling, kAllTypes, 1, 7)                              \
-  X(kRows, rows, RowsTiling, kAllTypes, 1, 8)                                    \
-  X(kRowSort, row_sort, RowSortTiling, kAllTypes, 0, 9)                          \
-  X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, 0, 11)                      \
-  X(kNarrowPermute, narrow_permute, NarrowPermuteTiling, kFloatsAndInt32, 0, 13) \
-  X(kNarrowMerge, narrow_merge, NarrowMergeTiling, kFloatsAndInt32, 0, 14)       \
-  X(kSegmentTotals, segment_totals, SegmentTotalsTiling, kFloatsAndInt32, 0, 15) \
-  X(kSegmentRows, segment_rows, SegmentRowsTiling, kFloatsAndInt32, 0, 16)       \
-  X(kTranspose, transpose, TransposeTiling, kSignedIntegers, 0, 20)              \
-  X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, 0, 10)
+// is built for, whether the CANN package has it, and a number of its own from 1 to 31. The package
+// lacks the kernels that need an operand which it never gets, such as an expanded index.
+#define ASCEND_SCATTER_KERNELS(X)                                                    \
+  X(kScalar, scalar, ScalarTiling, kAllTypes, true, 1)                               \
+  X(kBucketSort, bucket_sort, BucketSortTiling, kAllTypes, true, 2)                  \
+  X(kBucketRegroup, bucket_regroup, BucketRegroupTiling, kValueTypes, true, 12)      \
+  X(kBucketMerge, bucket_merge, BucketMergeTiling, kAllTypes, true, 5)               \
+  X(kSorted, sorted, SortedTiling, kAllTypes, true, 4)                               \
+  X(kSelect, select, SelectTiling, kWordTypes, true, 6)                              \
+  X(kSelectByTable, select_by_table, SelectByTableTiling, kInt16AndInt32, true, 30)  \
+  X(kDirect, direct, DirectTiling, kAllTypes, true, 7)                               \
+  X(kRows, rows, RowsTiling, kAllTypes, true, 8)                                     \
+  X(kRowSort, row_sort, RowSortTiling, kAllTypes, true, 9)                           \
+  X(kRowMerge, row_merge, RowMergeTiling, kAllTypes, true, 11)                       \
+  X(kNarrowPermute, narrow_permute, NarrowPermuteTiling, kFloatsAndInt32, false, 13) \
+  X(kNarrowMerge, narrow_merge, NarrowMergeTiling, kFloatsAndInt32, false, 14)       \
+  X(kSegmentTotals, segment_totals, SegmentTotalsTiling, kFloatsAndInt32, false, 15) \
+  X(kSegmentRows, segment_rows, SegmentRowsTiling, kFloatsAndInt32, false, 16)       \
+  X(kTranspose, transpose, TransposeTiling, kSignedIntegers, false, 20)              \
+  X(kFlattenCoordinates, flatten_coordinates, FlattenTiling, kInt32Only, false, 10)
 
-// The CANN package has a binary for each data type, and in it a kernel for each tiling key. CANN
-// finds the keys by searching the preprocessed entry point for literals, so they are pasted
-// together here and never computed.
-//
-// CANN launches a kernel even when there is nothing to do.
-#define ASCEND_SCATTER_IDLE_KEY 0
-// A kernel has two keys, made from its number. With the first it works on the
-// data's own type. With the second it works on integers of the same width, as an overwrite does.
-#define ASCEND_SCATTER_OWN_TYPE_KEY(number) number##0
-#define ASCEND_SCATTER_AS_INTEGER_KEY(number) number##1
+// The kernels that a device build leaves out, with one bit for each kernel's number.
+#ifndef ASCEND_SCATTER_ABSENT_KERNELS
+#define ASCEND_SCATTER_ABSENT_KERNELS 0
+#endif
 
 // A strategy is one way to serve a call, with one or more launches. Columns: name, its `Strategy`
 // in op_host/core/strategies/, whether it can find the positions of a maximum or minimum, whether
@@ -86,6 +80,9 @@ enum class DType : uint8_t { ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_ENUMERATOR) };
 enum class Reduction : uint8_t { ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_ENUMERATOR) };
 enum class Kernel : uint8_t { ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ENUMERATOR) };
 #undef ASCEND_SCATTER_ENUMERATOR
+
+template <uint32_t kKernelNumber>
+constexpr bool kIsBuilt = (uint32_t{ASCEND_SCATTER_ABSENT_KERNELS} & (1U << kKernelNumber)) == 0;
 
 enum class Identity : uint8_t { kNone, kZero, kOne, kLowest, kHighest };
 enum class Reordering : uint8_t { kSameResult, kRoundsFloats, kWrong };

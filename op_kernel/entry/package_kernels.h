@@ -1,21 +1,15 @@
-// What each tiling key of the CANN package runs, in the binary for data of type Declared.
+// What the tiling keys of the CANN package run.
 #pragma once
 
+#include <cstddef>
 #include <type_traits>
 
-#include "../contract/launch.h"
+#include "../contract/phases.h"
 #include "../contract/registry.h"
 #include "../numerics/element.h"
 #include "all_kernels.h"
 #include "kernel_operator.h"
 #include "run.h"
-
-// The bytes of a ScatterTiling. For static shapes, CANN turns a tiling's bytes into a constexpr
-// object, and C++ cannot do that for a type that holds a union.
-struct ScatterTilingWords {
-  uint64_t words[sizeof(ScatterTiling) / sizeof(uint64_t)];
-};
-static_assert(sizeof(ScatterTilingWords) == sizeof(ScatterTiling));
 
 namespace ascend_scatter {
 
@@ -26,23 +20,71 @@ template <typename T>
 constexpr uint32_t kTypeSetOf = 0 ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_MEMBER);
 #undef ASCEND_SCATTER_MEMBER
 
-// The host never picks a key whose function is empty.
-template <typename Declared, uint32_t kKernelTypes>
-struct PackageKernels {
-  using Own = std::conditional_t<std::is_same<Declared, bool>::value, uint8_t, Declared>;
-  using Integer = std::make_signed_t<typename Element<Own>::Bits>;
+// Each runs one kernel on the phase's own cores. The host picks none whose body is empty.
+template <typename Tiling>
+struct PhaseOf;
 
-  template <typename Tiling>
-  static SCATTER_INLINE void RunAsOwnType(const Operands& operands, const Tiling& tiling) {
-    if constexpr ((kKernelTypes & kTypeSetOf<Own>) != 0) RunKernel<Own>(operands, tiling);
+#define ASCEND_SCATTER_ROW(id, name, Tiling, types, in_package, number)                      \
+  template <>                                                                                \
+  struct PhaseOf<Tiling> {                                                                   \
+    template <typename T>                                                                    \
+    static SCATTER_INLINE void RunAs(const Operands& operands, const ScatterPhase& phase) {  \
+      if constexpr (kIsBuilt<number> && ((types) & kTypeSetOf<T>) != 0) {                    \
+        if (AscendC::GetBlockIdx() < phase.cores) RunKernel<T>(operands, phase.tiling.name); \
+      }                                                                                      \
+    }                                                                                        \
+  };
+ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)
+#undef ASCEND_SCATTER_ROW
+
+// `Declared` is the type of the binary. An overwrite moves it as integers of the same width.
+template <typename Declared>
+class PackageCall {
+ public:
+  using Own = std::conditional_t<std::is_same<Declared, bool>::value, uint8_t, Declared>;
+  // If it is the same type, the host takes the key for Own, and this one has no code.
+  using SameWidth = std::make_signed_t<typename Element<Own>::Bits>;
+  using Integer = std::conditional_t<std::is_same<Own, SameWidth>::value, void, SameWidth>;
+
+  SCATTER_INLINE PackageCall(const Operands& operands, const ScatterPhaseWords& tiling)
+      : operands_(operands), tiling_(tiling) {}
+
+  template <typename T, typename Last>
+  SCATTER_INLINE void Run() const {
+    PhaseOf<Last>::template RunAs<T>(operands_, PhaseAt(offsetof(ScatterPhases, last)));
   }
 
-  template <typename Tiling>
-  static SCATTER_INLINE void RunAsInteger(const Operands& operands, const Tiling& tiling) {
-    if constexpr (!std::is_same<Own, Integer>::value) {
-      PackageKernels<Integer, kKernelTypes>::RunAsOwnType(operands, tiling);
+  // Every core reaches every barrier, even one that has no work.
+  template <typename T, typename Sort, typename Last>
+  SCATTER_INLINE void RunPhases() const {
+    if constexpr (!std::is_void<T>::value) {
+      PhaseOf<Sort>::template RunAs<T>(operands_, PhaseAt(offsetof(ScatterPhases, sort)));
+      AscendC::SyncAll();
+      Regroup(PhaseAt(offsetof(ScatterPhases, regroup)));
+      Run<T, Last>();
     }
   }
+
+ private:
+  SCATTER_INLINE ScatterPhase PhaseAt(size_t offset) const {
+    ScatterPhase phase;
+    __builtin_memcpy(&phase, &tiling_.words[offset / sizeof(uint64_t)], sizeof(phase));
+    return phase;
+  }
+
+  // It moves values of one word or of two, whatever the data's type is.
+  SCATTER_INLINE void Regroup(const ScatterPhase& phase) const {
+    if (phase.cores == 0) return;
+    if (phase.dtype == DType::kInt32) {
+      PhaseOf<BucketRegroupTiling>::RunAs<int32_t>(operands_, phase);
+    } else {
+      PhaseOf<BucketRegroupTiling>::RunAs<int64_t>(operands_, phase);
+    }
+    AscendC::SyncAll();
+  }
+
+  Operands operands_;
+  const ScatterPhaseWords& tiling_;
 };
 
 }  // namespace ascend_scatter

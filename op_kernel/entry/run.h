@@ -19,6 +19,7 @@ SCATTER_INLINE void RunKernel(const Operands& operands, const Tiling& tiling) {
   const ArithmeticMode mode;
   AscendC::TPipe pipe;
   Run<T>(operands, tiling);
+  AscendC::ResetMask();  // The next kernel on this core may expect a full mask.
 }
 
 template <DType kDType>

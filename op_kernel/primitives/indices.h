@@ -27,7 +27,7 @@ SCATTER_INLINE uint32_t LoadIndices(const Bytes& destination, GM_ADDR source,
                        Signed(chunk.slots * (task.index_bytes / kWordBytes)));
     Order<HardEvent::V_MTE2>();
   }
-  LoadPadded(destination, source, bursts, kNoIndex);
+  Load(destination, source, bursts, kNoIndex);
   return UbSpanBytes(bursts) / task.index_bytes;
 }
 

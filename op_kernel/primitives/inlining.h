@@ -10,4 +10,8 @@
 // For a large function with several callers, because the instruction cache holds only 16 KiB.
 // Such calls go at most two deep. CANN 8 turns `inline` into always_inline, so a free function that
 // is no template is also declared `static`.
+#ifdef ASCEND_SCATTER_INLINE_ALL
+#define SCATTER_NOINLINE SCATTER_INLINE
+#else
 #define SCATTER_NOINLINE __aicore__ __attribute__((noinline, unused))
+#endif

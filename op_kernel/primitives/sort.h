@@ -1,4 +1,6 @@
 // Sorting records stably on the vector unit, with the largest float first, and searching keys.
+// Sort32 and MrgSort set no vector mask, and no manual says that they ignore it. So it is made
+// full.
 #pragma once
 
 #include "buffers.h"
@@ -33,6 +35,7 @@ class Sorter {
   // area that the records end in.
   SCATTER_INLINE const PairArea& Sort(uint32_t count, uint32_t sections = 1) const {
     const uint32_t repeats = RoundUpTo(count, kSortRepeat) / kSortRepeat;
+    AscendC::ResetMask();
     AscendC::Sort32(AsFloats(spare_.words), AsFloats(input_.first()), AsUnsigned(input_.second()),
                     Signed(repeats));
     VectorBarrier();
@@ -42,6 +45,7 @@ class Sorter {
   // The same for an input that is made of sorted lists, with at most 4096 records in all.
   SCATTER_INLINE const PairArea& Merge(uint32_t count, const SortedLists& lists) const {
     Zip(input_.words, input_.first(), input_.second(), count, spare_);
+    AscendC::ResetMask();
     return MergeAll(input_, {&lists.ends, lists.count, 1, 0, 1});
   }
 

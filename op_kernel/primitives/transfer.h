@@ -51,38 +51,42 @@ SCATTER_INLINE AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
   return tensor;
 }
 
-// DMA always writes whole blocks of UB. The rest of each burst's last block gets `padding`.
-template <typename T>
+// DMA always writes whole blocks of UB. The rest of each burst's last block is junk.
 SCATTER_INLINE void LoadSeries(const Bytes& destination, GM_ADDR source, uint32_t bytes,
-                               const BurstSeries& series, T padding) {
-  const auto padding_count =
-      static_cast<uint8_t>((RoundUpTo(bytes, kBlockBytes) - bytes) / sizeof(T));
+                               const BurstSeries& series) {
   AscendC::DataCopyPad(
-      destination.ReinterpretCast<T>(), GlobalAt<T>(source),
+      destination, GlobalAt<uint8_t>(source),
       AscendC::DataCopyExtParams(series.count, bytes, series.gm_gap_bytes, series.ub_gap_blocks, 0),
-      AscendC::DataCopyPadExtParams<T>(true, 0, padding_count, padding));
+      AscendC::DataCopyPadExtParams<uint8_t>(false, 0, 0, 0));
 }
 
-template <typename T>
-SCATTER_NOINLINE void LoadPadded(const Bytes& destination, GM_ADDR source, const Bursts& bursts,
-                                 T padding) {
+// The same for words, with `padding` in place of the junk. That value goes into one register, which
+// no manual orders against queued loads. So a kernel pads with only one value.
+SCATTER_INLINE void LoadSeries(const Bytes& destination, GM_ADDR source, uint32_t bytes,
+                               const BurstSeries& series, int32_t padding) {
+  const auto count = static_cast<uint8_t>((RoundUpTo(bytes, kBlockBytes) - bytes) / kWordBytes);
+  AscendC::DataCopyPad(
+      destination.ReinterpretCast<int32_t>(), GlobalAt<int32_t>(source),
+      AscendC::DataCopyExtParams(series.count, bytes, series.gm_gap_bytes, series.ub_gap_blocks, 0),
+      AscendC::DataCopyPadExtParams<int32_t>(true, 0, count, padding));
+}
+
+// `padding` is one int32, or nothing.
+template <typename... Padding>
+SCATTER_NOINLINE void Load(const Bytes& destination, GM_ADDR source, const Bursts& bursts,
+                           Padding... padding) {
   for (uint32_t done = 0; done < bursts.count;) {
     const BurstSeries series = NextSeries(bursts, done);
     LoadSeries(destination[done * bursts.ub_pitch], source + done * bursts.gm_pitch, bursts.bytes,
-               series, padding);
+               series, padding...);
     done += series.count;
   }
 }
 
-// Read as an index that does not wrap, padding made of these is -1, and so never lands.
-constexpr uint8_t kPaddingByte = 0xFF;
-
-SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, const Bursts& bursts) {
-  LoadPadded(destination, source, bursts, kPaddingByte);
-}
-
-SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, uint32_t bytes) {
-  LoadSeries(destination, source, bytes, {1, 0, 0}, kPaddingByte);
+template <typename... Padding>
+SCATTER_INLINE void Load(const Bytes& destination, GM_ADDR source, uint32_t bytes,
+                         Padding... padding) {
+  LoadSeries(destination, source, bytes, {1, 0, 0}, padding...);
 }
 
 SCATTER_INLINE void StoreSeries(GM_ADDR destination, const Bytes& source, uint32_t bytes,

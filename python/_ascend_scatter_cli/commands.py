@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ascend_scatter import _native
 from ascend_scatter._simulate import DEFAULT_CHIP
-from ascend_scatter._tools.workloads import DISTRIBUTIONS, WORKLOADS, Workload
+from ascend_scatter._tools.workloads import DISTRIBUTIONS, Workload
 
-from .bench import bench
+from .bench import CALLS, bench
 from .explain import explain
 from .info import info
 from .profile import profile
 from .selftest import selftest
+from .tune import tune
 
 # The names of the operator, and those of torch.
 _REDUCTIONS = {name: name for name in _native.REDUCTIONS} | {
@@ -115,6 +116,41 @@ def _add_profile_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=lambda given: profile(given.command, given.chip, given.json))
 
 
+def _add_selftest_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--strategy",
+        choices=_native.STRATEGIES,
+        metavar="NAME",
+        help=f"check only this one, even if it is disabled: {', '.join(_native.STRATEGIES)}",
+    )
+    add("--json", type=Path, metavar="FILE", help="also write the results here, as JSON")
+    add("--seconds", type=_positive, default=120, help="the limit for each check; default: 120")
+    parser.set_defaults(run=lambda given: selftest(given.strategy, given.json, given.seconds))
+
+
+def _add_bench_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--only",
+        nargs="+",
+        choices=CALLS,
+        default=list(CALLS),
+        metavar="WORKLOAD",
+        help=f"any of: {', '.join(CALLS)}",
+    )
+    add("--repeats", type=_positive, default=20, help="calls in each timing; default: 20")
+    add("--json", type=Path, metavar="FILE", help="also write the results here, as JSON")
+    parser.set_defaults(run=lambda given: bench(given.only, given.repeats, given.json))
+
+
+def _add_tune_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="FILE", help="the tuning file to write")
+    add("--repeats", type=_positive, default=20, help="calls in each timing; default: 20")
+    parser.set_defaults(run=lambda given: tune(given.out, given.repeats))
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ascend-scatter", allow_abbrev=False)
     parser.add_argument(
@@ -125,25 +161,15 @@ def _parser() -> argparse.ArgumentParser:
     add_command = functools.partial(commands.add_parser, allow_abbrev=False)
     informing = add_command("info", help="show the versions, the chip and what is missing")
     informing.set_defaults(run=lambda _: info())
-    testing = add_command("selftest", help="check every kernel against the reference")
-    testing.set_defaults(run=lambda _: selftest())
+    _add_selftest_options(add_command("selftest", help="check every kernel against the reference"))
     _add_profile_options(
         add_command("profile", help="run a program, and show what patch() would gain")
     )
     explaining = add_command("explain", help="show a call's plan and its modelled time")
     _add_explain_options(explaining)
     explaining.set_defaults(run=_explain)
-    timing = add_command("bench", help="time the benchmark set on an NPU")
-    timing.add_argument(
-        "--only",
-        nargs="+",
-        choices=WORKLOADS,
-        default=list(WORKLOADS),
-        metavar="WORKLOAD",
-        help=f"any of: {', '.join(WORKLOADS)}",
-    )
-    timing.add_argument("--repeats", type=_positive, default=20, help="default: 20")
-    timing.set_defaults(run=lambda options: bench(options.only, options.repeats))
+    _add_bench_options(add_command("bench", help="time the benchmark set on an NPU"))
+    _add_tune_options(add_command("tune", help="fit the planner's estimates to this NPU"))
     return parser
 
 

@@ -1,8 +1,10 @@
 """`ascend-scatter info`: the versions, device support and the chip."""
 
+import os
 import sys
 from importlib import util
 
+from ascend_scatter import _native, _tuning
 from ascend_scatter._ops.npu import available_npu, chip_obstacle
 from ascend_scatter._ops.operators import NPU_OBSTACLE
 from ascend_scatter._simulate import DEFAULT_CHIP
@@ -13,11 +15,13 @@ from .installation import diagnose, print_facts, versions
 def facts() -> dict[str, str]:
     npu, torch_npu = available_npu(), sys.modules.get("torch_npu")
     cann = {"CANN": torch_npu.utils.get_cann_version() or "unknown"} if torch_npu else {}
+    settings = (_native.DISABLE_VARIABLE, _tuning.VARIABLE)
     return {
         **versions(),
         **cann,
         "device support": "no" if NPU_OBSTACLE else "yes",
         "chip": f"{npu.get_device_name()}, {npu.device_count()} found" if npu else "none found",
+        **{name: os.environ[name] for name in settings if os.environ.get(name)},
     }
 
 

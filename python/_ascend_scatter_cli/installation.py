@@ -61,6 +61,6 @@ def diagnose(imports: bool) -> list[str]:
 
 def print_facts(facts: dict[str, str], advice: list[str]) -> None:
     for name, value in facts.items():
-        print(f"{name:18}{value}")
+        print(f"{name:17} {value}")
     for step in advice:
         print(f"- {step}")

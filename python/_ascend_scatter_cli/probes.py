@@ -78,3 +78,5 @@ PROBES: dict[str, Probe] = {
     "select bits": _select_bits,
     "float arithmetic": _float_arithmetic,
 }
+# For a probe that fails: the strategies that do not rely on its assumption, if there are any.
+STRATEGIES_THAT_AVOID = {"select bits": ("scalar",)}

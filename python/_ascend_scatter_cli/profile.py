@@ -1,7 +1,6 @@
 """`ascend-scatter profile`: runs an unedited program under `profile()`."""
 
 import atexit
-import json
 import os
 import sys
 import traceback
@@ -11,6 +10,8 @@ from pathlib import Path
 import ascend_scatter
 from ascend_scatter._profile import Report
 from ascend_scatter._profile.table import as_json
+
+from .reports import require_writable, write_json
 
 
 def _run(script: Path, source: bytes, command: list[str]) -> int:
@@ -29,8 +30,7 @@ def _run(script: Path, source: bytes, command: list[str]) -> int:
 
 def _publish(report: Report, chip: str, json_path: Path | None, descriptor: int) -> None:
     """The program may have replaced or closed `sys.stdout`."""
-    if json_path is not None:
-        json_path.write_text(json.dumps(as_json(report.calls, chip), indent=2) + "\n")
+    write_json(json_path, as_json(report.calls, chip))
     if sys.__stdout__ and not sys.__stdout__.closed:
         sys.__stdout__.flush()
     with open(descriptor, "w") as output:
@@ -42,11 +42,8 @@ def profile(command: list[str], chip: str, json_path: Path | None) -> int:
     report = ascend_scatter.profile(chip=chip)
     script = Path(command[0])
     source = script.read_bytes()
-    if json_path is not None:
-        if json_path.exists() and json_path.suffix == ".py":
-            raise ValueError(f"--json takes a file to write, and would overwrite {json_path}")
-        json_path = json_path.resolve()  # The program may change the directory.
-        json_path.open("a").close()  # A path that cannot be written is refused before the long run.
+    require_writable(json_path)
+    json_path = json_path and json_path.resolve()  # The program may change the directory.
     report.__enter__()
     atexit.register(report.__exit__)
     atexit.register(_publish, report, chip, json_path, os.dup(sys.stdout.fileno()))

@@ -1,163 +1,106 @@
-"""`ascend-scatter selftest`: every kernel against the reference, on the NPU if there is one."""
+"""`ascend-scatter selftest`: every kernel against the reference, on the NPU if there is one.
 
-import contextlib
-import functools
-from collections.abc import Callable, Iterable, Iterator
+A kernel that hangs or faults leaves its process of no further use. So each check has its own.
+"""
 
-import numpy as np
-import torch
+import dataclasses
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
-from ascend_scatter import STRATEGIES, index_add_, scatter_elements_v2, simulate, tf
-from ascend_scatter._forms.front_end import make_call, run
-from ascend_scatter._ops.call import OPERATOR_NAMES
-from ascend_scatter._ops.npu import available_npu, chip_obstacle
-from ascend_scatter._ops.operators import NPU_OBSTACLE, pick
-from ascend_scatter._ops.policies import SKIP_ASCENDING
+from ascend_scatter import STRATEGIES, _native, _tuning
+from ascend_scatter._ops.npu import available_npu
 from ascend_scatter._simulate import DEFAULT_CHIP
 
+from . import checks
+from .checks import CHECKS, Outcome
+from .devices import obstacle_to
 from .info import facts
 from .installation import print_facts
-from .probes import PROBES
-from .trials import Array, Trial, common_trials, own_trials
+from .probes import STRATEGIES_THAT_AVOID
+from .reports import require_writable, write_json
 
-_SHOWN_MISMATCHES = 3
-
-# A trial, and a function that runs it. The function returns None if the strategy refuses the call.
-_Runnable = tuple[Trial, Callable[[], torch.Tensor | None]]
-
-
-@contextlib.contextmanager
-def _forcing(device: str, strategy: str | None) -> Iterator[None]:
-    if device == "cpu":
-        with simulate(strategy=strategy):
-            yield
-        return
-    torch.ops.ascend_scatter._force_strategy(strategy)
-    try:
-        yield
-    finally:
-        torch.ops.ascend_scatter._force_strategy(None)
+_SHOWN_NOTES = 3
+_KEPT_OUTPUT_LINES = 40
+_DISABLE = _native.DISABLE_VARIABLE
+# With the second, the host would raise before the kernel could trap.
+_IGNORED_SETTINGS = (_tuning.VARIABLE, _native.CHECK_INDICES_SETTING[0])
 
 
-def _copy_to(device: str, array: Array) -> torch.Tensor:
-    raw = torch.from_numpy(array.copy().view(np.uint8))
-    return raw.view(getattr(torch, array.dtype.name)).to(device)
+def _run_apart(check: str, device: str, disabled: set[str], seconds: int) -> tuple[Outcome, str]:
+    """Also returns the end of what the process printed."""
+    settings = {name: value for name, value in os.environ.items() if name not in _IGNORED_SETTINGS}
+    with tempfile.TemporaryDirectory() as directory:
+        result, log = Path(directory, "outcome.json"), Path(directory, "output")
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                [sys.executable, "-m", checks.__name__, check, device, result],
+                env=settings | {_DISABLE: ",".join(disabled)},
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+        try:
+            ending = f"its process ended with status {process.wait(seconds)}"
+        except subprocess.TimeoutExpired:
+            ending = f"it did not end within {seconds} seconds"
+        finally:
+            process.kill()  # With no wait, since a process that is stuck in the driver may linger.
+        outcome = Outcome(**json.loads(result.read_text())) if result.exists() else Outcome()
+        lines = log.read_text(errors="replace").strip().splitlines()[-_KEPT_OUTPUT_LINES:]
+    if outcome.status == Outcome.status:
+        outcome.status = "FAILED"
+        errors = [line for line in lines if re.match(r"[\w.]+Error:", line)] or lines
+        outcome.notes[:0] = [f"{outcome.last_call}: {ending}", *errors[-1:]]
+    return outcome, "\n".join(lines)
 
 
-def _call(device: str, trial: Trial) -> torch.Tensor:
-    input, indices, updates = (
-        _copy_to(device, array) for array in (trial.input, trial.indices, trial.updates)
-    )
-    if trial.alpha is not None:
-        return index_add_(
-            input, 0, indices.view(-1), updates, alpha=trial.alpha, bad_indices=trial.bad_indices
-        )
-    indices = indices.expand(trial.shape)
-    policy = SKIP_ASCENDING if trial.ascending else trial.bad_indices
-    if trial.finds_positions:
-        options = (trial.axis, trial.reduction, policy, OPERATOR_NAMES)
-        positions: torch.Tensor = pick(input, indices, updates, *options)[1]
-        return positions
-    if trial.ascending:  # No public function takes this policy.
-        return run(make_call(input, indices, updates, trial.axis, trial.reduction, policy))
-    return scatter_elements_v2(
-        input,
-        indices,
-        trial.updates.item() if trial.as_number else updates.expand(trial.shape),
-        trial.axis,
-        trial.reduction,
-        include_self=trial.include_self,
-        bad_indices=policy,
-    )
+def _to_disable(check: str) -> set[str]:
+    """What a failure of this check rules out. It is empty if no strategy would be left."""
+    kind, name = check.split(maxsplit=1)
+    if kind == "strategy":
+        return {name}
+    return set(STRATEGIES) - set(STRATEGIES_THAT_AVOID.get(name, STRATEGIES))
 
 
-def _scatter(device: str, strategy: str, trial: Trial) -> torch.Tensor | None:
-    try:
-        with _forcing(device, strategy):
-            return _call(device, trial)
-    except ValueError as error:
-        if "cannot serve" not in str(error):
-            raise
-        return None
+def _print_outcome(outcome: Outcome) -> None:
+    print(f"{outcome.status:8}{f'{outcome.right_calls}/{outcome.calls}':>11}{outcome.kinds:20}")
+    for note in outcome.notes[:_SHOWN_NOTES]:
+        print(f"  {note}")
 
 
-def _scatter_by_coordinates(device: str, trial: Trial) -> torch.Tensor:
-    target = _copy_to(device, trial.input)
-    tuples = _copy_to(device, np.stack(np.divmod(trial.indices, 7), 1))
-    with _forcing(device, None):
-        updates = _copy_to(device, trial.updates)
-        tf.scatter_nd_add(target.view(-1, 7), tuples, updates, bad_indices="skip")
-    return target
-
-
-def _coordinate_runs(device: str) -> Iterator[_Runnable]:
-    random = np.random.default_rng(0)
-    for dtype in (np.int32, np.int64):
-        indices, updates = random.integers(-9, 710, (2, 5001))
-        trial = Trial(
-            np.zeros(700, np.int32), indices.astype(dtype), updates.astype("i4"), 0, "add"
-        )
-        yield trial, functools.partial(_scatter_by_coordinates, device, trial)
-
-
-def _groups(device: str) -> Iterator[tuple[str, Iterable[_Runnable]]]:
-    def runs(forced: Iterable[tuple[str, Trial]]) -> Iterator[_Runnable]:
-        return ((trial, functools.partial(_scatter, device, name, trial)) for name, trial in forced)
-
-    for name, probe in PROBES.items():
-        yield f"probe {name}", runs(probe(np.random.default_rng(0)))
-    trials = common_trials()
-    for strategy in STRATEGIES:
-        yield (
-            f"strategy {strategy}",
-            runs([(strategy, trial) for trial in trials + own_trials(strategy)]),
-        )
-    yield "coordinate tuples", _coordinate_runs(device)
-
-
-def _mismatch(trial: Trial, result: torch.Tensor) -> str | None:
-    bits = np.dtype(f"u{result.element_size()}")
-    actual, wanted = result.cpu().view(torch.uint8).numpy().view(bits), trial.wanted.view(bits)
-    both_nan = np.isnan(actual.view(trial.wanted.dtype)) & np.isnan(trial.wanted)
-    places = np.argwhere((actual != wanted) & ~both_nan)
-    if len(places) == 0:
-        return None
-    first = tuple(places[0].tolist())
-    return (
-        f"{trial}: {len(places)} differ; {list(first)} is {actual[first]:#x}, not "
-        f"{wanted[first]:#x}"
-    )
-
-
-def _passes(runs: Iterable[_Runnable]) -> bool:
-    served = [(trial, result) for trial, call in runs if (result := call()) is not None]
-    mismatches = [text for trial, result in served if (text := _mismatch(trial, result))]
-    kinds = {(trial.input.dtype, trial.reduction) for trial, _ in served}
-    passed = bool(served) and not mismatches
-    matches = f"{len(served) - len(mismatches)}/{len(served)}"
-    print(f"{'ok' if passed else 'FAILED':8}{matches:>11}{len(kinds):20}")
-    for text in mismatches[:_SHOWN_MISMATCHES]:
-        print(f"  {text}")
-    return passed
-
-
-def selftest() -> int:
-    npu = available_npu()
-    print_facts(facts(), [])
-    if npu is not None and (obstacle := NPU_OBSTACLE or chip_obstacle(npu)):
+def selftest(strategy: str | None, json_path: Path | None, seconds: int) -> int:
+    require_writable(json_path)
+    npu, known = available_npu(), facts()
+    print_facts(known, [])
+    if npu is not None and (obstacle := obstacle_to(npu)):
         print(f"\nselftest FAILED: there is an NPU, but {obstacle}")
+        write_json(json_path, {"installation": known, "passed": False, "obstacle": obstacle})
         return 1
+    device = "npu" if npu else "cpu"
     where = "on the NPU" if npu else f"in the simulator, as an {DEFAULT_CHIP}, not on hardware"
     print(f"\nRunning {where}.\n{'':34}calls right  types x reductions")
-    passed = True
-    for name, runs in _groups("npu" if npu else "cpu"):
-        print(f"{name:26}", end="", flush=True)  # If it hangs, this line shows where.
-        try:
-            passed &= _passes(runs)
-        except RuntimeError as error:
-            # After a device fault, torch_npu runs no more launches, so stop here.
-            print(f"FAILED  {error}")
-            passed = False
-            break
+    already_disabled = set(os.environ.get(_DISABLE, "").replace(",", " ").split())
+    disabled, failed, records = already_disabled - {strategy}, [], []
+    for check in [f"strategy {strategy}"] if strategy else CHECKS:
+        print(f"{check:26}", end="", flush=True)
+        outcome, output = _run_apart(check, device, disabled, seconds)
+        _print_outcome(outcome)
+        records.append({"check": check, **dataclasses.asdict(outcome), "output": output})
+        if outcome.status == "FAILED":
+            failed.append(check)
+            disabled |= _to_disable(check)
+    passed = not failed and any(record["status"] == "ok" for record in records)
+    names = [name for name in STRATEGIES if name in disabled]
+    summary = {"installation": known, "device": device, "passed": passed, "disable": names}
+    write_json(json_path, summary | {"checks": records})
     print(f"selftest {'passed' if passed else 'FAILED'} {where}.")
+    for check in failed:
+        if not _to_disable(check):
+            print(f'Disabling strategies does not cure "{check}".')
+    if disabled or already_disabled:
+        print(f"Use this setting:\nexport {_DISABLE}={','.join(names)}")
     return 0 if passed else 1

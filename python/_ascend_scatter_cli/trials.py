@@ -1,17 +1,28 @@
 """The calls that `selftest` makes: every type and reduction, in layouts that suit each strategy."""
 
+import dataclasses
 import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 from ascend_scatter import reference
+from ascend_scatter._forms.gathering import REDUCES
 from ascend_scatter._tools.plans import dtypes_and_reductions, takes_alpha
 
 Array = NDArray[Any]
+
+
+class Gathering(NamedTuple):
+    """The arguments from which a call of `gather_scatter_` makes a trial's updates."""
+
+    source: Array
+    source_index: Array
+    weights: Array | None
+    reduce: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +39,7 @@ class Trial:
     alpha: int | None = None  # The call is index_add_, with one index per row.
     ascending: bool = False  # The call promises that its indices ascend.
     finds_positions: bool = False  # The result is the position of each maximum or minimum.
+    gathering: Gathering | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -74,6 +86,7 @@ class Trial:
             f"axis {self.axis}{', a number' if self.as_number else ''}"
             f"{f', alpha {self.alpha}' if self.alpha else ''}"
             f"{', positions' if self.finds_positions else ''}"
+            f"{', gathered' if self.gathering else ''}"
         )
 
 
@@ -123,6 +136,14 @@ _OWN_TRIALS = {
         _Layout((5, 37), (9001, 1), (9001, 37), 0, "int32", ascending=True),
     ),
 }
+# Each layout of a gathering call, and how many axes its weights have.
+_GATHERING_LAYOUTS = (
+    (_Layout((31, 37), (203, 1), (203, 37), 0, "int64"), 1),
+    (_Layout((31, 3, 8), (203, 1, 1), (203, 3, 8), 0, "int32", False), 2),
+    (_Layout((5, 37), (2203, 1), (2203, 37), 0, "int32", ascending=True), 1),
+)
+_SOURCE_ROWS = 53
+_HAVE_WEIGHTS = ("add", "mean")
 
 
 def dtype_named(name: str) -> np.dtype[Any]:
@@ -173,11 +194,31 @@ def _layouts(name: str, reduction: str) -> tuple[_Layout, ...]:
     return _LAYOUTS + (_WITH_ALPHA if takes_alpha(name, reduction) else ())
 
 
+def _gathering_trial(name: str, reduce: str | None, layout: _Layout, weight_rank: int) -> Trial:
+    """The weights are powers of two, so the products are exact."""
+    trial, random = _trial(name, REDUCES[reduce], layout), np.random.default_rng(1)
+    source = trial.updates[:_SOURCE_ROWS]
+    source_index = random.integers(0, _SOURCE_ROWS, layout.indices[0], trial.indices.dtype)
+    updates, weights = source[source_index], None
+    if "float" in name and trial.reduction in _HAVE_WEIGHTS:
+        weights = random.choice(np.array([-1, 1, 2, 0.5], np.float32), layout.updates[:weight_rank])
+        updates = (updates.astype(np.float32) * weights[..., None]).astype(source.dtype)
+    gathering = Gathering(source, source_index, weights, reduce)
+    return dataclasses.replace(trial, updates=updates, gathering=gathering)
+
+
 def common_trials() -> list[Trial]:
+    kinds = list(dtypes_and_reductions())
     return [
         _trial(name, reduction, layout)
-        for name, reduction in dtypes_and_reductions()
+        for name, reduction in kinds
         for layout in _layouts(name, reduction)
+    ] + [
+        _gathering_trial(name, reduce, *layout)
+        for name, reduction in kinds
+        for reduce in REDUCES
+        if REDUCES[reduce] == reduction
+        for layout in _GATHERING_LAYOUTS
     ]
 
 

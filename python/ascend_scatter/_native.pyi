@@ -11,6 +11,8 @@ DTYPES: tuple[str, ...]
 REDUCTIONS: tuple[str, ...]
 KERNELS: tuple[str, ...]
 STRATEGIES: tuple[str, ...]
+DISABLE_VARIABLE: str
+ABSENCES: tuple[str, ...]  # Why a strategy that is disabled, or not built, refuses a call.
 PIPES: list[str]
 
 class TensorInfo:
@@ -50,6 +52,7 @@ class Platform:
     vector_cores: int
     clock_mhz: int
     ub_bytes: int
+    absent_kernels: int
     def correct(self, strategy: str, added_us: float, factor: float, /) -> None: ...
 
 class Activity:

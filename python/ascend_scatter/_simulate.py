@@ -5,17 +5,35 @@ import threading
 import warnings
 from dataclasses import dataclass
 
-from . import _native
+from . import _native, _tuning
 
 STRATEGIES: tuple[str, ...] = _native.STRATEGIES
 """The kernel's strategies. For diagnosis: the names may change between releases."""
 
 DEFAULT_CHIP = "Ascend910B2"
-_DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None, "expected")
 _NO_TIMES = (
     "modelled times are NaN, because this build cannot count the kernel's scalar work; "
     "install the package again with CXX=g++"
 )
+
+
+def make_simulator(
+    chip: str, checks: bool = False, strategy: str | None = None, prices: str = "expected"
+) -> _native.Simulator:
+    """It plans as a device would, with the tuning file and without the disabled strategies."""
+    simulator = _native.Simulator(chip, checks, strategy, prices)
+    if tuning := _tuning.LOADED:
+        if not tuning.suits_simulated(chip):
+            raise ValueError(
+                f"the tuning file {tuning.file} is for an {tuning.chip}, but the simulated chip is "
+                f"an {chip}; simulate that chip, or unset {_tuning.VARIABLE}"
+            )
+        tuning.apply_to(simulator.platform)
+    return simulator
+
+
+# It has no tuning, so that a file for any chip leaves plain CPU calls working.
+_DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None, "expected")
 
 
 @dataclass(frozen=True)
@@ -109,7 +127,7 @@ def simulate(
         [1]
     """
     forced = None if strategy is None else str(strategy)
-    return Simulation(_native.Simulator(str(chip), bool(checks), forced, str(prices)))
+    return Simulation(make_simulator(str(chip), bool(checks), forced, str(prices)))
 
 
 def is_block_open() -> bool:

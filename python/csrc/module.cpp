@@ -119,7 +119,9 @@ void BindCall(py::module_& module) {
 
 Simulator MakeSimulator(std::string_view chip_name, bool checks,
                         std::optional<std::string_view> strategy, std::string_view prices) {
-  return {FindChip(chip_name), checks, strategy ? FindStrategy(*strategy) : std::string_view(),
+  Platform platform = FindChip(chip_name);
+  platform.disabled_strategies = DisabledStrategies();
+  return {platform, checks, strategy ? FindStrategy(*strategy) : std::string_view(),
           FindByName(chip::kPriceLists, prices, ErrorKind::kValue, "prices").prices};
 }
 
@@ -202,8 +204,9 @@ void BindRecords(py::module_& module) {
 void BindSimulator(py::module_& module) {
   py::class_<Platform>(module, "Platform")
       .def_readwrite("vector_cores", &Platform::vector_cores)
-      .def_readonly("clock_mhz", &Platform::clock_mhz)
+      .def_readwrite("clock_mhz", &Platform::clock_mhz)
       .def_readwrite("ub_bytes", &Platform::ub_bytes)
+      .def_readwrite("absent_kernels", &Platform::absent_kernels)
       .def("correct", &Correct);
   module.def("find_chip_of_device", &FindChipOfDevice);
   py::class_<Simulator>(module, "Simulator")
@@ -229,6 +232,8 @@ PYBIND11_MODULE(_native, module) {
   module.attr("REDUCTIONS") = core::NamesOf(core::kReductions);
   module.attr("KERNELS") = core::NamesOf(core::kKernels);
   module.attr("STRATEGIES") = core::NamesOf(core::kStrategyNames);
+  module.attr("DISABLE_VARIABLE") = core::kDisableVariable;
+  module.attr("ABSENCES") = std::pair(core::kIsDisabled, core::kIsNotBuilt);
   module.attr("PIPES") = sim::kPipeNames;
   core::BindCall(module);
   core::BindRecords(module);

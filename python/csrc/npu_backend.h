@@ -39,17 +39,42 @@ inline void CheckFormat(const at::Tensor& tensor, std::string_view name) {
   }
 }
 
+// What Python has read from a tuning file. `file` is empty if there is none.
+struct TuningFile {
+  std::string file;
+  std::string chip;
+  decltype(Tuning::corrections) corrections;
+};
+
+// It is set while the package is imported, and between the calls of `ascend-scatter tune`.
+inline TuningFile& LoadedTuning() {
+  static TuningFile loaded;
+  return loaded;
+}
+
+// Another chip's tuning is no ArgumentError, since a patch would then pass every call on in
+// silence.
+inline Platform ChipOfProcess() {
+  const char* reported = aclrtGetSocName();
+  const std::string name = reported == nullptr ? "unknown" : reported;
+  Platform chip = FindChipOfDevice(name);
+  const TuningFile& loaded = LoadedTuning();
+  TORCH_CHECK(loaded.file.empty() || loaded.chip == name, "the tuning file ", loaded.file,
+              " is for an ", loaded.chip, ", but this chip is an ", name,
+              "; run `ascend-scatter tune` here, or unset ASCEND_SCATTER_TUNING");
+  chip.disabled_strategies = DisabledStrategies();
+  chip.absent_kernels = AscendScatterAbsentKernels();
+  return chip;
+}
+
 // The chip, with the cores that `stream` may use. ACL answers with the stream's limit, or else the
 // device's limit, or else all cores. A limit may change at any time, and torch_npu's flag for core
 // control does not cover a device's limit, so every call asks. That reads a field, and logs only at
 // the info level.
 inline Platform PlatformOf(aclrtStream stream) {
-  // ACL reports one chip name for the whole process.
-  static const Platform chip = [] {
-    const char* name = aclrtGetSocName();
-    return FindChipOfDevice(name == nullptr ? "unknown" : name);
-  }();
+  static const Platform chip = ChipOfProcess();
   Platform platform = chip;
+  platform.tuning.corrections = LoadedTuning().corrections;
   const aclError status =
       aclrtGetStreamResLimit(stream, ACL_RT_DEV_RES_VECTOR_CORE, &platform.vector_cores);
   TORCH_CHECK(status == ACL_SUCCESS, "cannot read the stream's core limit: ACL error ", status);

@@ -105,6 +105,16 @@ void ForceStrategy(std::optional<std::string_view> name) {
   forced_strategy = name ? FindStrategy(*name) : std::string_view();
 }
 
+// `corrections` has the two numbers of each strategy, in the order of kStrategyNames.
+void SetTuning(std::string_view file, std::string_view chip, at::ArrayRef<double> corrections) {
+  TuningFile& loaded = LoadedTuning();
+  loaded = {std::string(file), std::string(chip), {}};
+  for (size_t i = 0; i < kStrategyNames.size(); ++i)
+    loaded.corrections[i] = {corrections.at(2 * i), corrections.at(2 * i + 1)};
+}
+
+int64_t AbsentKernels() { return AscendScatterAbsentKernels(); }
+
 // Keeps Python off the path of a call that has no derivative to record. The Python kernel is
 // registered under the alias key.
 void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
@@ -129,8 +139,12 @@ void RecordIfNeeded(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
 
 TORCH_LIBRARY_FRAGMENT(ascend_scatter, library) {
   library.def("_force_strategy(str? name) -> ()", TORCH_FN(ForceStrategy));
-  library.def("_intercept(str[] operators, str[] policies, bool python_sees_all) -> ()",
-              TORCH_FN(SetInterception));
+  library.def("_set_tuning(str file, str chip, float[] corrections) -> ()", TORCH_FN(SetTuning));
+  library.def("_absent_kernels() -> int", TORCH_FN(AbsentKernels));
+  library.def(
+      "_intercept(str[] operators, str[] policies, str[] wrapping_policies, bool python_sees_all) "
+      "-> ()",
+      TORCH_FN(SetInterception));
 }
 
 TORCH_LIBRARY_IMPL(ascend_scatter, AutogradPrivateUse1, library) {

@@ -7,8 +7,8 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -17,7 +17,8 @@
 namespace ascend_scatter {
 
 struct Interception {
-  std::optional<PatchPolicies> npu_policies;
+  // Of each operator whose NPU calls are patched. All its overloads have one name.
+  std::unordered_map<std::string, PatchPolicies> npu_policies;
   bool python_sees_all = false;
 };
 
@@ -50,11 +51,12 @@ inline void Intercept(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
   constexpr c10::DispatchKey kPythonKernels = c10::DispatchKey::PrivateUse3;
   const std::shared_ptr<const Interception> settings = current_interception.Get();
   const size_t count = op.schema().arguments().size();
-  const bool is_patched = settings->npu_policies &&
+  const auto policies = settings->npu_policies.find(op.schema().name());
+  const bool is_patched = policies != settings->npu_policies.end() &&
                           (keys & kLater).highestPriorityTypeId() == c10::DispatchKey::PrivateUse1;
   if (is_patched && !settings->python_sees_all) {
     at::Tensor result =
-        ServeWithoutPython(op.schema(), torch::jit::last(stack, count), *settings->npu_policies);
+        ServeWithoutPython(op.schema(), torch::jit::last(stack, count), policies->second);
     if (result.defined()) {
       torch::jit::drop(stack, count);
       return torch::jit::push(stack, std::move(result));
@@ -66,15 +68,20 @@ inline void Intercept(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
                      stack);
 }
 
-// `policies` has the two of PatchPolicies, or none if NPU tensors are not patched. Python lets
-// only one thread call this at a time.
+// Each operator has the two policies of PatchPolicies. They are empty if its NPU calls are not
+// patched. Python lets only one thread call this at a time.
 inline void SetInterception(const std::vector<std::string>& operators,
-                            const std::vector<std::string>& policies, bool python_sees_all) {
+                            const std::vector<std::string>& policies,
+                            const std::vector<std::string>& wrapping_policies,
+                            bool python_sees_all) {
   static std::unique_ptr<torch::Library> library;
-  current_interception.Set({policies.empty()
-                                ? std::nullopt
-                                : std::optional(PatchPolicies{policies.at(0), policies.at(1)}),
-                            python_sees_all});
+  Interception settings = {{}, python_sees_all};
+  for (size_t i = 0; i < operators.size(); ++i) {
+    if (policies.at(i).empty()) continue;
+    const std::string name = operators[i].substr(0, operators[i].find('.'));
+    settings.npu_policies[name] = {policies[i], wrapping_policies.at(i)};
+  }
+  current_interception.Set(std::move(settings));
   if (operators.empty()) return library.reset();
   if (library) return;
   library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten",

@@ -78,6 +78,12 @@ void PipeBarrier(sim::Site site = sim::Site::Here()) {
   }
 }
 
+template <bool isAIVOnly = true>
+void SyncAll(sim::Site site = sim::Site::Here()) {
+  static_assert(isAIVOnly, "with no cube core, SyncAll<false> would wait for ever");
+  sim::AwaitAllCores(site);
+}
+
 inline void Trap(sim::Site site = sim::Site::Here()) {
   std::ostringstream message;
   message << site << ": the kernel called Trap()";

@@ -32,6 +32,7 @@ inline constexpr const char* kResourceLimit = "resource limit";
 inline constexpr const char* kUnlikePlan = "allocation unlike the plan";
 inline constexpr const char* kLeftBehind = "state left behind";
 inline constexpr const char* kEndless = "endless loop";
+inline constexpr const char* kMissedBarrier = "missed barrier";
 inline constexpr const char* kRace = "race between cores";
 inline constexpr const char* kNotModelled = "not modelled";
 

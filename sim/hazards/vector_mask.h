@@ -8,7 +8,8 @@
 namespace sim {
 
 // Calls in count form set the mask themselves and leave it full. Repeat forms, Gather and
-// GatherMask leave it partial, and Compare sets none, so Compare runs under whatever it finds.
+// GatherMask leave it partial. Compare and the sorts set none, so they run under whatever they
+// find.
 class VectorMask {
  public:
   static constexpr uint32_t kFullElements = 128;
@@ -24,6 +25,12 @@ class VectorMask {
     if (elements_ >= elements) return;
     Fail(user.site, kLeftBehind, user, " runs under the partial mask that ", setter_, " at ",
          setter_.site, " left; call ResetMask between them");
+  }
+
+  void AuditAtExit() const {
+    if (elements_ >= kFullElements) return;
+    Fail(setter_.site, kLeftBehind, setter_,
+         " leaves a partial mask to the next kernel; call ResetMask before the end");
   }
 
  private:

@@ -63,6 +63,8 @@ void CopyIn(const Instruction& copy, const View& ub, const GmView& gm, const Bur
             const Padding& padding) {
   RequireValid(copy, ub, bursts);
   RequireValid(copy, padding, bursts.element_bytes);
+  Core& core = copy.core();
+  if (padding.has_value) core.padding().Write(padding.value_bits, copy.access(), core.order());
   copy.Charge(CurrentPrices().Load(bursts.count, TotalBytes(bursts)), CurrentPrices().load_latency);
   const uint32_t left = padding.left_elements * bursts.element_bytes;
   const uint32_t end = left + bursts.bytes;

@@ -109,6 +109,7 @@ void MergeFour(uint8_t* out, uint8_t* halves, const std::array<List, 4>& inputs)
 
 void SortGroups(const Instruction& sort, const View& destination, const View& scores,
                 const View& payloads, int32_t groups) {
+  sort.core().mask().RequireAtLeast(VectorMask::kFullElements, sort.access());
   sort.RequireRange("repeatTimes", groups, 1, kMaxGroups);
   sort.RequireAligned(destination, kRepeatBytes);
   const size_t count = static_cast<size_t>(groups) * kGroupRecords;
@@ -126,6 +127,7 @@ void SortGroups(const Instruction& sort, const View& destination, const View& sc
 
 void MergeLists(const Instruction& merge, const View& destination,
                 const std::array<SortedList, 4>& lists, uint16_t valid_bits, uint8_t repeats) {
+  merge.core().mask().RequireAtLeast(VectorMask::kFullElements, merge.access());
   if (valid_bits != 0b11 && valid_bits != 0b111 && valid_bits != 0b1111) {
     merge.Refuse(kBadParameter, "has validBit = ", valid_bits, ", which is not 3, 7 or 15");
   }

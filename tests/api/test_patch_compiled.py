@@ -54,7 +54,9 @@ def test_every_overload_skips(style):
 def only_traced_calls_are_served():
     """As in generated code, which does not call torch's operators."""
     with pytest.MonkeyPatch.context() as changes:
-        changes.delitem(interception._policies, "CPU")
+        for key, name in list(interception._policies):
+            if key == "CPU":
+                changes.delitem(interception._policies, (key, name))
         yield
 
 

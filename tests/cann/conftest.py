@@ -1,9 +1,10 @@
+import re
 from typing import NamedTuple
 
 import pytest
 import torch
 
-from support.native_build import import_built
+from support.native_build import ROOT, import_built
 
 GE_TYPES = {
     torch.float32: 0,
@@ -18,6 +19,9 @@ GE_TYPES = {
     torch.bfloat16: 27,
 }
 TORCH_TYPES = {number: dtype for dtype, number in GE_TYPES.items()}
+ENTRY_POINT = (ROOT / "op_kernel/scatter_elements_v2_custom.cpp").read_text()
+KEYS = {int(key) for key in re.findall(r"TILING_KEY_IS\((\d+)\)", ENTRY_POINT)}
+MIXED_KEYS = {int(key) for key in re.findall(r"\((\d+), KERNEL_TYPE_MIX_AIV_1_0\)", ENTRY_POINT)}
 
 
 class Tiling(NamedTuple):
@@ -25,6 +29,8 @@ class Tiling(NamedTuple):
     blocks: int
     workspaces: list[int]
     data: bytes
+    schedule_mode: int
+    modelled_us: float | None = None  # Once it has run.
 
 
 class Operator:
@@ -53,14 +59,19 @@ class Operator:
         node = self._node(tensors, attributes)
         return Tiling(*self._double.tile(*node, soc, cores, deterministic, capacity))
 
-    def run(self, var, indices, updates, **options):
-        tiling = self.tile(var, indices, updates, **options)
+    def run(self, var, indices, updates, cores=48, checks=True, **options):
+        tiling = self.tile(var, indices, updates, cores=cores, **options)
+        assert tiling.key in KEYS
+        is_mixed = tiling.key in MIXED_KEYS
+        # Huawei's manual wants both of a mixed kernel.
+        assert (tiling.schedule_mode == 1) == (tiling.workspaces[0] > 0) == is_mixed
         workspace = torch.full(tiling.workspaces, 0x5B, dtype=torch.uint8)
         memory = [
             (tensor.data_ptr(), tensor.nbytes) for tensor in (var, indices, updates, workspace)
         ]
-        self._double.launch(GE_TYPES[var.dtype], tiling.key, tiling.blocks, tiling.data, *memory)
-        return tiling
+        launch = (tiling.key, tiling.blocks, tiling.data, cores if is_mixed else 0, checks)
+        time = self._double.launch(GE_TYPES[var.dtype], *launch, *memory)
+        return tiling._replace(modelled_us=time)
 
 
 @pytest.fixture(scope="session")

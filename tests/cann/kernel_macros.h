@@ -6,12 +6,17 @@
 #include <cstring>
 #include <type_traits>
 
-inline thread_local uint64_t g_tilingKey;
+// Not for each thread, because the cores of a launch with barriers have their own threads.
+inline uint64_t g_tilingKey;
 
-enum KernelMetaType : uint8_t { KERNEL_TYPE_AIV_ONLY };
+enum KernelMetaType : uint8_t { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0 };
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
+// Spelt as in CANN, whose build finds at most one of these on each line of the preprocessed text.
 #define KERNEL_TASK_TYPE_DEFAULT(type) \
-  static_assert(type == KERNEL_TYPE_AIV_ONLY, "the simulator has only vector cores")
+  [[maybe_unused]] auto __enable_feature_for_compile_default = type
+#define KERNEL_TASK_TYPE(key, type) [[maybe_unused]] auto __enable_feature_for_compile_##key = type
+// NOLINTEND(bugprone-reserved-identifier)
 
 #define REGISTER_TILING_DEFAULT(Tiling) \
   using RegisteredTiling = Tiling;      \

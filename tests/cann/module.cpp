@@ -84,32 +84,37 @@ py::tuple Tile(const Inputs& inputs, const Attributes& attributes, int soc_versi
   context.capacity = capacity;
   context = Called(ops::Registered().ai_core.tiling, context, inputs, attributes);
   const py::bytes data(std::string(context.tiling.begin(), context.tiling.end()));
-  return py::make_tuple(context.key, context.blocks, context.workspaces, data);
+  return py::make_tuple(context.key, context.blocks, context.workspaces, data,
+                        context.schedule_mode);
 }
 
-void Launch(int type, uint64_t key, uint32_t blocks, std::string tiling, Memory var, Memory indices,
-            Memory updates, Memory workspace) {
+// Returns the modelled time.
+double Launch(int type, uint64_t key, uint32_t blocks, std::string tiling,
+              uint32_t cores_for_sync_all, bool checks, Memory var, Memory indices, Memory updates,
+              Memory workspace) {
   const EntryPoint entry_point = BinaryFor(static_cast<ge::DataType>(type));
   if (entry_point == nullptr) throw Failure("no binary has this type");
   const Memory own = {workspace.first + kSystemWorkspaceBytes,
                       workspace.second - std::min(workspace.second, kSystemWorkspaceBytes)};
-  const ascend_scatter::Platform& chip = ascend_scatter::kChips.front();
+  const ascend_scatter::Platform chip = ascend_scatter::FindChip("Ascend910B2");
   std::vector<uint8_t> poison = sim::AllPoisoned(own.second);
-  const sim::LaunchConfig config = {
-      blocks,
-      std::nullopt,
-      chip.clock_mhz,
-      true,
-      {{"var", var.first, var.second, true},
-       {"indices", indices.first, indices.second, false},
-       {"updates", updates.first, updates.second, false},
-       {"the workspace", own.first, own.second, true, poison.data()}}};
+  sim::LaunchConfig config = {blocks,
+                              std::nullopt,
+                              chip.clock_mhz,
+                              checks,
+                              {{"var", var.first, var.second, true},
+                               {"indices", indices.first, indices.second, false},
+                               {"updates", updates.first, updates.second, false},
+                               {"the workspace", own.first, own.second, true, poison.data()}}};
+  config.cores_for_sync_all = cores_for_sync_all;
   const auto at = [](Memory memory) { return reinterpret_cast<uint8_t*>(memory.first); };
   g_tilingKey = key;
-  sim::Launch(config, [&] {
-    entry_point(at(var), at(indices), at(updates), at(var), at(own),
-                reinterpret_cast<uint8_t*>(tiling.data()));
-  });
+  return sim::Launch(config,
+                     [&] {
+                       entry_point(at(var), at(indices), at(updates), at(var), at(own),
+                                   reinterpret_cast<uint8_t*>(tiling.data()));
+                     })
+      .modelled_us;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""scripts/build_cann_package.sh, against a mock CANN."""
+"""scripts/build_cann_package.sh and scripts/check_device_build.sh, against a mock CANN."""
 
 import re
 import shutil
@@ -6,6 +6,7 @@ import tarfile
 
 import pytest
 
+from ascend_scatter._native import KERNELS
 from cann.toolkit import HERE, compiler_commands, complaints, make_toolkit
 from support.native_build import ROOT, run
 
@@ -18,29 +19,73 @@ def tree(tmp_path):
     return tmp_path / "tree"
 
 
-def build_package(tree, toolkit, *options):
-    return run(tree / "scripts/build_cann_package.sh", *options, ASCEND_HOME_PATH=toolkit)
+def build_package(tree, toolkit, *options, **settings):
+    script = tree / "scripts/build_cann_package.sh"
+    return run(script, *options, ASCEND_HOME_PATH=toolkit, **settings)
 
 
-def test_the_package(tree, tmp_path):
-    # Like CANN's first pass over a kernel, this only preprocesses it, and cannot see the tree.
+@pytest.fixture
+def toolkit(tmp_path):
+    """Like CANN's first pass over a kernel, it only preprocesses it, and cannot see the tree."""
     recipe = ("-E", "-include", HERE / "kernel_macros.h", f"-I{tmp_path}/cann/include")
-    toolkit = make_toolkit(tmp_path / "cann", recipe=recipe)
-    (toolkit / "include/kernel_operator.h").touch()
-    result = build_package(tree, toolkit)
-    assert result.returncode == 0, result.stdout
+    root = make_toolkit(tmp_path / "cann", recipe=recipe)
+    (root / "include/kernel_operator.h").touch()
+    return root
 
-    assert len(compiler_commands(toolkit)) == 2
-    for command in compiler_commands(toolkit):
-        assert command.startswith("--cce-auto-sync=off -mllvm -cce-aicore-jump-expand=true ")
+
+def sizes_in(output):
+    return re.findall(r"^(\w+|key \d+) +([\d.]+) +([\d.]+)$", output, re.MULTILINE)
+
+
+def test_the_check_builds_both_products_and_prints_their_sizes(tree, toolkit):
+    settings = {"ASCEND_SCATTER_LEAVE_OUT": "scalar", "ASCEND_SCATTER_KERNEL_FLAGS": "-I/more"}
+    result = run(tree / "scripts/check_device_build.sh", ASCEND_HOME_PATH=toolkit, **settings)
+    assert result.returncode == 0, result.stdout
+    assert result.stdout.endswith("Both device products were built.\n")
+    # The mock's device code has two functions, of 3 KiB and 1 KiB.
+    assert sorted(sizes_in(result.stdout)) == sorted(
+        [(name, "3.0", "4.0") for name in KERNELS if name != "scalar"]
+        + [("key 10", "3.0", "3.0"), ("key 50", "1.0", "1.0")]
+    )
+    assert (tree / "build/device_kernels/libascend_scatter_kernels.so").exists()
+    assert_package(tree, toolkit)
+
+
+def test_the_check_names_all_that_fails(tree, toolkit):
+    (toolkit / "failing").write_text("bucket_sort.asc\nrow_sort.asc\n")
+    (toolkit / "lib64/cmake/asc-config.cmake").unlink()
+    script = tree / "scripts/check_device_build.sh"
+    result = run(script, ASCEND_HOME_PATH=toolkit, ASCEND_SCATTER_LEAVE_OUT="direct")
+    assert result.returncode != 0
+    assert len(sizes_in(result.stdout)) == len(KERNELS) - 3
+    assert result.stdout.endswith(
+        "export ASCEND_SCATTER_LEAVE_OUT=direct,merged,row_sort\n"
+        "FAILED to build the direct launch.\nFAILED to build the CANN package.\n"
+    )
+
+
+def test_an_unknown_name_to_leave_out(tree, toolkit):
+    (complaint,) = complaints(build_package(tree, toolkit, ASCEND_SCATTER_LEAVE_OUT="rows,sortd"))
+    assert re.search("LEAVE_OUT: 'sortd' is none of direct, .*, sorted, transposed", complaint)
+
+
+def assert_package(tree, toolkit):
+    commands = [one for one in compiler_commands(toolkit) if "v2_custom.cpp" in one]
+    assert len(commands) == 2
+    for command in commands:
+        assert command.startswith(
+            "--cce-auto-sync=off -mllvm -cce-aicore-jump-expand=true --cce-long-call=true "
+            "-DASCEND_SCATTER_ABSENT_KERNELS=2 -I/more "
+        )
     # CANN loads the OpDef with every symbol resolved.
     loaded = (toolkit / "code_gen.log").read_text().split(";")
     assert sorted(loaded) == sorted(map(str, tree.glob("op_host/**/*.cpp")))
 
     vendor = "packages/vendors/ascend_scatter/"
-    with tarfile.open(result.stdout.split()[-1]) as package:
+    (installer,) = tree.glob("build/cann_package/custom_opp_*.run")
+    with tarfile.open(installer) as package:
         files = {member.name.removeprefix(vendor) for member in package if member.isfile()}
-        kernel = package.extractfile(f"{vendor}op_impl/ascend910b.o").read().decode()
+        kernel = package.extractfile(f"{vendor}op_impl/ascend910b.o").read().decode("latin-1")
     sources = [path for path in tree.glob("op_kernel/**/*") if path.is_file()]
     assert files == {
         "op_api/libcust_opapi.so",
@@ -54,6 +99,8 @@ def test_the_package(tree, tmp_path):
     keys = re.findall(r"g_tilingKey == \((.*?)\)", kernel)
     assert all(key.isdigit() for key in keys)
     assert len(set(keys)) == len(keys) > 1
+    kernel_types = re.findall(r"^.*?__enable_feature_for_compile_(\w+)", kernel, re.MULTILINE)
+    assert kernel_types == ["default", "50", "51", "110", "111"]
 
 
 def test_without_cann(tree):

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from ascend_scatter import STRATEGIES, scatter_elements_v2, simulate
+from ascend_scatter._tools.workloads import WORKLOADS, Workload, modelled_us
 from support.tensors import (
     DTYPES,
     DTYPES_AND_REDUCTIONS,
@@ -18,14 +19,17 @@ from support.tensors import (
 )
 
 KERNEL_NUMBERS = {0: None, 1: "scalar", 4: "sorted", 6: "select", 7: "direct", 8: "rows"}
-KERNEL_NUMBERS[30] = "select_by_table"
-# For each strategy of one launch, a call that it wins: var's shape, indices' shape, axis and cores.
+KERNEL_NUMBERS |= {5: "bucket_merge", 11: "row_merge", 30: "select_by_table"}
+STRATEGY_OF = {kernel: strategy for strategy, kernel in LAST_KERNEL.items()}
+# For each strategy, a call that it wins: var's shape, indices' shape, axis and cores.
 WINS = {
     "scalar": ((12, 500), (12, 8), 1, 2),
     "sorted": ((2, 64), (2, 2048), 1, 2),
     "select": ((3, 512), (3, 512), 0, 2),
     "direct": ((6, 40000), (6, 3), 1, 2),
-    "rows": ((4000000,), (2100,), 0, 48),
+    "rows": ((4000000,), (700,), 0, 48),
+    "merged": ((640,), (50000,), 0, 48),
+    "merged_rows": ((50000000,), (30000,), 0, 48),
 }
 
 
@@ -38,13 +42,17 @@ def kernel_of(tiling):
     return KERNEL_NUMBERS[tiling.key // 10]
 
 
+def strategy_of(tiling):
+    return STRATEGY_OF.get(kernel_of(tiling), kernel_of(tiling))
+
+
 def check(operator, var, indices, updates, axis, reduction, include_self=True, **options):
     before = var.clone()
     attributes = {"axis": axis, "reduction": reduction, "include_self": include_self}
     tiling = operator.run(var, indices, updates, **attributes, **options)
     call = (before, indices, updates, axis, reduction)
     rules = {"include_self": include_self, "bad_indices": "skip"}
-    if reorders(kernel_of(tiling), var.dtype, reduction) and not options.get("deterministic"):
+    if reorders(strategy_of(tiling), var.dtype, reduction) and not options.get("deterministic"):
         assert_within_rounding(var, *call, **rules)
     else:
         assert_same(var, expected(*call, **rules))
@@ -66,7 +74,6 @@ def test_every_key(operator, strategy, reduction):
     tiling = check(operator, *tensors, axis, reduction, cores=cores)
     assert kernel_of(tiling) == LAST_KERNEL.get(strategy, strategy)
     assert 1 <= tiling.blocks <= cores
-    assert tiling.workspaces == [0]
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.int32])
@@ -75,29 +82,71 @@ def test_the_keys_of_the_mask_table(operator, dtype):
     assert kernel_of(tiling) == "select_by_table"
 
 
-@pytest.mark.parametrize(
-    ("strategy", "length", "count"),
-    [("merged", 64, 200000), ("merged_rows", 50000000, 30000)],
-)
-def test_a_call_that_two_launches_would_serve_best(operator, strategy, length, count):
-    assert set(STRATEGIES) - set(WINS) == {
-        "merged",
-        "merged_rows",
-        "narrow_rows",
-        "segments",
-        "transposed",
-    }
-    var, indices, updates = operands((length,), (count,), 0, torch.int64)
+def test_it_lacks_only_the_strategies_that_need_an_expanded_index_or_a_promise():
+    assert set(STRATEGIES) - set(WINS) == {"narrow_rows", "segments", "transposed"}
+
+
+def only(monkeypatch, strategy):
+    monkeypatch.setenv("ASCEND_SCATTER_DISABLE", ",".join(set(STRATEGIES) - {strategy}))
+
+
+@pytest.mark.parametrize("strategy", ["merged", "merged_rows"])
+@pytest.mark.parametrize("reduction", ["none", "max"])
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_phases_of_every_type(operator, monkeypatch, dtype, reduction, strategy):
+    """One chunk is sorted, and more cores merge. So some cores only wait in the first phase."""
+    only(monkeypatch, strategy)
+    tensors = operands((9000,), (300,), 0, dtype, reduction)
+    assert strategy_of(check(operator, *tensors, 0, reduction, cores=7)) == strategy
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.int64], ids=str)
+def test_three_phases_give_the_bits_of_three_launches(operator, monkeypatch, dtype):
+    only(monkeypatch, "merged")
+    var, indices, updates = operands((9000000,), (900000,), 0, dtype)
     with simulate(checks=False) as simulation:
-        scatter_elements_v2(var.clone(), indices, updates, 0, "add")
-    assert simulation.launches[0].strategy == strategy
-    assert check(operator, var, indices, updates, 0, "add").key != 0
+        wanted = scatter_elements_v2(var.clone(), indices, updates, 0, "add")
+    assert len(simulation.launches) == 3
+    tiling = operator.run(var, indices, updates, reduction="add")
+    assert_same(var, wanted)
+    assert tiling.modelled_us < modelled_us(simulation.launches)
 
 
-def test_more_hits_than_a_core_holds_need_no_workspace(operator):
-    tensors = operands((20000000,), (30000,), 0, torch.float16)
-    tiling = check(operator, *tensors, 0, "add", cores=3)
-    assert (kernel_of(tiling), tiling.workspaces) == ("rows", [0])
+@pytest.mark.parametrize("strategy", ["merged", "merged_rows"])
+def test_a_bad_index_traps_before_the_first_barrier(operator, monkeypatch, strategy):
+    only(monkeypatch, strategy)
+    var, indices, updates = operands((640,), (50000,), 0, torch.float32)
+    indices[-1], before = 640, var.clone()
+    with pytest.raises(RuntimeError, match=r"called Trap\(\)"):
+        operator.run(var, indices, updates, reduction="add")
+    assert_same(var, before)
+
+
+def package_us(operator, workload):
+    options = {"axis": workload.axis, "reduction": workload.reduction, "checks": False}
+    return operator.run(*workload.make_operands(), **options).modelled_us
+
+
+@pytest.mark.parametrize("name", [name for name, one in WORKLOADS.items() if not one.rows])
+def test_an_element_workload_is_as_fast_as_by_direct_launch(operator, name):
+    workload = WORKLOADS[name]
+    direct_us = modelled_us(workload.simulate(workload.make_operands()))
+    assert package_us(operator, workload) <= 1.15 * direct_us
+
+
+@pytest.mark.parametrize("spread", ["uniform", "same"])
+def test_the_time_of_a_sparse_mean_is_not_quadratic(operator, spread):
+    short, long = (
+        package_us(operator, Workload((2**26,), (count,), "float16", "int32", "mean", spread))
+        for count in (100000, 1000000)
+    )
+    assert long < 12 * short
+
+
+def test_a_call_that_no_strategy_is_left_for(operator, monkeypatch):
+    only(monkeypatch, "select")
+    with pytest.raises(operator.Failure, match="scalar: ASCEND_SCATTER_DISABLE names it"):
+        operator.tile(*operands((4,), (4,), 0, torch.int64))
 
 
 @pytest.mark.parametrize("level", [1, 2, 2**31 - 1])

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from _ascend_scatter_cli import main
-from _ascend_scatter_cli.bench import built_in
+from _ascend_scatter_cli.bench import CALLS, built_in
 from ascend_scatter import STRATEGIES
 from ascend_scatter._tools.workloads import Workload
 from support.tensors import assert_same
@@ -96,6 +96,18 @@ def test_an_empty_call(capsys):
 def test_bench_without_an_npu_measures_nothing(capsys):
     output = output_of(capsys, "bench --only moe_counts")
     assert re.search(r"No NPU found.*\n.*modelled us\nmoe_counts +merged +[\d.]+\n$", output)
+
+
+def test_bench_covers_every_strategy():
+    assert {call.plan().strategy for call in CALLS.values()} == set(STRATEGIES)
+
+
+def test_tune_needs_an_npu_and_keeps_the_old_file(capsys, tmp_path):
+    (tmp_path / "old.json").write_text("kept")
+    with pytest.raises(SystemExit, match=r"^2$"):
+        main(["tune", "--out", str(tmp_path / "old.json")])
+    assert "tune needs an NPU, but none was found" in capsys.readouterr().err
+    assert (tmp_path / "old.json").read_text() == "kept"
 
 
 @pytest.mark.parametrize("rows", [False, True])

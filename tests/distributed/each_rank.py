@@ -1,60 +1,16 @@
 """Run by every rank at once. The same call on whole tensors gives the right value."""
 
-import datetime
-import os
-
 import pytest
 import torch
-import torch.distributed as dist
 from torch.distributed.device_mesh import DeviceMesh, init_device_mesh
-from torch.distributed.tensor import DTensor, Partial, Replicate, Shard, distribute_tensor
-from torch.distributed.tensor.debug import CommDebugMode
+from torch.distributed.tensor import DTensor, Partial, Shard, distribute_tensor
 
 import ascend_scatter as ours
 from ascend_scatter import atb, tf
+from distributed.ranks import RANK, R, check, spread, with_gradients
 from support.interrupts import interrupted_after_the_launch
 from support.tensors import REDUCTIONS
 from support.versions import IS_OLDEST_TORCH, needs_newer_torch
-
-R = Replicate()
-RANK = int(os.environ["RANK"])
-
-
-@pytest.fixture(scope="module")
-def mesh():
-    dist.init_process_group(
-        "gloo",
-        init_method=f"file://{os.environ['STORE']}",
-        rank=RANK,
-        world_size=int(os.environ["WORLD_SIZE"]),
-        timeout=datetime.timedelta(seconds=120),
-    )
-    yield init_device_mesh("cpu", (2,))
-    dist.destroy_process_group()
-
-
-def spread(mesh, tensors, placements):
-    return [
-        distribute_tensor(tensor.clone(), mesh, [one] * mesh.ndim, src_data_rank=None)
-        for tensor, one in zip(tensors, placements, strict=True)
-    ]
-
-
-def with_gradients(function, x, index, u):
-    leaves = [x.requires_grad_(), u.requires_grad_()]
-    result = function(x * 1, index, u)
-    return result, *torch.autograd.grad(result, leaves, result.detach() + 1, materialize_grads=True)
-
-
-def check(mesh, function, tensors, placements):
-    """Compares values, with and without autograd, and gradients. Returns the collectives' count."""
-    wanted = with_gradients(function, *(tensor.clone() for tensor in tensors))
-    operands, differentiated = spread(mesh, tensors, placements), spread(mesh, tensors, placements)
-    with CommDebugMode() as communication:
-        results = [function(*operands), *with_gradients(function, *differentiated)]
-    assert results[0].placements == results[1].placements == operands[0].placements
-    torch.testing.assert_close([one.full_tensor() for one in results], [wanted[0], *wanted])
-    return communication.get_total_counts()
 
 
 def elements(rows=5):
@@ -201,88 +157,6 @@ def test_an_expanded_index_stays_expanded(mesh):
     with ours.simulate(strategy="rows") as sim:  # Which declines any other index.
         aggregate(*spread(mesh, tensors, placements))
     assert len(sim.launches) == 1
-
-
-# For a target of [rows, 3, 5], an index of shape [4], and updates of [4, 3, 5].
-ALONG_THE_SHARDS = {
-    "index_add_": lambda x, i, u, **options: ours.index_add_(x, 0, i, u, **options),
-    "index_reduce": lambda x, i, u, **options: ours.index_reduce(
-        x, 0, i, u, "mean", include_self=False, **options
-    ),
-    "index_fill_": lambda x, i, u, **options: ours.index_fill_(x, 0, i, 2.0, **options),
-    "index_put": lambda x, i, u, **options: ours.index_put(x, [i], u, True, **options),
-    "two coordinates": lambda x, i, u, **options: ours.index_put_(
-        x, [i, i % 3], u[:, 0], **options
-    ),
-    "elements": lambda x, i, u, **options: ours.scatter_reduce_(
-        x, 0, i[:, None, None].expand(u.shape), u, "amax", **options
-    ),
-    "gather_scatter": lambda x, i, u, **options: ours.gather_scatter(
-        x, i, u, i % 4, weights=u[:, :, 0], reduce="mean", **options
-    ),
-    "gather_scatter_": lambda x, i, u, **options: ours.gather_scatter_(
-        x, i, u, i % 4, reduce="amin", **options
-    ),
-}
-
-
-@pytest.mark.parametrize(
-    ("rows", "index", "bad_indices"),
-    [
-        (5, [4, 0, 2, 4], "auto"),
-        (1, [0] * 4, "raise"),
-        (5, [-1, 3, -5, 2], "wrap"),
-        (5, [5, 1, -9, 3], "skip"),
-    ],
-)
-@pytest.mark.parametrize("form", ALONG_THE_SHARDS)
-def test_each_rank_applies_the_updates_of_its_own_shard(mesh, form, rows, index, bad_indices):
-    def function(*operands):
-        return ALONG_THE_SHARDS[form](*operands, bad_indices=bad_indices)
-
-    tensors = torch.randn(rows, 3, 5), torch.tensor(index), torch.randn(4, 3, 5)
-    check(mesh, function, tensors, [Shard(0), R, R])
-    operands = spread(mesh, tensors, [Shard(0), R, R])
-    with CommDebugMode() as communication:
-        function(*operands)
-    assert communication.get_total_counts() == 0
-
-
-@pytest.mark.parametrize("form", ["index_add_", "gather_scatter", "product"])
-def test_second_derivatives_with_an_empty_shard(mesh, form):
-    function = ALONG_THE_SHARDS.get(form, lambda x, i, u: ours.index_reduce(x, 0, i, u, "prod"))
-
-    def second(x, i, u):
-        leaves = (x.requires_grad_(), u.requires_grad_())
-        result = function(x * 1, i, u)
-        (first,) = torch.autograd.grad(result, u, result, create_graph=True)
-        return torch.autograd.grad(first, leaves, first)
-
-    tensors = torch.randn(1, 3, 5), torch.zeros(4, dtype=torch.int64), torch.randn(4, 3, 5)
-    found = second(*spread(mesh, tensors, [Shard(0), R, R]))
-    torch.testing.assert_close([one.full_tensor() for one in found], list(second(*tensors)))
-
-
-@pytest.mark.parametrize("form", ALONG_THE_SHARDS)
-def test_every_rank_reports_a_bad_index(mesh, form):
-    tensors = torch.randn(5, 3, 5), torch.tensor([0, 4, 5, 1]), torch.randn(4, 3, 5)
-    x, i, u = spread(mesh, tensors, [Shard(0), R, R])
-    with pytest.raises(IndexError, match="is 5, out of range"):
-        ALONG_THE_SHARDS[form](x, i, u)
-    assert torch.equal(x.full_tensor(), tensors[0])
-
-
-@pytest.mark.parametrize("form", ALONG_THE_SHARDS)
-def test_no_rank_ever_holds_the_whole_target(mesh, form):
-    """The largest tensor that any step makes is a shard, in the backward pass too."""
-    tensors = torch.randn(20000, 3, 5), torch.randint(20000, (4,)), torch.randn(4, 3, 5)
-    operands = spread(mesh, tensors, [Shard(0), R, Shard(0)])
-    with torch.autograd.profiler.profile(profile_memory=True) as profile:
-        with_gradients(ALONG_THE_SHARDS[form], *operands)
-    sizes = [
-        event.nbytes() for event in profile.kineto_results.events() if event.name() == "[memory]"
-    ]
-    assert max(sizes) == tensors[0].nbytes // 2
 
 
 @pytest.mark.parametrize("target", [R, Shard(0), Shard(1), Shard(2)], ids=str)

@@ -1,4 +1,4 @@
-"""DTensor on two gloo processes. The cases themselves are in each_rank.py."""
+"""DTensor on two gloo processes. The cases themselves are in each_rank.py and own_shards.py."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from support.native_build import ROOT, succeed
 
 RANKS = 2
 TIMEOUT_SECONDS = 300
+CASES = ("tests/distributed/each_rank.py", "tests/distributed/own_shards.py")
 PYTEST = ("-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=short", "--show-capture=no")
 
 
@@ -23,7 +24,7 @@ def test_on_two_ranks(tmp_path):
     try:
         for rank, log in enumerate(logs):
             with log.open("w") as output:
-                command = [sys.executable, *PYTEST, "tests/distributed/each_rank.py"]
+                command = [sys.executable, *PYTEST, "-p", "distributed.ranks", *CASES]
                 environment = os.environ | shared | {"RANK": str(rank)}
                 processes.append(
                     subprocess.Popen(

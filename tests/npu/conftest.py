@@ -7,7 +7,8 @@ import torch
 
 import _ascend_scatter_cli
 import ascend_scatter
-from support.native_build import TORCH_NPU, build, succeed
+from support.native_build import TORCH_NPU, build
+from support.native_build import run as run_program
 from support.versions import IS_OLDEST_TORCH
 
 
@@ -45,12 +46,14 @@ def package_without_binding(tmp_path):
 def python_on_stand_in(stand_in_libraries):
     """Runs Python with the real torch_npu, which cannot share a process with the other tests."""
 
-    def run(package, *arguments, **environment):
+    def run(package, *arguments, status=0, **environment):
         shim = f":{Path(__file__).parent}/without_hccl" if IS_OLDEST_TORCH else ""
         paths = {
             "PYTHONPATH": f"{package}:{TORCH_NPU}{shim}",
             "LD_LIBRARY_PATH": stand_in_libraries,
         }
-        return succeed(sys.executable, *arguments, **paths, **environment)
+        result = run_program(sys.executable, *arguments, **paths, **environment)
+        assert result.returncode == status, result.stdout
+        return result.stdout
 
     return run

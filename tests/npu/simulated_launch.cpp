@@ -1,11 +1,19 @@
-// Takes the place of op_kernel/entry/launch.asc: the same kernels, queued on a stand-in stream and
-// run in the simulator with checks on. Only memory of the stream's device counts as GM.
+// Takes the place of the code that bisheng builds: the same kernels, queued on a stand-in stream
+// and run in the simulator. Only memory of the stream's device counts as GM. A launch takes its
+// modelled time at the pessimistic prices, so this device is slower than the planner expects.
+//
+// STAND_IN_FAULTS, such as "sorted=slow,direct=idle", spoils kernels. One may be "slow", which is
+// five times, or "idle", or it "traps", "hangs" or "crashes". STAND_IN_NO_CHECKS turns the checks
+// off.
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -31,6 +39,13 @@ std::atomic<bool> launches_fail;
   std::abort();
 }
 
+bool HasFault(const ScatterLaunch& launch, const char* fault) {
+  const char* faults = std::getenv("STAND_IN_FAULTS");
+  const auto wanted = ascend_scatter::Concat(",", InfoOf(launch.kernel).name, "=", fault, ",");
+  return faults != nullptr &&
+         ascend_scatter::Concat(",", faults, ",").find(wanted) != std::string::npos;
+}
+
 template <typename Kernel>
 void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
   if (launches_fail) {
@@ -40,8 +55,10 @@ void Queue(void* stream, uint32_t cores, const Kernel& kernel) {
   ++last_launch.count;
   last_launch.cores = static_cast<int>(cores);
   const aclError status = stand_in::Submit(stream, [=] {
-    const ascend_scatter::Platform chip = ascend_scatter::FindChipOfDevice(aclrtGetSocName());
-    sim::LaunchConfig config = {cores, std::nullopt, chip.clock_mhz, true, {}};
+    const ascend_scatter::Platform platform = ascend_scatter::FindChipOfDevice(aclrtGetSocName());
+    sim::LaunchConfig config = {
+        cores, std::nullopt, platform.clock_mhz, std::getenv("STAND_IN_NO_CHECKS") == nullptr, {}};
+    config.prices = chip::PessimisticPrices();
     for (const auto& [address, bytes] : stand_in::AllocationsOn(stand_in::DeviceOf(stream))) {
       config.regions.push_back({"device memory", address, bytes, true});
     }
@@ -84,17 +101,31 @@ sim::LaunchConfig WithWorkspace(sim::LaunchConfig config, const ScatterAddresses
   return config;
 }
 
-}  // namespace
-
 // The launches of one call are neighbours in its plan.
-void AscendScatterLaunch(void* stream, const ScatterLaunch* launch, ScatterAddresses at) {
+void Launch(void* stream, const ScatterLaunch* launch, ScatterAddresses at) {
   thread_local const ScatterLaunch* next_in_plan = nullptr;
   const bool continues_call = std::exchange(next_in_plan, launch + 1) == launch;
   last_launch.kernel = static_cast<int>(launch->kernel);
   Queue(stream, launch->cores, [=, copy = *launch](const sim::LaunchConfig& config) {
-    ascend_scatter::Simulate(WithWorkspace(config, at, continues_call), copy, at);
+    if (HasFault(copy, "idle")) return;
+    if (HasFault(copy, "traps")) throw sim::Trapped("a spoilt kernel");
+    if (HasFault(copy, "crashes")) Abort("a spoilt kernel");
+    while (HasFault(copy, "hangs")) pause();
+    const sim::LaunchStats stats =
+        ascend_scatter::Simulate(WithWorkspace(config, at, continues_call), copy, at);
+    stand_in::SpendTime(stats.modelled_us * (HasFault(copy, "slow") ? 5 : 1));
   });
 }
+
+}  // namespace
+
+#define ASCEND_SCATTER_ROW(id, name, ...)                                    \
+  void AscendScatterLaunch_##name(void* stream, const ScatterLaunch* launch, \
+                                  ScatterAddresses at) {                     \
+    Launch(stream, launch, at);                                              \
+  }
+ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)
+#undef ASCEND_SCATTER_ROW
 
 extern "C" void StandInFailLaunches(bool fail) { launches_fail = fail; }
 extern "C" int StandInLaunchCount() { return last_launch.count; }

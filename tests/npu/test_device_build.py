@@ -1,5 +1,6 @@
 """The ASCEND_SCATTER_NPU option and scripts/install_npu.sh, against a mock CANN."""
 
+import re
 import shutil
 import site
 import sys
@@ -7,6 +8,7 @@ import venv
 
 import torch
 
+from ascend_scatter._native import KERNELS
 from cann.toolkit import HERE, compiler_commands, complaints, make_toolkit
 from support.native_build import ROOT, TORCH_NPU, build, configure_command, run, succeed
 
@@ -16,6 +18,11 @@ import torch, ascend_scatter
 tensors = [torch.tensor(values).npu() for values in ([1, 2, 3], [0, 0, 2], [10, 20, 30])]
 result = ascend_scatter.scatter_elements_v2(*tensors, 0, "add")
 print(ascend_scatter.__file__, result.cpu().tolist())
+torch.ops.ascend_scatter._force_strategy("merged")
+try:
+    ascend_scatter.scatter_elements_v2(*tensors, 0, "add")
+except ValueError as error:
+    print(error)
 """
 
 
@@ -42,12 +49,18 @@ def atlas_python(directory):
 def test_the_script_installs_a_package_that_serves_npu_tensors(tmp_path, stand_in_libraries):
     built = build("_native")
     launch = [*built.glob("**/simulated_launch.cpp.o"), *built.glob("**/libsimulat*.a")]
-    recipe = ("-shared", "-Wl,--start-group", *launch, "-Wl,--end-group")
-    toolkit = make_toolkit(tmp_path / "cann", recipe=recipe)
+    linked = ("-Wl,--start-group", *launch, "-Wl,--end-group")
+    toolkit = make_toolkit(tmp_path / "cann", libraries=linked)
     shutil.copy(stand_in_libraries / "libascendcl.so", toolkit / "lib64")
+    for part in ("opp", "runtime"):  # torch_npu looks for these.
+        (toolkit / part).mkdir()
     python, packages = atlas_python(tmp_path / "venv")
-    succeed(
-        ROOT / "scripts/install_npu.sh",
+    output = succeed(
+        *(ROOT / "scripts/install_npu.sh", "--strategy", "select"),
+        LD_LIBRARY_PATH=stand_in_libraries,
+        ASCEND_OPP_PATH=toolkit / "opp",
+        ASCEND_SCATTER_LEAVE_OUT="merged, direct",
+        ASCEND_SCATTER_KERNEL_FLAGS="-DASCEND_SCATTER_INLINE_ALL '-I/my headers/$(date)'",
         PYTHON=python,
         PYTHONPATH="",
         PIP_NO_INDEX=1,
@@ -56,12 +69,19 @@ def test_the_script_installs_a_package_that_serves_npu_tensors(tmp_path, stand_i
         BUILT_OBJECTS=built,
     )
 
-    (command,) = compiler_commands(toolkit)
-    assert command.startswith("-shared -fPIC --npu-arch=dav-2201 ")
-    assert " --cce-auto-sync=off " in command
-    assert " -Xaicore-start -mllvm -cce-aicore-jump-expand=true -Xaicore-end " in command
-    assert f" {ROOT}/op_kernel/entry/launch.asc " in command
-    assert "sim/" not in command
+    assert re.search("strategy select +ok .*\nselftest passed on the NPU.\n$", output)
+
+    *commands, linking = compiler_commands(toolkit)
+    compiled = [name for one in commands for name in re.findall(r"(\w+)\.asc", one)]
+    assert sorted(compiled) == sorted(set(KERNELS) - {"bucket_sort", "bucket_merge", "direct"})
+    assert linking.startswith("-shared ")
+    for command in commands:
+        assert command.startswith("-c -fPIC --npu-arch=dav-2201 ")
+        assert " --cce-auto-sync=off " in command
+        long_reach = "-mllvm -cce-aicore-jump-expand=true -mllvm -cce-aicore-long-call"
+        assert f" -Xaicore-start {long_reach} -Xaicore-end " in command
+        assert " -DASCEND_SCATTER_INLINE_ALL '-I/my headers/$(date)' " in command
+        assert "sim/" not in command
     libraries = {path.name.split(".cpython")[0] for path in packages.glob("**/*.so")}
     assert libraries == {
         "_native",
@@ -74,6 +94,7 @@ def test_the_script_installs_a_package_that_serves_npu_tensors(tmp_path, stand_i
         python, "-c", SCATTER_ON_NPU, PYTHONPATH="", LD_LIBRARY_PATH=stand_in_libraries
     )
     assert f"{packages}/ascend_scatter/__init__.py [31, 2, 33]" in output
+    assert "'merged' cannot serve this call: the build has left out a kernel" in output
 
 
 def test_without_cann_or_torch_npu(tmp_path):

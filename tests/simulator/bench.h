@@ -30,6 +30,16 @@ struct Bench {
     for (LocalTensor<int32_t>* tensor : {&a, &b, &c, &d}) *tensor = Allocate<int32_t>(kBytes);
   }
 
+  // Only `a` has a buffer after this.
+  void CrossBarrier(sim::Site site = sim::Site::Here()) {
+    owned_pipe.reset();
+    mode.reset();
+    SyncAll(site);
+    mode.emplace();
+    owned_pipe.emplace();
+    a = Allocate<int32_t>(kBytes);
+  }
+
   template <typename T>
   LocalTensor<T> Allocate(uint32_t bytes) {
     TBuf<TPosition::VECCALC> buffer;
@@ -77,6 +87,7 @@ struct Bench {
   GM_ADDR workspace_bytes;
   int variant;
   int launch = 0;
+  bool ends_with_full_mask = true;  // Whether the harness sees to that, at no cost in time.
   std::optional<ascend_scatter::ArithmeticMode> mode{std::in_place};
   std::optional<TPipe> owned_pipe{std::in_place};
   TPipe& pipe = *GetTPipePtr();

@@ -23,7 +23,8 @@ sim::Region RegionOf(const char* name, const py::buffer_info& buffer, bool writa
 
 py::dict Launch(const std::string& name, int variant, uint32_t cores, bool checks,
                 const py::buffer& source, const py::buffer& target, int launches, bool pessimistic,
-                std::optional<uint32_t> planned_ub_bytes, bool needs_scalar_work) {
+                std::optional<uint32_t> planned_ub_bytes, bool needs_scalar_work,
+                uint32_t cores_for_sync_all) {
   const samples::Kernel kernel = samples::Kernels().at(name);
   const py::buffer_info in = source.request();
   const py::buffer_info out = target.request(true);
@@ -41,13 +42,15 @@ py::dict Launch(const std::string& name, int variant, uint32_t cores, bool check
       false,
       kMaxCalls,
       pessimistic ? chip::PessimisticPrices() : chip::Prices(),
-      needs_scalar_work};
+      needs_scalar_work,
+      cores_for_sync_all};
   int launch = 0;
   const auto run = [&] {
     samples::Bench bench(static_cast<uint8_t*>(in.ptr), static_cast<uint8_t*>(out.ptr),
                          workspace.data(), variant);
     bench.launch = launch;
     kernel(bench);
+    if (bench.ends_with_full_mask) sim::Core::Current().mask().Reset();
   };
   sim::LaunchStats stats{};
   for (; launch < launches; ++launch) stats = sim::Launch(config, run);
@@ -65,5 +68,5 @@ PYBIND11_MODULE(sample_kernels, module) {
   module.def("launch", &Launch, py::arg("name"), py::arg("variant"), py::arg("cores"),
              py::arg("checks"), py::arg("source"), py::arg("target"), py::arg("launches") = 1,
              py::arg("pessimistic") = false, py::arg("planned_ub_bytes") = py::none(),
-             py::arg("needs_scalar_work") = false);
+             py::arg("needs_scalar_work") = false, py::arg("cores_for_sync_all") = 0);
 }

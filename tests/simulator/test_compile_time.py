@@ -73,7 +73,7 @@ CASES = {
         ("(void)gm[1]", "*gm.GetPhyAddr() = 1.0F", "no member named .GetPhyAddr"),
     ],
     "trap09_state_of_the_chip": [
-        ("PipeBarrier<PIPE_ALL>()", "SyncAll()", "SyncAll. was not declared"),
+        ("SyncAll()", "SyncAll<false>()", "no cube core"),
         ("DataCopy(gm, f32, 8)", "SetAtomicMax<float>()", "SetAtomicMax. was not declared"),
     ],
     "trap10_numerics": [

@@ -5,18 +5,19 @@ import shutil
 
 import pytest
 
+from ascend_scatter._native import KERNELS
 from support.device_compiler import (
     CALL_DEPTH_LIMIT,
     STACK_LIMIT_BYTES,
     CallGraph,
     check_language,
+    direct_launch_sources,
     errors_by_line,
     with_plain_launches,
 )
 from support.native_build import ROOT
 
 KERNEL = ROOT / "op_kernel"
-DIRECT_LAUNCH = with_plain_launches((KERNEL / "entry" / "launch.asc").read_text())
 BEFORE_KERNEL, AFTER_KERNEL = (
     (KERNEL / "entry/run.h").read_text().split("Run<T>(operands, tiling);")
 )
@@ -39,19 +40,11 @@ PACKAGE_BINARY = """
 """
 REGISTRY = (KERNEL / "contract" / "registry.h").read_text()
 TYPES = sorted({"bool", *re.findall(r'", (\w+), \d, (?:true|false)', REGISTRY)})
-ENTRY_POINTS = {
-    "direct launch": DIRECT_LAUNCH,
-    "operator package": PACKAGE_MACROS + "".join(map(PACKAGE_BINARY.format, TYPES)),
-}
-# Each source, and the file that defines its entry points. Call graphs are slow to compile and the
-# package runs the same kernels, so one binary stands for it. That of half uses every tiling key.
-CALL_GRAPHS = {
-    "direct launch": (DIRECT_LAUNCH, "direct_kernels.h"),
-    "operator package": (
-        PACKAGE_MACROS + PACKAGE_BINARY.format("half"),
-        "scatter_elements_v2_custom.cpp",
-    ),
-}
+PACKAGE = PACKAGE_MACROS + "".join(map(PACKAGE_BINARY.format, TYPES))
+# CANN compiles each tiling key by itself. Only those with phases differ from a direct launch.
+ONE_KEY = "#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) ((key) == {})\n"
+KEYS_WITH_PHASES = (50, 110)
+ENTRY_MARK = '#line 1 "entry.asc"\ntemplate <int32_t kDType>\n__global__'
 
 PRELUDE = """
 #include <algorithm>
@@ -113,6 +106,7 @@ CASES = {
         ("i = local[1]", "i = gm[1]", "noderef"),
         ("i = *(int*)local", "i = *(__gm__ int*)gm", "noderef"),
     ],
+    "names": [("int halves = 0", "int half = 0", "keyword or a macro")],
     "hosted_cpp": [
         ("int value", "new int", "no heap"),
         ("return", "throw 1", "exceptions"),
@@ -134,38 +128,69 @@ def kernels(statements):
     return PRELUDE + "".join(bodies)
 
 
-def finds_entry_headers(kernel=KERNEL):
-    return f"-iquote{kernel}/entry"
+@pytest.fixture(scope="module")
+def kernel_sources(tmp_path_factory):
+    return direct_launch_sources(tmp_path_factory.mktemp("direct"))
+
+
+@pytest.fixture
+def direct_launch(kernel_sources):
+    """One translation unit for all kernels compiles much faster than one for each."""
+    return with_plain_launches("".join(kernel_sources.values()))
 
 
 def check_without_kernels(directory, text, in_their_place=""):
     """Checks an entry point on a copy of op_kernel/ with a statement in place of each kernel."""
     kernel = shutil.copytree(KERNEL, directory / "op_kernel")
-    (kernel / "entry" / "all_kernels.h").write_text("")
+    for strategy in kernel.glob("strategies/*.h"):
+        strategy.write_text("")
     (kernel / "entry" / "run.h").write_text(BEFORE_KERNEL + in_their_place + AFTER_KERNEL)
-    return check_language(write(directory, text), finds_entry_headers(kernel))
+    return check_language(write(directory, text))
 
 
-def test_the_direct_launch_and_every_kernel_are_device_cpp(tmp_path):
-    result = check_language(write(tmp_path, DIRECT_LAUNCH), finds_entry_headers())
+def test_each_kernel_has_its_own_source_with_its_entry_point_as_plain_text(kernel_sources):
+    assert sorted(kernel_sources) == sorted(KERNELS)
+    for kernel, text in kernel_sources.items():
+        assert re.findall(r"^__global__ .* void (\w+)\(", text, re.MULTILINE) == [
+            f"ascend_scatter_{kernel}"
+        ]
+
+
+def test_the_direct_launch_and_every_kernel_are_device_cpp(tmp_path, direct_launch):
+    result = check_language(write(tmp_path, direct_launch))
     assert result.returncode == 0, result.stdout
 
 
 def test_the_packages_entry_point_is_device_cpp(tmp_path):
     """Each of its kernels is also one of the direct launch."""
-    result = check_without_kernels(tmp_path, ENTRY_POINTS["operator package"])
+    result = check_without_kernels(tmp_path, PACKAGE)
     assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("name", CALL_GRAPHS)
-def test_the_kernel_fits_the_stack_and_calls_at_most_two_deep(tmp_path, name):
-    text, entry_file = CALL_GRAPHS[name]
-    graph = CallGraph(write(tmp_path, text), finds_entry_headers())
+def assert_stack_and_depth(graph, entry_file):
     depth, chain = graph.deepest_calls(entry_file)
     assert depth > 0, "the calls from the entry points were not followed"
     assert depth <= CALL_DEPTH_LIMIT, chain
     size, chain = graph.deepest_stack(entry_file)
     assert size <= STACK_LIMIT_BYTES, chain
+
+
+def test_the_direct_launch_fits_the_stack_and_calls_at_most_two_deep(tmp_path, direct_launch):
+    text = direct_launch.replace("template <int32_t kDType>\n__global__", ENTRY_MARK)
+    text = text.replace("\nstruct ", '\n#line 1 "host.asc"\nstruct ')
+    assert_stack_and_depth(CallGraph(write(tmp_path, text)), "entry.asc")
+
+
+@pytest.mark.parametrize("key", KEYS_WITH_PHASES)
+def test_the_package_fits_the_stack_and_calls_at_most_two_deep(tmp_path, key):
+    text = PACKAGE_MACROS + ONE_KEY.format(key) + PACKAGE_BINARY.format("half")
+    assert_stack_and_depth(CallGraph(write(tmp_path, text)), "scatter_elements_v2_custom.cpp")
+
+
+def test_forced_inlining_leaves_no_call(tmp_path, kernel_sources):
+    source = write(tmp_path, with_plain_launches(kernel_sources["select"]))
+    for flags, has_calls in ([], True), (["-DASCEND_SCATTER_INLINE_ALL"], False):
+        assert bool(CallGraph(source, *flags).functions_in("transfer.h")) == has_calls
 
 
 @pytest.mark.parametrize(("marker", "depth"), [("SCATTER_INLINE", 2), ("SCATTER_NOINLINE", 3)])
@@ -194,11 +219,11 @@ def test_every_device_function_says_whether_it_is_inlined():
         assert not lines_with_a_bare_marker(path.read_text()), path
 
 
-@pytest.mark.parametrize("name", ENTRY_POINTS)
-def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path, name):
+@pytest.mark.parametrize("in_package", [False, True])
+def test_a_fault_in_one_instantiation_of_a_header_is_found(tmp_path, direct_launch, in_package):
     is_chosen = "std::is_same_v<Tiling, RowsTiling> && sizeof(T) == 8"
     fault = f"if constexpr ({is_chosen}) (void)float(sizeof(T));"
-    result = check_without_kernels(tmp_path, ENTRY_POINTS[name], fault)
+    result = check_without_kernels(tmp_path, PACKAGE if in_package else direct_launch, fault)
     assert result.returncode != 0
     assert UNSIGNED in errors_by_line(result.stdout, "run.h")[BEFORE_KERNEL.count("\n") + 1]
 
@@ -208,8 +233,8 @@ def test_a_union_as_the_packages_tiling_is_refused(tmp_path):
     assert "bit_cast to a union" in check_language(write(tmp_path, text)).stdout
 
 
-def test_a_launch_with_another_kernels_tiling_is_refused(tmp_path):
-    text = DIRECT_LAUNCH.replace("launch.tiling.name", "launch.tiling.rows")
+def test_a_launch_with_another_kernels_tiling_is_refused(tmp_path, direct_launch):
+    text = direct_launch.replace("launch.tiling.sorted", "launch.tiling.rows")
     assert "invalid operands" in check_without_kernels(tmp_path, text).stdout
 
 

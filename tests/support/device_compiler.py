@@ -29,6 +29,18 @@ def check_language(source, *flags):
     return run("clang-tidy", *options, source, "--", "-ferror-limit=0", *flags, *FLAGS, *_KEYWORDS)
 
 
+def direct_launch_sources(directory):
+    """The text of each kernel's translation unit, as the device build writes it."""
+    (directory / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.22)
+        project(sources NONE)
+        include("{ROOT}/cmake/Kernels.cmake")
+        foreach(kernel ${{kernels}})
+          write_kernel_source(${{kernel}} ${{PROJECT_BINARY_DIR}}/device)
+        endforeach()""")
+    succeed("cmake", "-S", directory, "-B", directory / "build", "-G", "Ninja")
+    return {path.stem: path.read_text() for path in sorted(directory.glob("build/device/*/*.asc"))}
+
+
 def with_plain_launches(text):
     """Rewrites `<<<...>>>`, which only Huawei's compiler reads, and nothing else."""
     rewritten = re.sub(r"<<<(.*?)>>>", r" * Configuration(\1)", text)

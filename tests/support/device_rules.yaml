@@ -27,9 +27,11 @@ CustomChecks:
       match initListExpr(onDevice, hasType(hasCanonicalType(hasDeclaration(cxxRecordDecl(has(cxxDestructorDecl(hostOnly))))))).bind("unmarked")
       match expr(onDevice, anyOf(cxxNewExpr(), cxxDeleteExpr(), cxxThrowExpr())).bind("hosted")
       match cxxMethodDecl(marked, isVirtual()).bind("hosted")
+      match valueDecl(hasName("half"), isExpansionInFileMatching(".")).bind("half")
     Diagnostic:
       - {BindName: space, Level: Warning, Message: a cast adds or drops __gm__}
       - {BindName: double, Level: Warning, Message: the device has no double}
       - {BindName: unsigned, Level: Warning, Message: a cast between unsigned and float must go through a signed type}
       - {BindName: unmarked, Level: Warning, Message: device code calls a function that is not marked __aicore__}
       - {BindName: hosted, Level: Warning, Message: 'the device has no heap, exceptions or virtual functions'}
+      - {BindName: half, Level: Warning, Message: half is a keyword or a macro in some toolkits}

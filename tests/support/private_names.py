@@ -8,7 +8,8 @@ NOT_FOREIGN = re.compile(
     r"_(scatter|scatter_in_view|scatter_in_copy|copy|flatten_coordinates|force_strategy"
     r"|refuse_negative|pick|intercept|wrap_or_raise|wrap_or_skip|skip_ascending|chip|thread"
     r"|checked_index|checked_bounds|torch_scatter_|gather_scatter_?|row_products"
-    r"|simulator|records|keys|bad_indices|replace|fields|current_frames)"
+    r"|simulator|records|keys|bad_indices|replace|fields|current_frames"
+    r"|operators|set_tuning|absent_kernels|asdict|exit)"
 )
 
 

@@ -118,10 +118,12 @@ void RunFlatten(Call call, const TensorInfo& rows, Backend& backend) {
   if (checked.indices.raises_on_host)
     RaiseOnBadIndex(call, CoordinateLimits(call, checked), backend);
   RefuseIndicesOfEmptyAxis(call, checked);
+  const auto plan = std::make_shared<const Plan>(
+      PlanFlatten(TuplesOf(call, checked), ElementCount(rows.shape), platform));
+  if (!HasAllKernels(platform, *plan))
+    Refuse(ErrorKind::kValue, "this call cannot be served: ", kIsNotBuilt);
   backend.Launch(
-      std::make_shared<const Plan>(
-          PlanFlatten(TuplesOf(call, checked), ElementCount(rows.shape), platform)),
-      {MemoryOf(rows, sizeof(int32_t)), MemoryOf(call.indices, checked.indices.bytes), {}});
+      plan, {MemoryOf(rows, sizeof(int32_t)), MemoryOf(call.indices, checked.indices.bytes), {}});
 }
 
 }  // namespace ascend_scatter

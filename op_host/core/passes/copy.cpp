@@ -95,7 +95,7 @@ bool AddLaunch(Plan& plan, TransposeTiling tiling, DType dtype, const Platform& 
   tiling.job_count = 1;
   for (uint32_t rank = 0; rank < tiling.rank; ++rank)
     tiling.job_count *= CeilDiv(tiling.axes[rank].extent, tiling.axes[rank].piece);
-  plan.launches.push_back(LaunchOf(tiling, dtype, platform.CoresFor(tiling.job_count)));
+  plan.launches.push_back(LaunchOf(tiling, dtype, platform, tiling.job_count));
   plan.estimate.even_us += EstimateUs(tiling, *source, *result, element_bytes, platform);
   return true;
 }

@@ -30,7 +30,7 @@ Plan PlanFlatten(const Tuples& tuples, int64_t count, const Platform& platform) 
                         platform.Rounds(chunks) * cycles_for(chunk) + out.StoreCycles(costs) +
                         costs.store_latency;
   const double gm_bytes = Real(chunks) * (in.GmBytes(costs) + out.GmBytes(costs));
-  return {{LaunchOf(tiling, DType::kInt32, platform.CoresFor(chunks))},
+  return {{LaunchOf(tiling, DType::kInt32, platform, chunks)},
           0,
           {platform.LaunchUs(chunks, cycles, gm_bytes)}};
 }

@@ -26,8 +26,8 @@ inline Transfer TuplesTransfer(const Tuples& tuples, double count) {
 inline double FlattenCycles(const Costs& costs, const Tuples& tuples, double count) {
   const double coordinate =
       costs.OneInput(count) + costs.Gather(count) + (tuples.wraps ? costs.Wrap(count) : 0) +
-      2 * costs.Instruction(costs.one_input, count) + costs.MarkInRange(count) +
-      costs.TwoInputs(count) + costs.ReplaceMarked(count);
+      costs.Instruction(costs.one_input, count) + costs.Instruction(costs.two_inputs, count) +
+      2 * (costs.Clamp(count) + costs.OneInput(count) + costs.TwoInputs(count));
   return costs.AsInt32(tuples.index_bytes, count * tuples.depth) + costs.OneInput(count) +
          tuples.depth * coordinate + (tuples.traps ? costs.AxisTest(count) : 0);
 }

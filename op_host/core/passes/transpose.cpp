@@ -28,7 +28,7 @@ bool TargetHasRows(const Problem& problem) {
 
 bool UpdatesHaveRows(const ScatterTask& task) {
   const auto repeats = [](const ScatterDim& axis) { return axis.strides.updates == 0; };
-  return task.dims[0].strides.updates == 1 ||
+  return task.lane_rank == 0 || task.dims[0].strides.updates == 1 ||
          (task.axis.updates == 0 && std::all_of(task.dims, task.dims + task.lane_rank, repeats));
 }
 
@@ -75,6 +75,7 @@ std::vector<OperandAxis> RepackTarget(ScatterTask& task) {
   }
   indexed.push_back({rest, task.axis.input});
   task.split_rank = 0;
+  if (task.lane_rank == 0) task.dims[0] = {1, {}};
   SortLanes(task);
   return Repack(task, &ScatterStrides::input, indexed);
 }
@@ -92,7 +93,8 @@ ScatterLaunch Between(ScatterLaunch launch, const ScatterPlace& source,
 std::optional<Transposition> TranspositionOf(const Problem& problem) {
   Transposition result = {problem, {}};
   ScatterTask& task = result.packed.task;
-  if (std::none_of(task.dims, task.dims + task.lane_rank, SharesIndices)) return std::nullopt;
+  if (task.split_rank == 0 && std::none_of(task.dims, task.dims + task.lane_rank, SharesIndices))
+    return std::nullopt;
   // In floating point, because expanded updates can have more bytes than an int64 holds.
   const auto fits = [&](int64_t length) {
     return Real(problem.lane_count()) * Real(length * problem.element_bytes()) <=

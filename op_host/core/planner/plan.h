@@ -51,6 +51,12 @@ struct Plan {
   Decision decision = {};  // The planner fills this in.
 };
 
+inline bool HasAllKernels(const Platform& platform, const Plan& plan) {
+  return std::none_of(plan.launches.begin(), plan.launches.end(), [&](const ScatterLaunch& launch) {
+    return (platform.absent_kernels & InfoOf(launch.kernel).bit()) != 0;
+  });
+}
+
 // Makes room for an operand at the end of the plan's workspace. The launches that the plan already
 // has keep to the part before it.
 inline ScatterPlace AddToWorkspace(Plan& plan, int64_t bytes) {
@@ -64,19 +70,25 @@ inline ScatterPlace AddToWorkspace(Plan& plan, int64_t bytes) {
 
 // For each kernel: a launch of it, and its work in words. The second is defined beside its
 // strategy.
-#define ASCEND_SCATTER_ROW(id, name, Tiling, ...)                                                \
-  inline ScatterLaunch LaunchOf(const Tiling& tiling, DType dtype, uint32_t cores) {             \
-    ScatterLaunch launch = {Kernel::id, dtype, cores, ToUint32(TotalBytes(tiling.buffers)), {}}; \
-    launch.tiling.name = tiling;                                                                 \
-    return launch;                                                                               \
-  }                                                                                              \
+#define ASCEND_SCATTER_ROW(id, name, Tiling, ...)                                            \
+  inline ScatterLaunch LaunchOf(const Tiling& tiling, DType dtype, const Platform& platform, \
+                                int64_t jobs) {                                              \
+    ScatterLaunch launch = {Kernel::id,                                                      \
+                            dtype,                                                           \
+                            platform.CoresFor(jobs),                                         \
+                            ToUint32(std::min<int64_t>(jobs, platform.vector_cores)),        \
+                            ToUint32(TotalBytes(tiling.buffers)),                            \
+                            {}};                                                             \
+    launch.tiling.name = tiling;                                                             \
+    return launch;                                                                           \
+  }                                                                                          \
   std::string DescribeWork(const Tiling& tiling);
 ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)
 #undef ASCEND_SCATTER_ROW
 
 template <typename Tiling>
 ScatterLaunch LaunchOf(const Tiling& tiling, const Problem& problem, int64_t jobs) {
-  return LaunchOf(tiling, problem.dtype, problem.platform().CoresFor(jobs));
+  return LaunchOf(tiling, problem.dtype, problem.platform(), jobs);
 }
 
 // Calls `visit` with the launch's own member of the union.

@@ -22,7 +22,7 @@ std::string KeyOf(const Problem& problem) {
   const Platform& platform = problem.platform();
   const ScatterTask& task = problem.task;
   const Tuples& tuples = problem.tuples;
-  const std::array<uint32_t, 24> options = {static_cast<uint32_t>(problem.dtype),
+  const std::array<uint32_t, 27> options = {static_cast<uint32_t>(problem.dtype),
                                             static_cast<uint32_t>(task.reduction),
                                             task.include_self,
                                             task.wraps,
@@ -45,7 +45,10 @@ std::string KeyOf(const Problem& problem) {
                                             tuples.traps,
                                             platform.vector_cores,
                                             platform.clock_mhz,
-                                            platform.ub_bytes};
+                                            platform.ub_bytes,
+                                            platform.disabled_strategies,
+                                            platform.absent_kernels,
+                                            platform.joins_launches};
   std::string key;
   key.reserve(sizeof(options) + sizeof(task) + sizeof(tuples));
   const auto append = [&](const auto* first, size_t count) {
@@ -130,7 +133,7 @@ std::shared_ptr<const Plan> PlanCache::PlanFor(Problem problem) {
 }
 
 Plan PlanCache::PlanNewShape(const Problem& problem) {
-  if (!MayBeShort(problem)) return RequirePlan(BestPlan(problem));
+  if (!MayBeShort(problem)) return RequireBestPlan(problem);
   for (const Rounding rounding : {Rounding::kAlign, Rounding::kKeepUnaligned}) {
     const Problem rounded = SizeClassOf(problem, rounding);
     const std::optional<SizeClass>& size_class = Remembered(size_classes_, KeyOf(rounded), [&] {
@@ -139,10 +142,11 @@ Plan PlanCache::PlanNewShape(const Problem& problem) {
     });
     if (!size_class || size_class->estimate.even_us > kShortCallUs) break;
     std::optional<Plan> plan = Build(problem, size_class->decision);
-    if (plan && plan->estimate.rank_us() <= kMostLoss * size_class->estimate.rank_us())
+    if (plan && HasAllKernels(problem.platform(), *plan) &&
+        plan->estimate.rank_us() <= kMostLoss * size_class->estimate.rank_us())
       return std::move(*plan);
   }
-  return RequirePlan(BestPlan(problem));
+  return RequireBestPlan(problem);
 }
 
 }  // namespace ascend_scatter

@@ -1,6 +1,8 @@
 #include "op_host/core/planner/planner.h"
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
@@ -48,7 +50,13 @@ std::optional<Plan> Search(const Ladders& ladders, const Builder& build) {
   return best;
 }
 
-Obstacle ObstacleTo(const StrategyRow& row, const Problem& problem) {
+bool IsDisabled(size_t strategy, const Problem& problem) {
+  return ((problem.platform().disabled_strategies >> strategy) & 1U) != 0;
+}
+
+Obstacle ObstacleTo(size_t strategy, const Problem& problem) {
+  const StrategyRow& row = kStrategies[strategy];
+  if (IsDisabled(strategy, problem)) return kIsDisabled;
   if (problem.task.finds_positions && !row.finds_positions) return "it cannot find positions";
   if (problem.tuples.depth != 0 && !row.reads_tuples) return "it cannot read tuples";
   if (problem.gathers() && !row.gathers) return "it cannot gather its updates";
@@ -66,8 +74,21 @@ double OneIndexWeight(const Problem& problem) {
   return problem.reduction().combines() ? 1.0 / 3 : 0.1;
 }
 
+// One launch has the cores of the widest phase, and a barrier in place of each later start.
+double SavedByJoiningUs(const Plan& plan, const Costs& costs) {
+  double saved_us = costs.sync_all_us;
+  uint32_t cores = 0;
+  for (const ScatterLaunch& launch : plan.launches) {
+    saved_us += costs.StartUs(launch.cores) - costs.sync_all_us;
+    cores = std::max(cores, launch.cores);
+  }
+  return saved_us - costs.StartUs(cores);
+}
+
 std::optional<Plan> Corrected(std::optional<Plan> plan, const Problem& problem, size_t strategy) {
   if (!plan) return plan;
+  if (problem.platform().joins_launches)
+    plan->estimate.even_us -= SavedByJoiningUs(*plan, problem.costs());
   const auto [added_us, factor] = problem.platform().tuning.corrections[strategy];
   plan->estimate = {added_us + factor * plan->estimate.even_us,
                     factor * plan->estimate.one_index_extra_us, OneIndexWeight(problem)};
@@ -93,15 +114,27 @@ std::optional<Plan> BuildTransposed(const Problem& problem, Decision decision) {
 // to the whole one.
 Offer SearchStrategy(const Problem& whole, const Problem& inner, Decision decision) {
   const StrategyRow& row = kStrategies[decision.strategy];
-  if (const Obstacle obstacle = ObstacleTo(row, inner)) return {decision.name(), {}, *obstacle};
+  if (const Obstacle obstacle = ObstacleTo(decision.strategy, inner))
+    return {decision.name(), {}, *obstacle};
+  Offer offer = {decision.name(), {}, row.strategy.if_none_fits};
+  const auto if_built = [&](std::optional<Plan> plan) -> std::optional<Plan> {
+    if (!plan || HasAllKernels(whole.platform(), *plan)) return plan;
+    offer.refusal = kIsNotBuilt;
+    return std::nullopt;
+  };
   const auto best = Search(row.strategy.candidates(inner), [&](const Choice& choice) {
-    return Corrected(row.strategy.build(inner, choice), inner, decision.strategy);
+    return Corrected(if_built(row.strategy.build(inner, choice)), inner, decision.strategy);
   });
-  if (best) decision.choice = best->decision.choice;
-  return {decision.name(), best ? Build(whole, decision) : std::nullopt, row.strategy.if_none_fits};
+  if (!best) return offer;
+  decision.choice = best->decision.choice;
+  offer.plan = if_built(Build(whole, decision));
+  return offer;
 }
 
 Offer SearchTransposed(const Problem& problem) {
+  if (IsDisabled(kStrategies.size(), problem)) return {kTransposed, {}, kIsDisabled};
+  if ((problem.platform().absent_kernels & InfoOf(Kernel::kTranspose).bit()) != 0)
+    return {kTransposed, {}, kIsNotBuilt};
   if (problem.gathers()) return {kTransposed, {}, "it cannot gather its updates"};
   const std::optional<Transposition> transposition = TranspositionOf(WithRowNumbers(problem));
   Offer offer = {
@@ -120,12 +153,20 @@ Offer SearchTransposed(const Problem& problem) {
   return offer;
 }
 
-bool FitsPackage(const Plan& plan) {
-  return plan.launches.size() == 1 && plan.workspace_bytes == 0 &&
-         InfoOf(plan.launches.front().kernel).in_package;
-}
-
 }  // namespace
+
+uint32_t DisabledStrategies() {
+  const char* setting = std::getenv(kDisableVariable);
+  std::string names = setting == nullptr ? "" : setting;
+  std::replace(names.begin(), names.end(), ',', ' ');
+  std::istringstream words(names);
+  uint32_t disabled = 0;
+  for (std::string name; words >> name;) {
+    FindByName(kStrategyNames, name, ErrorKind::kValue, "a name in ", kDisableVariable);
+    disabled |= 1U << StrategyNumber(name);
+  }
+  return disabled;
+}
 
 Offer OfferOf(std::string_view strategy, const Problem& problem) {
   if (strategy == kTransposed) return SearchTransposed(problem);
@@ -145,7 +186,7 @@ std::optional<Plan> Build(const Problem& problem, const Decision& decision) {
     if (plan) FlattenFirst(*plan, problem);
   } else if (!decision.copies.empty()) {
     plan = BuildTransposed(problem, decision);
-  } else if (!ObstacleTo(row, problem)) {
+  } else if (!ObstacleTo(decision.strategy, problem)) {
     plan = Corrected(row.strategy.build(problem, decision.choice), problem, decision.strategy);
   }
   if (!plan) return plan;
@@ -158,19 +199,19 @@ std::optional<Plan> Build(const Problem& problem, const Decision& decision) {
   return plan;
 }
 
-std::optional<Plan> BestPlan(const Problem& problem, Target target) {
+std::optional<Plan> BestPlan(const Problem& problem) {
   std::optional<Plan> best;
-  for (const std::string_view strategy : kStrategyNames) {
-    std::optional<Plan> plan = OfferOf(strategy, problem).plan;
-    if (plan && (target == Target::kAnyLaunches || FitsPackage(*plan)))
-      KeepBetter(best, std::move(plan));
-  }
+  for (const std::string_view strategy : kStrategyNames)
+    KeepBetter(best, OfferOf(strategy, problem).plan);
   return best;
 }
 
-Plan RequirePlan(std::optional<Plan> plan) {
-  if (!plan) Refuse(ErrorKind::kValue, "no strategy can serve this call");
-  return std::move(*plan);
+Plan RequireBestPlan(const Problem& problem) {
+  if (std::optional<Plan> plan = BestPlan(problem)) return std::move(*plan);
+  std::string reasons;
+  for (const std::string_view strategy : kStrategyNames)
+    reasons += Concat("\n  ", strategy, ": ", OfferOf(strategy, problem).refusal);
+  Refuse(ErrorKind::kValue, "no strategy can serve this call:", reasons);
 }
 
 Plan ForcedPlan(std::string_view strategy, const Problem& problem) {

@@ -26,18 +26,22 @@ inline std::string_view FindStrategy(std::string_view name) {
   return kStrategyNames[StrategyNumber(name)];
 }
 
+// Reads kDisableVariable. The result is for Platform::disabled_strategies.
+inline constexpr const char* kDisableVariable = "ASCEND_SCATTER_DISABLE";
+uint32_t DisabledStrategies();
+
+inline constexpr std::string_view kIsDisabled = "ASCEND_SCATTER_DISABLE names it";
+inline constexpr std::string_view kIsNotBuilt = "the build has left out a kernel that it needs";
+
 Offer OfferOf(std::string_view strategy, const Problem& problem);
 
 // Nothing if the decision does not fit this problem. There is no search.
 std::optional<Plan> Build(const Problem& problem, const Decision& decision);
 
-// The CANN package takes only one launch of its own kernels, with no workspace.
-enum class Target : uint8_t { kAnyLaunches, kCannPackage };
-
-std::optional<Plan> BestPlan(const Problem& problem, Target target = Target::kAnyLaunches);
+std::optional<Plan> BestPlan(const Problem& problem);
 
 // Each throws ArgumentError if there is no plan.
-Plan RequirePlan(std::optional<Plan> plan);
+Plan RequireBestPlan(const Problem& problem);
 Plan ForcedPlan(std::string_view strategy, const Problem& problem);
 
 std::string Describe(const Plan& plan);

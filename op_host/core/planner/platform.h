@@ -33,6 +33,9 @@ struct Platform {
   uint32_t clock_mhz;
   uint32_t ub_bytes = chip::kUsableUbBytes;
   Tuning tuning = {};
+  uint32_t disabled_strategies = 0;  // One bit for each of kStrategyNames.
+  uint32_t absent_kernels = 0;       // One bit for each kernel's number.
+  bool joins_launches = false;       // A plan runs as one launch, with barriers.
 
   // How many jobs the busiest core gets.
   double Rounds(int64_t jobs) const { return Real(CeilDiv(jobs, vector_cores)); }

@@ -29,8 +29,9 @@ inline std::vector<int64_t> UnitChoices(const Problem& problem) {
   return {0};
 }
 
+// The scalar unit would also combine the junk between padded pieces, so it gets no such rows.
 inline RowBatchLayout OnUnit(RowBatchLayout batch, int64_t unit) {
-  batch.on_scalar_unit = unit == 1;
+  batch.on_scalar_unit = unit == 1 && batch.pieces.pitch == batch.pieces.length;
   return batch;
 }
 

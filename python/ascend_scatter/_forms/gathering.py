@@ -19,7 +19,8 @@ from .segments import groups_of_offsets, require_bounds
 from .torch_arguments import reduction_named
 
 SEGMENT_REDUCES = {"sum": "add", "mean": "mean", "amax": "max", "amin": "min"}
-_REDUCES: dict[str | None, str] = {**SEGMENT_REDUCES, None: "none"}  # type: ignore[dict-item]
+REDUCES: dict[str | None, str] = {**SEGMENT_REDUCES, None: "none"}  # type: ignore[dict-item]
+_UNCHANGED_BY_ZEROS = ("add",)
 
 _LABELS = Labels("input", "dim", "index", "source")
 _NAMES = f"{_LABELS.encode()} source_index"
@@ -47,7 +48,7 @@ def gather_call(
     include_self: bool,
     bad_indices: str,
 ) -> GatherCall:
-    reduction = reduction_named(reduce, _REDUCES)
+    reduction = reduction_named(reduce, REDUCES)
     require_types(input, index, reduction, include_self, bad_indices, _LABELS)
     require_public_policy(bad_indices)
     require_tensor(source, "source")
@@ -128,6 +129,6 @@ def reduce_groups(
     zeros = source.new_zeros(()).expand(groups.size, *source.shape[1:])
     operands = (zeros, groups.numbers, source, source_index, as_float32(weights, source))
     # Only `segments` gains by leaving the zeros out of a sum. The others might have to scan again.
-    include_self = reduction == "add" and groups.bad_indices != SKIP_ASCENDING
+    include_self = reduction in _UNCHANGED_BY_ZEROS and groups.bad_indices != SKIP_ASCENDING
     options = (reduction, include_self, groups.bad_indices, bad_indices, _SEGMENT_NAMES)
     return run_on_copy(GatherCall(*operands, *options))

@@ -1,12 +1,13 @@
 """Finds the NPU, and loads the C++ kernels for it if they were built."""
 
 import importlib
+import os
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from ascend_scatter import _native, _torch_compat
+from ascend_scatter import _native, _torch_compat, _tuning
 
 _HOW_TO_BUILD = (
     "With CANN's set_env.sh sourced and torch_npu installed, run scripts/install_npu.sh in the "
@@ -33,9 +34,19 @@ def chip_obstacle(npu: Any) -> str | None:
 def chip_to_simulate(npu: Any) -> str:
     """This machine's chip, or a similar one if it is an A2 or A3 that the simulator lacks."""
     name: str = npu.get_device_name()
-    if name in _native.CHIPS or chip_obstacle(npu):
+    if chip_obstacle(npu):
         return name
-    return "Ascend910B2" if npu.get_device_properties().vector_core_num > 40 else "Ascend910B3"
+    return _tuning.similar_chip(name, npu.get_device_properties().vector_core_num)
+
+
+def set_tuning(tuning: _tuning.Tuning) -> None:
+    """For NPU calls. The binding compares the chips at the first call, since asking for the chip
+    would start the device."""
+    corrections = [
+        tuning.corrections.get(name, _tuning.Correction()) for name in _native.STRATEGIES
+    ]
+    numbers = [number for correction in corrections for number in correction]
+    torch.ops.ascend_scatter._set_tuning(os.fsencode(tuning.file), tuning.chip, numbers)
 
 
 def load_binding() -> str | None:
@@ -55,4 +66,6 @@ def load_binding() -> str | None:
         )
     importlib.import_module("torch_npu")
     torch.ops.load_library(str(built[release]))
+    if _tuning.LOADED:
+        set_tuning(_tuning.LOADED)
     return None

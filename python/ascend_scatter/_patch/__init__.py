@@ -1,14 +1,14 @@
 """`patch()`: which devices are patched, and with which policy. interception.py does the rest."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import torch
 
-from ascend_scatter._ops import operators
+from ascend_scatter._ops import operators as our_operators
 from ascend_scatter._ops.policies import require_public_policy
 
-from . import chip, interception, tracing
+from . import aten, chip, interception, tracing
 
 _DISPATCH_KEYS = {"cpu": "CPU", "npu": interception.NPU_KEY}
 
@@ -31,8 +31,9 @@ class Patch:
         tensor([0., 0., 5.])
     """
 
-    def __init__(self, keys: list[str], bad_indices: str) -> None:
+    def __init__(self, keys: list[str], bad_indices: str, operators: list[str]) -> None:
         self._keys = keys
+        self._operators = operators
         self._bad_indices = bad_indices
 
     def undo(self) -> None:
@@ -57,7 +58,12 @@ class Patch:
         self.undo()
 
 
-def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch:
+def patch(
+    devices: Iterable[str] = ("npu",),
+    bad_indices: str = "auto",
+    *,
+    operators: Iterable[str] | None = None,
+) -> Patch:
     """Sends torch's indexed writes to this package, on all threads.
 
     They are scatter*, index_add, index_copy, index_reduce, index_put, index_fill, segment_reduce,
@@ -71,6 +77,8 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
         bad_indices: As for `scatter_elements_v2`. But on an NPU, "auto" wraps a negative index in
             the calls in which torch_npu does. If several patches are active, the newest one
             decides.
+        operators: Serves only these, such as ["scatter_reduce", "index_reduce"]. The names are
+            those above, with "sparse_mm" for the product. By default all are served.
 
     Example:
         >>> import torch, ascend_scatter
@@ -80,37 +88,43 @@ def patch(devices: Iterable[str] = ("npu",), bad_indices: str = "auto") -> Patch
         >>> len(sim.launches)
         1
     """
-    keys = _dispatch_keys(devices)
+    keys = [_DISPATCH_KEYS[name] for name in _chosen(devices, "devices", _DISPATCH_KEYS)]
+    known = aten.operator_names()
+    served = known if operators is None else _chosen(operators, "operators", known)
     require_public_policy(bad_indices)  # Now, because a refused call silently goes to torch.
-    if operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
-        chip.warn_that_npu_is_left(operators.NPU_OBSTACLE)
+    if our_operators.NPU_OBSTACLE and _DISPATCH_KEYS["npu"] in keys:
+        chip.warn_that_npu_is_left(our_operators.NPU_OBSTACLE)
         keys = [key for key in keys if key != _DISPATCH_KEYS["npu"]]
     if _DISPATCH_KEYS["npu"] in keys and torch.get_device_module("npu").is_initialized():
         chip.is_served()
-    new_patch = Patch(keys, bad_indices)
+    new_patch = Patch(keys, bad_indices, served)
     with _lock:
         _activate([*_patches, new_patch])
     return new_patch
 
 
-def _dispatch_keys(devices: Iterable[str]) -> list[str]:
-    if not isinstance(devices, Iterable):
-        raise TypeError(f"devices must be a sequence of strings, not {devices!r}")
-    names = [devices] if isinstance(devices, str) else list(devices)
+def _chosen(given: Iterable[str], argument: str, known: Collection[str]) -> list[str]:
+    if not isinstance(given, Iterable):
+        raise TypeError(f"{argument} must be a sequence of strings, not {given!r}")
+    names = [given] if isinstance(given, str) else list(given)
     for name in names:
-        if not isinstance(name, str) or name not in _DISPATCH_KEYS:
+        if not isinstance(name, str) or name not in known:
             raise ValueError(
-                f"devices holds {name!r}, but each must be one of: {', '.join(_DISPATCH_KEYS)}"
+                f"{argument} holds {name!r}, but each must be one of: {', '.join(known)}"
             )
-    return [_DISPATCH_KEYS[name] for name in names]
+    return names
 
 
 @_never_traced
 def _activate(patches: list[Patch]) -> None:
     global _patches
-    policies = {key: one._bad_indices for one in patches for key in one._keys}
-    tracing.set_policies(
-        {name: policies[key] for name, key in _DISPATCH_KEYS.items() if key in policies}
-    )
+    policies = {
+        (key, operator): one._bad_indices
+        for one in patches
+        for key in one._keys
+        for operator in one._operators
+    }
+    devices = {key: device for device, key in _DISPATCH_KEYS.items()}
+    tracing.set_policies({(devices[key], name): one for (key, name), one in policies.items()})
     interception.set_policies(policies)
     _patches = patches

@@ -26,6 +26,8 @@ _OVERLOAD_NAMES = {
     "index_reduce": {"default": "out"},
 }
 
+# The value of `bad_indices` for each patched pair of a device and an operator's name.
+Policies = dict[tuple[str, str], str]
 
 # Each is raised before any write. A bad index raises IndexError, which goes to the caller.
 DECLINED = (TypeError, ValueError, NotImplementedError)
@@ -97,6 +99,12 @@ def sparse_products() -> Iterator[Overload]:
     # Without handles, torch's own kernel could not be called once ours has replaced it.
     if _torch_compat.HAS_KERNEL_HANDLES:
         yield Overload("sparse_mm", torch.ops.aten.mm.default, sparse.product, False)
+
+
+def operator_names() -> list[str]:
+    """What `patch(operators=...)` takes. Each name covers all its overloads, and a backward pass
+    that has an operator of its own."""
+    return list(dict.fromkeys(one.name for one in (*overloads(), *sparse_products())))
 
 
 def serve(

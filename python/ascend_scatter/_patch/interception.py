@@ -36,7 +36,7 @@ Watcher = Callable[[Operator, tuple[Any, ...], dict[str, Any], Callable[[], Any]
 _Registrations = Iterable[tuple[Operator, str, Kernel]]
 
 _lock = threading.RLock()
-_policies: dict[str, str] = {}  # The value of `bad_indices` for each patched dispatch key.
+_policies: aten.Policies = {}  # Devices are named by their dispatch keys.
 _watcher: Watcher | None = None
 _libraries: dict[str, torch.library.Library] = {}
 # torch frees a kernel when it removes it, even if another thread is in it, waiting for the GIL.
@@ -44,13 +44,13 @@ _libraries: dict[str, torch.library.Library] = {}
 _recent_kernels: collections.deque[object] = collections.deque(maxlen=4096)
 
 
-def set_policies(by_device: dict[str, str]) -> None:
+def set_policies(by_device: aten.Policies) -> None:
     # "skip" and "wrap" need our gradients: torch's formulas read every index, and most refuse a
     # negative one. "auto" also wraps on an NPU, but only in operators whose formulas use gather
     # and scatter, and those wrap there too.
     for_autograd = {
-        f"Autograd{key}": policy
-        for key, policy in by_device.items()
+        (f"Autograd{key}", name): policy
+        for (key, name), policy in by_device.items()
         if POLICIES[policy].wraps or not POLICIES[policy].stops
     }
     with _lock:
@@ -62,16 +62,17 @@ def set_watcher(watcher: Watcher | None) -> None:
         _apply(_policies, watcher)
 
 
-def _apply(policies: dict[str, str], watcher: Watcher | None) -> None:
+def _apply(policies: aten.Policies, watcher: Watcher | None) -> None:
     """A kernel passes every call on until the settings want it. So an exception before they are
     assigned leaves the behaviour unchanged."""
     global _policies, _watcher
+    keys = {key for key, _ in policies}
     wanted: dict[str, Callable[[], _Registrations]] = {
-        key: functools.partial(_autograd_kernels, key) for key in policies if "Autograd" in key
+        key: functools.partial(_autograd_kernels, key) for key in keys if "Autograd" in key
     }
     if policies or watcher:
         wanted["served"] = _device_kernels
-    for key in ("CPU", NPU_KEY, "Meta") if watcher else policies.keys() & {"CPU", NPU_KEY}:
+    for key in ("CPU", NPU_KEY, "Meta") if watcher else keys & {"CPU", NPU_KEY}:
         wanted[f"Sparse{key}"] = functools.partial(_sparse_kernels, key)
     if watcher:
         wanted["watched"] = _watching_kernels
@@ -90,12 +91,13 @@ def _apply(policies: dict[str, str], watcher: Watcher | None) -> None:
 
 
 def _tell_binding() -> None:
-    names = [one.operator.name() for one in aten.overloads() if one.on_device]
-    policy = _policies.get(NPU_KEY)
+    intercepted = [one for one in aten.overloads() if one.on_device and (_policies or _watcher)]
+    policies = [_policies.get((NPU_KEY, one.name), "") for one in intercepted]
     torch.ops.ascend_scatter._intercept(
-        names if _policies or _watcher else [],
-        [] if policy is None else [policy, WRAPPING[policy]],
-        "CPU" in _policies or _watcher is not None,
+        [one.operator.name() for one in intercepted],
+        policies,
+        [policy and WRAPPING[policy] for policy in policies],
+        any(key == "CPU" for key, _ in _policies) or _watcher is not None,
     )
 
 
@@ -165,8 +167,8 @@ def _watched(
     return run() if watcher is None else watcher(operator, args, kwargs, run)
 
 
-def _policy_for(key: str) -> str | None:
-    policy = _policies.get(key)
+def _policy_for(key: str, overload: aten.Overload) -> str | None:
+    policy = _policies.get((key, overload.name))
     return policy if policy and (not key.endswith(NPU_KEY) or chip.is_served()) else None
 
 
@@ -179,7 +181,7 @@ def _before_device(operator: Operator, overload: aten.Overload | None) -> Kernel
         def run() -> Any:
             device = (keys & later).highestPriorityTypeId().name
             result = None
-            if overload is not None and (policy := _policy_for(device)):
+            if overload is not None and (policy := _policy_for(device, overload)):
                 result = aten.serve(overload, policy, args, kwargs)
             return (
                 operator.redispatch(keys & passed_on, *args, **kwargs) if result is None else result
@@ -195,7 +197,7 @@ def _in_place_of_autograd(overload: aten.Overload, key: str) -> Kernel:
 
     def kernel(keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
         def run() -> Any:
-            policy = _policy_for(key)
+            policy = _policy_for(key, overload)
             result = aten.serve_with_gradient(overload, policy, args, kwargs) if policy else None
             if result is not None:
                 return result
@@ -223,7 +225,8 @@ def _torchs_kernel(overload: aten.Overload, key: str) -> Kernel:
 def _refuse_product(keys: torch.DispatchKeySet, *args: Any) -> NoReturn:
     raise NotImplementedError(
         "torch has no sparse product on this device, and ascend_scatter.patch() serves only a CSR, "
-        "CSC or COO matrix times a dense one, both of float16, bfloat16 or float32"
+        "CSC or COO matrix times a dense one, both of float16, bfloat16 or float32, and only if "
+        'its operators include "sparse_mm"'
     )
 
 
@@ -232,7 +235,7 @@ def _for_sparse(overload: aten.Overload, device: str, key: str) -> Kernel:
 
     def kernel(keys: torch.DispatchKeySet, /, *args: Any) -> Any:
         def run() -> Any:
-            policy = _policy_for(device)
+            policy = _policy_for(device, overload)
             result = aten.serve(overload, policy, args, {}) if policy else None
             return original(keys, *args) if result is None else result
 

@@ -22,18 +22,18 @@ from . import aten, chip
 _WITHOUT_POLICY = ("bincount", "segment_reduce", "embedding_bag")
 
 _library = torch.library.Library("aten", "IMPL")
-_policies: dict[str, str] = {}  # For each type of device.
+_policies: aten.Policies = {}  # Devices are named by their types.
 description = ""
 """The policies as a string. Dynamo's guards read it."""
 
 
-def set_policies(by_device_type: dict[str, str]) -> None:
+def set_policies(by_device_type: aten.Policies) -> None:
     global _policies, description
-    policies = {device: policy for device, policy in by_device_type.items() if policy != "auto"}
+    policies = {pair: policy for pair, policy in by_device_type.items() if policy != "auto"}
     if policies:
         _register()
     _policies = policies
-    description = "-".join(f"{device}.{policy}" for device, policy in sorted(policies.items()))
+    description = "-".join(".".join([*pair, policy]) for pair, policy in sorted(policies.items()))
     cache_key.set_patch(description)
 
 
@@ -63,8 +63,8 @@ def _guard_and_pass_on(mode: Any, func: Any, types: Any, args: Any, kwargs: Any)
     return mode.__torch_dispatch__(func, types, args, kwargs)
 
 
-def _policy_for(input: Tensor) -> str | None:
-    policy = _policies.get(input.device.type)
+def _policy_for(input: Tensor, overload: aten.Overload) -> str | None:
+    policy = _policies.get((input.device.type, overload.name))
     return policy if policy and (input.is_cpu or chip.is_served()) else None
 
 
@@ -72,7 +72,7 @@ def _recording_ours(overload: aten.Overload) -> Callable[..., Any]:
     def rule(mode: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
         _guard()
         # A subclass such as DTensor runs first. It calls the operator again on its own tensors.
-        policy = _policy_for(args[0])
+        policy = _policy_for(args[0], overload)
         if policy and not any(map(_torch_compat.is_wrapper_subclass, args)):
             with mode:
                 if (result := aten.serve(overload, policy, args, kwargs)) is not None:

@@ -9,9 +9,9 @@ from typing import Any
 
 from torch import Tensor
 
-from ascend_scatter import _native, _torch_compat
+from ascend_scatter import _torch_compat
 from ascend_scatter._patch import aten, interception
-from ascend_scatter._simulate import DEFAULT_CHIP
+from ascend_scatter._simulate import DEFAULT_CHIP, make_simulator
 from ascend_scatter._tools.routes import TorchCall, route_of
 
 from . import ours, table
@@ -35,7 +35,7 @@ class Report:
     """
 
     def __init__(self, chip: str) -> None:
-        _native.Simulator(chip, False, None, "expected")  # Refuses an unknown chip.
+        make_simulator(chip)  # Refuses an unknown chip, or a tuning file for another.
         self.calls: list[ProfiledCall] = []
         self._chip = chip
         self._thread = 0

@@ -7,22 +7,23 @@ import torch
 
 from ascend_scatter import _native
 from ascend_scatter._ops.call import Call, GatherCall, dtype_name, native_call
+from ascend_scatter._simulate import make_simulator
 
 
-def _describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
+def describe_layout(tensor: torch.Tensor) -> _native.TensorInfo:
     return _native.TensorInfo(dtype_name(tensor.dtype), "cpu", tensor.shape, tensor.stride(), 0)
 
 
 def chosen_offer(call: Call | GatherCall, chip: str) -> _native.Offer | None:
     """The plan that the call would run. None if it needs no launch."""
-    native = native_call(call, _describe_layout)
-    return _native.Simulator(chip, False, None, "expected").chosen_offer(native)
+    native = native_call(call, describe_layout)
+    return make_simulator(chip).chosen_offer(native)
 
 
 def offers_for(call: Call | GatherCall, chip: str) -> list[_native.Offer]:
     """What each strategy offers if it is forced, the best first. Refusals come last."""
-    native = native_call(call, _describe_layout)
-    offers = _native.Simulator(chip, False, None, "expected").offers(native)
+    native = native_call(call, describe_layout)
+    offers = make_simulator(chip).offers(native)
     return sorted(offers, key=lambda one: one.rank_us)
 
 

@@ -7,11 +7,12 @@ import torch
 
 from ascend_scatter import _native
 from ascend_scatter._forms.torch_arguments import REDUCES
-from ascend_scatter._ops.call import OPERATOR_NAMES, Call
+from ascend_scatter._ops.call import OPERATOR_NAMES, Call, native_call
 from ascend_scatter._ops.operators import scatter
+from ascend_scatter._ops.policies import AUTO_ASCENDING
 from ascend_scatter._simulate import DEFAULT_CHIP, Launch, simulate
 
-from .plans import chosen_offer
+from .plans import chosen_offer, describe_layout
 from .routes import TorchCall
 from .spreads import PADDED_SPREADS, SPREADS, Draw
 
@@ -36,6 +37,7 @@ class Workload:
     chip: str = DEFAULT_CHIP
     include_self: bool = True
     layout: str = "contiguous"  # Or "strided_index", or "transposed_updates".
+    ascending: bool = False  # The call promises sorted indices, as `segment_coo` does.
 
     @property
     def updates(self) -> tuple[int, ...]:
@@ -46,6 +48,7 @@ class Workload:
 
     def call(self, operands: Operands) -> Call:
         policy = "skip" if self.distribution in PADDED_SPREADS else "auto"
+        policy = AUTO_ASCENDING if self.ascending else policy
         options = (self.axis, int(self.rows), self.reduction, self.include_self, None, policy)
         input, indices, updates = operands
         return Call(input, indices, updates, None, *options, OPERATOR_NAMES)
@@ -68,6 +71,10 @@ class Workload:
             for shape, dtype in zip(shapes, dtypes, strict=True)
         )
         return self._laid_out(input, indices, updates)
+
+    def native_call(self) -> _native.Call:
+        """It can be planned, but not run."""
+        return native_call(self.call(self.without_data()), describe_layout)
 
     def plan(self) -> _native.Offer:
         offer = chosen_offer(self.call(self.without_data()), self.chip)

@@ -355,3 +355,14 @@ def test_positions_need_no_wait():
     wanted = torch_scatter.scatter_max(src, index, 0, dim_size=9)
     assert_same(values.cpu(), wanted[0])
     assert_same(positions.cpu().long(), wanted[1])
+
+
+def test_only_the_named_operators_are_served():
+    """torch_npu takes both to the host."""
+    x, index, ones = torch.zeros(3).npu(), torch.tensor([1]).npu(), torch.ones(1).npu()
+    with patch(operators=["scatter_reduce"]):
+        before = launch_count()
+        assert x.index_reduce(0, index, ones, "amax").cpu().tolist() == [0, 1, 0]
+        assert launch_count() == before
+        assert x.scatter_reduce(0, index, ones, "amax").cpu().tolist() == [0, 1, 0]
+        assert launch_count() == before + 1

@@ -1,5 +1,7 @@
 """The programs that a user runs, on a future model of the chip that has 40 cores."""
 
+import functools
+import json
 import re
 import runpy
 
@@ -7,11 +9,10 @@ import pytest
 import torch
 
 import host_cost
-from _ascend_scatter_cli import bench, main, selftest
+from _ascend_scatter_cli import bench, checks, main
 from ascend_scatter import scatter_elements_v2
-from support.kernel import should_serve
+from ascend_scatter._tools.workloads import Workload, modelled_us
 from support.stand_in import last_cores
-from support.tensors import DTYPES
 
 
 @pytest.fixture(autouse=True)
@@ -35,29 +36,36 @@ def test_the_demo_uses_the_npu(capsys):
     assert output.count("0 differ") == 2
 
 
-def test_bench_prints_measured_beside_modelled(capsys, monkeypatch):
-    # The stand-in has none of torch_npu's scatter operators, so a copy is timed in their place.
-    monkeypatch.setattr(bench, "built_in", lambda workload, operands: operands[0].clone)
-    main(["bench", "--only", "moe_counts", "--repeats", "2"])
-    output = capsys.readouterr().out
-    assert re.search("Ascend910_9355, .*\nModelled times are for an Ascend910B3", output)
+def test_bench_names_the_operators_in_which_torch_npu_is_faster(capsys, monkeypatch, tmp_path):
+    def built_in(workload, operands):
+        """The stand-in has none of torch_npu's scatters. This one is slow only for an overwrite."""
+        count = 9 if workload.reduction == "add" else 90000
+        indices = torch.zeros(count, dtype=torch.int32).npu()
+        return functools.partial(scatter_elements_v2, torch.zeros(9).npu(), indices, 1)
+
+    monkeypatch.setattr(bench, "built_in", built_in)
+    path = tmp_path / "bench.json"
+    main(["bench", "--only", "moe_counts", "sparse_long_row", "--repeats=2", f"--json={path}"])
+    output, content = capsys.readouterr().out, json.loads(path.read_text())
     assert re.search("modelled us +measured us +torch_npu measured us", output)
     assert re.search(r"moe_counts +merged( +[\d.]+){4}x", output)
+    assert output.endswith("x\ntorch_npu's scatter_add was faster in moe_counts.\n")
+    assert content["torch_npu_was_faster"] == {"scatter_add": ["moe_counts"]}
+    assert content["installation"]["chip"] == "Ascend910_9355, 2 found"
+    # The file is enough to run the same call again, here at the stand-in's prices.
+    record = content["measurements"][0]
+    workload = Workload(**record["call"])
+    launches = workload.simulate(workload.make_operands(), record["strategy"], "pessimistic")
+    assert record["measured_us"] == pytest.approx(modelled_us(launches), rel=1e-3)
 
 
-def test_info_and_selftest_use_the_npu(capsys, monkeypatch):
-    """tests/cli/ runs every trial. These two reductions have every type, alpha and positions."""
-    trials = [one for one in selftest.common_trials() if one.reduction in ("add", "max")]
-    monkeypatch.setattr(selftest, "common_trials", lambda: trials)
-    assert (main(["info"]), main(["selftest"])) == (0, 0)
+def test_info_and_a_check_of_selftest_use_the_npu(capsys, tmp_path):
+    assert main(["info"]) == 0
     output = capsys.readouterr().out
     assert "refused" not in output
     assert re.search("CANN +8.5.0\ndevice support +yes\nchip +Ascend910_9355, 2 found", output)
-    # Were the strategy not forced, it would take every call.
-    kinds = sum(should_serve("select", dtype, how) for dtype in DTYPES for how in ("add", "max"))
-    assert kinds < 2 * len(DTYPES)
-    assert re.search(rf"strategy select +ok +\S+ +{kinds}\n", output)
-    assert output.endswith("selftest passed on the NPU.\n")
+    checks.run_check("coordinate tuples", "npu", tmp_path / "outcome.json")
+    assert json.loads((tmp_path / "outcome.json").read_text())["status"] == "ok"
 
 
 def test_the_benchmark_of_the_hosts_time_runs_every_case(capsys, monkeypatch):

@@ -38,6 +38,9 @@ void SetLastError(aclError error);
 aclError Submit(aclrtStream stream, Task task);
 void FinishAllStreams();
 
+// For a task. Events measure only the time that is given to this.
+void SpendTime(double us);
+
 // For a task of this stream whose kernel has trapped. Every later wait for the device fails.
 void ReportTrap(aclrtStream stream);
 

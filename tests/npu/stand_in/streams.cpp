@@ -1,6 +1,5 @@
 // Streams, events and captured graphs.
 #include <array>
-#include <chrono>
 #include <deque>
 #include <memory>
 #include <utility>
@@ -10,7 +9,6 @@
 namespace stand_in {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Graph = std::vector<Task>;
 
 using DeviceErrors = std::array<aclError, kDeviceCount>;
@@ -21,6 +19,9 @@ aclError& ErrorOf(int device) { return Immortal<DeviceErrors>().at(static_cast<s
 thread_local uint32_t last_task_id = UINT32_MAX;
 
 struct Stream {
+  // The stream whose task is running. That of a graph need not be the one that captured it.
+  static inline thread_local Stream* running = nullptr;
+
   int device;
   std::deque<Task> waiting;
   uint64_t finished = 0;
@@ -28,9 +29,12 @@ struct Stream {
   uint32_t next_task_id = 0;
   // By default, CANN goes on with a stream's next task after one has failed.
   bool stops_on_failure = false;
+  double elapsed_us = 0;
 
-  void Run(const Task& task) const {
+  void Run(const Task& task) {
+    Stream* const outer = std::exchange(running, this);
     if (!stops_on_failure || ErrorOf(device) == ACL_SUCCESS) task();
+    running = outer;
   }
 
   uint64_t submitted() const { return finished + waiting.size(); }
@@ -48,7 +52,7 @@ struct Stream {
 struct Event {
   Stream* stream = nullptr;
   uint64_t position = 0;
-  std::shared_ptr<Clock::time_point> reached = std::make_shared<Clock::time_point>();
+  std::shared_ptr<double> reached_us = std::make_shared<double>();
 
   aclError Await() const {
     if (stream == nullptr) return ACL_SUCCESS;
@@ -90,6 +94,8 @@ void FinishAllStreams() {
   const auto lock = Lock();
   for (Stream& stream : State().all) stream.RunUntil(stream.submitted());
 }
+
+void SpendTime(double us) { Stream::running->elapsed_us += us; }
 
 void ReportTrap(aclrtStream stream) {
   ErrorOf(DeviceOf(stream)) = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
@@ -169,17 +175,17 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   const auto lock = Lock();
-  AsStream(stream).waiting.emplace_back(
-      [reached = AsEvent(event).reached] { *reached = Clock::now(); });
+  AsStream(stream).waiting.emplace_back([stream, reached_us = AsEvent(event).reached_us] {
+    *reached_us = AsStream(stream).elapsed_us;
+  });
   AsEvent(event).stream = &AsStream(stream);
   AsEvent(event).position = AsStream(stream).submitted();
   return ACL_SUCCESS;
 }
 
-// The simulator's own running time, which says nothing about a device.
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {
-  const auto elapsed = *AsEvent(end).reached - *AsEvent(start).reached;
-  *milliseconds = std::chrono::duration<float, std::milli>(elapsed).count();
+  *milliseconds =
+      static_cast<float>((*AsEvent(end).reached_us - *AsEvent(start).reached_us) / 1000);
   return ACL_SUCCESS;
 }
 

@@ -138,6 +138,10 @@ def reads_operands(reduction: str) -> bool:
     return reduction in _RULES and _RULES[reduction].reads_operands
 
 
+def divides_by_count(reduction: str) -> bool:
+    return _RULES[reduction].formula is _mean
+
+
 def _apply_rule(
     call: Call, sites: Sites, grad: Tensor, read: Callable[[Tensor], Tensor]
 ) -> _Gradients:

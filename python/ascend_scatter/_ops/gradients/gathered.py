@@ -13,7 +13,7 @@ from ascend_scatter import _torch_compat
 from ascend_scatter._ops.call import OPERATOR_NAMES, Call, GatherCall
 from ascend_scatter._ops.policies import POLICIES, WRAPPING, without_wait
 
-from .formulas import gradients, is_certainly_empty, reads_operands, zeros_from
+from .formulas import divides_by_count, gradients, is_certainly_empty, reads_operands, zeros_from
 from .sites import Reader, Sites
 
 _NAMES = f"{OPERATOR_NAMES} source_indices"
@@ -89,7 +89,7 @@ def _of_sum(
     if needs[0]:
         plain = _as_row_call(call, target.where_good(sources), None)
         of_input = gradients(plain, grad, True, None)[0]
-    if call.reduction == "mean" and (needs[1] or needs[2]):
+    if divides_by_count(call.reduction) and (needs[1] or needs[2]):
         shares = shares_of_mean(target, sources, call.include_self)
         shares = shares[:, None] if heads else shares
         weights = shares if weights is None else weights * shares

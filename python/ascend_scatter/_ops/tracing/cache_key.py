@@ -44,5 +44,5 @@ def add_to_tag() -> None:
 def set_patch(description: str) -> None:
     """`description` says how a patch changes what is traced. It is empty if none does."""
     global _patch
-    _patch = description and f"-{description}"
+    _patch = description and f"-{hashlib.sha256(description.encode()).hexdigest()[:16]}"
     add_to_tag()

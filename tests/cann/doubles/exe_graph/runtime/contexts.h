@@ -102,6 +102,7 @@ struct TilingContext : ExtendedKernelContext {
   std::vector<size_t> workspaces;
   uint64_t key = UINT64_MAX;
   uint32_t blocks = 0;
+  uint32_t schedule_mode = 0;
 
   const StorageShape* GetInputShape(size_t position) const {
     return position < shapes.size() ? &shapes[position] : nullptr;
@@ -122,6 +123,10 @@ struct TilingContext : ExtendedKernelContext {
   }
   ge::graphStatus SetTilingKey(uint64_t tiling_key) {
     key = tiling_key;
+    return ge::GRAPH_SUCCESS;
+  }
+  ge::graphStatus SetScheduleMode(uint32_t mode) {
+    schedule_mode = mode;
     return ge::GRAPH_SUCCESS;
   }
   ge::graphStatus SetBlockDim(uint32_t count) {

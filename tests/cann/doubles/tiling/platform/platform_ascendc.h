@@ -16,6 +16,7 @@ class PlatformAscendC {
 
   SocVersion GetSocVersion() const { return static_cast<SocVersion>(platform_->soc_version); }
   uint32_t GetCoreNumAiv() const { return platform_->vector_cores; }
+  uint32_t GetLibApiWorkSpaceSize() const { return 16U << 20U; }
 
  private:
   fe::PlatFormInfos* platform_;
