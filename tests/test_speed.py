@@ -21,7 +21,7 @@ from support.native_build import import_built
 
 # Each figure that is over its limit today. It is an expected failure, until it gets any worse.
 MISSED = {
-    "The same in a view with no single stride": 4.27,
+    "The same in a view with no single stride": 1.12,
     "300,000 int64 into 30,000": 1.68,
     "300,000 float32 into 3,000,000": 1.93,
     "[256, 2048] float32 into [256, 256]": 1.55,

@@ -53,7 +53,9 @@ struct Costs : chip::Prices {
 
   double Clamp(double words) const { return 2 * OneInput(words); }
   double MarkInRange(double words) const { return Clamp(words) + Mark(words); }
-  double MarkInShortRange(double words) const { return OneInput(words) + Step(compare_scalar, words); }
+  double MarkInShortRange(double words) const {
+    return OneInput(words) + Step(compare_scalar, words);
+  }
 
   // The marks are counted over 16-bit elements.
   double CountMarks(double slots) const { return Compact(slots / 2); }
