@@ -12,14 +12,14 @@
 //
 // A key is ten times the number of the plan's last kernel, plus 1 if the data moves as integers.
 // Key 0 does nothing, since CANN launches a kernel even for an empty call. CANN finds the keys and
-// their kernel types by searching this text, line by line, so they are literals.
+// their kernel types by searching this text, line by line, so they are literals. SyncAll needs the
+// mixed type.
 extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM_ADDR indices,
                                                                  GM_ADDR updates,
                                                                  GM_ADDR /*output*/,
                                                                  GM_ADDR workspace,
                                                                  GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
-  // SyncAll needs this type.
   KERNEL_TASK_TYPE(50, KERNEL_TYPE_MIX_AIV_1_0);
   KERNEL_TASK_TYPE(51, KERNEL_TYPE_MIX_AIV_1_0);
   KERNEL_TASK_TYPE(110, KERNEL_TYPE_MIX_AIV_1_0);
@@ -27,43 +27,40 @@ extern "C" __global__ __aicore__ void scatter_elements_v2_custom(GM_ADDR var, GM
   REGISTER_TILING_DEFAULT(ScatterPhaseWords);
   GET_TILING_DATA(phases, tiling);
   using Call = ascend_scatter::PackageCall<DTYPE_VAR>;
-  using Own = Call::Own;
-  using Integer = Call::Integer;
   const Call call({var, indices, updates, workspace, nullptr}, phases);
   if (TILING_KEY_IS(0)) {
     return;
-  }
-  if (TILING_KEY_IS(10)) {
-    call.Run<Own, ScalarTiling>();
+  } else if (TILING_KEY_IS(10)) {
+    call.Run<Call::Own, ScalarTiling>();
   } else if (TILING_KEY_IS(11)) {
-    call.Run<Integer, ScalarTiling>();
+    call.Run<Call::Integer, ScalarTiling>();
   } else if (TILING_KEY_IS(40)) {
-    call.Run<Own, SortedTiling>();
+    call.Run<Call::Own, SortedTiling>();
   } else if (TILING_KEY_IS(41)) {
-    call.Run<Integer, SortedTiling>();
+    call.Run<Call::Integer, SortedTiling>();
   } else if (TILING_KEY_IS(50)) {
-    call.RunPhases<Own, BucketSortTiling, BucketMergeTiling>();
+    call.RunPhases<Call::Own, BucketSortTiling, BucketMergeTiling>();
   } else if (TILING_KEY_IS(51)) {
-    call.RunPhases<Integer, BucketSortTiling, BucketMergeTiling>();
+    call.RunPhases<Call::Integer, BucketSortTiling, BucketMergeTiling>();
   } else if (TILING_KEY_IS(60)) {
-    call.Run<Own, SelectTiling>();
+    call.Run<Call::Own, SelectTiling>();
   } else if (TILING_KEY_IS(61)) {
-    call.Run<Integer, SelectTiling>();
+    call.Run<Call::Integer, SelectTiling>();
   } else if (TILING_KEY_IS(70)) {
-    call.Run<Own, DirectTiling>();
+    call.Run<Call::Own, DirectTiling>();
   } else if (TILING_KEY_IS(71)) {
-    call.Run<Integer, DirectTiling>();
+    call.Run<Call::Integer, DirectTiling>();
   } else if (TILING_KEY_IS(80)) {
-    call.Run<Own, RowsTiling>();
+    call.Run<Call::Own, RowsTiling>();
   } else if (TILING_KEY_IS(81)) {
-    call.Run<Integer, RowsTiling>();
+    call.Run<Call::Integer, RowsTiling>();
   } else if (TILING_KEY_IS(110)) {
-    call.RunPhases<Own, RowSortTiling, RowMergeTiling>();
+    call.RunPhases<Call::Own, RowSortTiling, RowMergeTiling>();
   } else if (TILING_KEY_IS(111)) {
-    call.RunPhases<Integer, RowSortTiling, RowMergeTiling>();
+    call.RunPhases<Call::Integer, RowSortTiling, RowMergeTiling>();
   } else if (TILING_KEY_IS(300)) {
-    call.Run<Own, SelectByTableTiling>();
+    call.Run<Call::Own, SelectByTableTiling>();
   } else if (TILING_KEY_IS(301)) {
-    call.Run<Integer, SelectByTableTiling>();
+    call.Run<Call::Integer, SelectByTableTiling>();
   }
 }

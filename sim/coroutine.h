@@ -37,7 +37,7 @@ class Coroutine {
   }
 
  private:
-  struct Abandoned {};
+  struct Abandoned : std::exception {};
 
   void Run(const std::function<void()>& body) {
     try {

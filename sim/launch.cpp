@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <memory>
 #include <numeric>
 #include <random>
 #include <string>
@@ -30,7 +31,7 @@ class Block {
  public:
   Block(uint32_t id, const LaunchConfig& config, const std::function<void()>& kernel)
       : id_(id), config_(config), kernel_(kernel) {
-    if (config.cores_for_sync_all != 0) coroutine_.emplace([this] { Run(); });
+    if (config.cores_for_sync_all != 0) coroutine_ = std::make_unique<Coroutine>([this] { Run(); });
   }
 
   static Block& Current() { return *current; }
@@ -82,7 +83,7 @@ class Block {
   std::optional<Core>* core_ = nullptr;  // On the stack of the block's own thread.
   CoreTime time_;
   std::optional<Site> waits_at_;
-  std::optional<Coroutine> coroutine_;
+  std::unique_ptr<Coroutine> coroutine_;
 };
 
 std::string OnCore(const Block& block, const std::exception& error) {

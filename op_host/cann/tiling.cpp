@@ -68,7 +68,7 @@ PackageLaunch Joined(const Plan& plan, DType declared, const PlatformAscendC& ch
     ScatterPhase& phase = &launch == &plan.launches.back()          ? joined.phases.last
                           : launch.kernel == Kernel::kBucketRegroup ? joined.phases.regroup
                                                                     : joined.phases.sort;
-    phase = {launch.most_cores, launch.dtype, launch.tiling};
+    phase = {launch.most_cores, launch.tiling};
     joined.cores = std::max(joined.cores, launch.cores);
   }
   // CANN keeps the start of a workspace for itself.

@@ -8,7 +8,6 @@
 
 struct ScatterPhase {
   uint32_t cores;  // Any further cores only wait. It is 0 if the plan has no such phase.
-  ascend_scatter::DType dtype;
   ScatterTiling tiling;
 };
 

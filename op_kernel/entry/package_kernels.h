@@ -75,7 +75,7 @@ class PackageCall {
   // It moves values of one word or of two, whatever the data's type is.
   SCATTER_INLINE void Regroup(const ScatterPhase& phase) const {
     if (phase.cores == 0) return;
-    if (phase.dtype == DType::kInt32) {
+    if (phase.tiling.bucket_regroup.first_chunks.value_bytes <= kWordBytes) {
       PhaseOf<BucketRegroupTiling>::RunAs<int32_t>(operands_, phase);
     } else {
       PhaseOf<BucketRegroupTiling>::RunAs<int64_t>(operands_, phase);

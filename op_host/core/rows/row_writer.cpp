@@ -245,30 +245,37 @@ double SetUpCycles(const Work& work) {
          std::max(work.update_batches() / 4, 1.0);
 }
 
+Moving ResultRows(const Work& work) {
+  auto [results, sending] = Rows(work, work.runs, 2, &ScatterStrides::input);
+  sending += work.result_batches() * work.problem.costs().Calls(kCallsToStore);
+  if (!work.problem.task.finds_positions) return {results, sending};
+  return {WithPositions(results, work.problem.element_bytes()), 2 * sending};
+}
+
+Work WorkOf(const Problem& problem, const RowBatchLayout& batch, double hits, double targets,
+            UpdateOrder order) {
+  hits = std::max(hits, 1.0);
+  const double runs = std::max(DistinctTargets(hits, targets), 1.0);
+  const double strip = Real(std::min<int64_t>(RowLength(problem, batch), batch.pitch));
+  const double used_hits = problem.reduction().combines() ? hits : runs;
+  return {
+      problem, batch, strip, used_hits, runs, hits / targets, order == UpdateOrder::kConsecutive};
+}
+
 }  // namespace
 
 RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, double hits,
                       double targets, UpdateOrder order) {
   const Costs& costs = problem.costs();
   const bool combines = problem.reduction().combines();
-  hits = std::max(hits, 1.0);
-  const double runs = std::max(DistinctTargets(hits, targets), 1.0);
   const int64_t length = RowLength(problem, batch);
-  const double strip = Real(std::min<int64_t>(length, batch.pitch));
-  const bool consecutive = order == UpdateOrder::kConsecutive;
-  const Work work = {problem, batch,          strip,      combines ? hits : runs,
-                     runs,    hits / targets, consecutive};
+  const Work work = WorkOf(problem, batch, hits, targets, order);
   const auto [updates, asking_updates] = UpdateRows(work);
   const auto [weights, asking_weights] = WeightsOfHeads(work);
   const auto [old, asking_old] = combines && problem.task.include_self
-                                     ? Rows(work, runs, 1, &ScatterStrides::input)
+                                     ? Rows(work, work.runs, 1, &ScatterStrides::input)
                                      : Moving{};
-  auto [results, sending] = Rows(work, runs, 2, &ScatterStrides::input);
-  sending += work.result_batches() * costs.Calls(kCallsToStore);
-  if (problem.task.finds_positions) {
-    results = WithPositions(results, problem.element_bytes());
-    sending *= 2;
-  }
+  const auto [results, sending] = ResultRows(work);
   const Combining combining = CombiningCycles(work);
 
   const double asking =
@@ -292,7 +299,7 @@ RowCost RowWriterCost(const Problem& problem, const RowBatchLayout& batch, doubl
   const double steady = std::max({front, scalar + sending, storing, in_turn + back});
   // The first batch of updates and the last of results overlap with nothing.
   const double first = std::min(batch.rows / work.hits, 1.0);
-  const double last = std::min(work.result_rows() / runs, 1.0);
+  const double last = std::min(work.result_rows() / work.runs, 1.0);
   const double one_batch =
       std::max(std::max(asking, loading) + combining.vector, asking + combining.scalar);
   return {SetUpCycles(work) + first * one_batch + latency + (last - first) * front +

@@ -71,7 +71,7 @@ int PlanOfOne(const Tensor& to, const Tensor& a, uint64_t* workspace_bytes, Task
 
 template <typename Formula>
 int PlanOfTwo(const Tensor& to, const Tensor& a, const Tensor& b, uint64_t* workspace_bytes,
-              Task** executor, Formula formula) {
+              Task** executor, const Formula& formula) {
   return Plan(to, {a, b}, workspace_bytes, executor,
               [a = Expanded(a, to.shape), b = Expanded(b, to.shape), formula](int64_t i) {
                 return formula(At(a, i), At(b, i));
