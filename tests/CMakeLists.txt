@@ -1,10 +1,9 @@
 # The tests' native parts. Nothing here is installed: the stand-in carries CANN's library names.
 
 file(GLOB_RECURSE sample_sources CONFIGURE_DEPENDS simulator/*.cpp)
-# clang-tidy does not know the flags for counting, so they go to a file that only includes this one.
-list(FILTER sample_sources EXCLUDE REGEX /counted.cpp$)
+# clang-tidy does not know the flags for counting, so they go to a file that is not in the tree.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/counted_samples.cpp)
-file(CONFIGURE OUTPUT ${counted} CONTENT "#include \"tests/simulator/counted.cpp\"\n")
+file(CONFIGURE OUTPUT ${counted} CONTENT "#include \"tests/simulator/counted.h\"\n")
 pybind11_add_module(sample_kernels ${sample_sources} ${counted})
 target_link_libraries(sample_kernels PRIVATE simulator)
 target_compile_options(sample_kernels PRIVATE -O1)

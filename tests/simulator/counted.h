@@ -1,4 +1,6 @@
 // Kernels whose function calls are counted, as those of the real kernels are.
+#pragma once
+
 #include "tests/simulator/bench.h"
 
 namespace samples {
