@@ -61,7 +61,9 @@ def main() -> None:
     direct_launch, package = map(Path, sys.argv[1:])
     failed = _report_direct_launch(direct_launch)
     _report_package(package)
-    if failed:
+    if failed and not any(direct_launch.glob("*/*.o")):
+        print("\nNo kernel compiles, so the cause is common to all. Read the first error above.")
+    elif failed:
         earlier = os.environ.get("ASCEND_SCATTER_LEAVE_OUT", "").replace(",", " ").split()
         names = ",".join(sorted({*earlier, *failed}))
         print(f"\nTo build without what failed:\nexport ASCEND_SCATTER_LEAVE_OUT={names}")

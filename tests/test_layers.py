@@ -88,7 +88,7 @@ def test_one_binding_has_no_torch_and_the_other_no_python():
 def test_no_strategy_includes_another():
     strategies = set((ROOT / "op_kernel/strategies").glob("*.h"))
     assert {path for path in sources("op_kernel") if included_by(path) & strategies} == {
-        ROOT / "op_kernel/entry/all_kernels.h"
+        ROOT / "op_kernel/entry/package_strategies.h"
     }
 
 

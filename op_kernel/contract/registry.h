@@ -58,6 +58,7 @@
 #ifndef ASCEND_SCATTER_ABSENT_KERNELS
 #define ASCEND_SCATTER_ABSENT_KERNELS 0
 #endif
+#define ASCEND_SCATTER_BUILDS(number) (((ASCEND_SCATTER_ABSENT_KERNELS >> (number)) & 1) == 0)
 
 // A strategy is one way to serve a call, with one or more launches. Columns: name, its `Strategy`
 // in op_host/core/strategies/, whether it can find the positions of a maximum or minimum, whether
@@ -80,9 +81,6 @@ enum class DType : uint8_t { ASCEND_SCATTER_DTYPES(ASCEND_SCATTER_ENUMERATOR) };
 enum class Reduction : uint8_t { ASCEND_SCATTER_REDUCTIONS(ASCEND_SCATTER_ENUMERATOR) };
 enum class Kernel : uint8_t { ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ENUMERATOR) };
 #undef ASCEND_SCATTER_ENUMERATOR
-
-template <uint32_t kKernelNumber>
-constexpr bool kIsBuilt = (uint32_t{ASCEND_SCATTER_ABSENT_KERNELS} & (1U << kKernelNumber)) == 0;
 
 enum class Identity : uint8_t { kNone, kZero, kOne, kLowest, kHighest };
 enum class Reordering : uint8_t { kSameResult, kRoundsFloats, kWrong };

@@ -7,7 +7,7 @@ using Launcher = void (*)(void*, const ScatterLaunch*, ScatterAddresses);
 
 // Null for a kernel that is not built. The planner picks no such kernel.
 #define ASCEND_SCATTER_ROW(id, name, Tiling, types, in_package, number) \
-  ascend_scatter::kIsBuilt<number> ? AscendScatterLaunch_##name : nullptr,
+  ASCEND_SCATTER_BUILDS(number) ? AscendScatterLaunch_##name : nullptr,
 constexpr Launcher kLaunchers[] = {ASCEND_SCATTER_KERNELS(ASCEND_SCATTER_ROW)};
 #undef ASCEND_SCATTER_ROW
 

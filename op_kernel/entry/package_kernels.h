@@ -7,8 +7,8 @@
 #include "../contract/phases.h"
 #include "../contract/registry.h"
 #include "../numerics/element.h"
-#include "all_kernels.h"
 #include "kernel_operator.h"
+#include "package_strategies.h"
 #include "run.h"
 
 namespace ascend_scatter {
@@ -29,7 +29,7 @@ struct PhaseOf;
   struct PhaseOf<Tiling> {                                                                   \
     template <typename T>                                                                    \
     static SCATTER_INLINE void RunAs(const Operands& operands, const ScatterPhase& phase) {  \
-      if constexpr (kIsBuilt<number> && ((types) & kTypeSetOf<T>) != 0) {                    \
+      if constexpr (ASCEND_SCATTER_BUILDS(number) && ((types) & kTypeSetOf<T>) != 0) {       \
         if (AscendC::GetBlockIdx() < phase.cores) RunKernel<T>(operands, phase.tiling.name); \
       }                                                                                      \
     }                                                                                        \

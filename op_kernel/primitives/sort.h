@@ -45,7 +45,7 @@ class Sorter {
   // The same for an input that is made of sorted lists, with at most 4096 records in all.
   SCATTER_INLINE const PairArea& Merge(uint32_t count, const SortedLists& lists) const {
     Zip(input_.words, input_.first(), input_.second(), count, spare_);
-    AscendC::ResetMask();
+    AscendC::ResetMask();  // Today's callers leave it full anyway.
     return MergeAll(input_, {&lists.ends, lists.count, 1, 0, 1});
   }
 

@@ -10,6 +10,8 @@ from ascend_scatter._native import KERNELS
 from cann.toolkit import HERE, compiler_commands, complaints, make_toolkit
 from support.native_build import ROOT, run
 
+REGISTRY = ROOT / "op_kernel/contract/registry.h"
+
 
 @pytest.fixture
 def tree(tmp_path):
@@ -120,3 +122,15 @@ def test_everything_missing_is_named_at_once(tree, tmp_path):
         f"CANN's CMake package ASC: {cure}",
         "ascend910b (Atlas A2) or ascend910_93 (Atlas A3): 'ascend310p' is not supported",
     ]
+
+
+@pytest.mark.parametrize("part", ["direct", "merged", "regroup", "select", "transposed"])
+def test_a_part_that_is_left_out_is_not_parsed(tree, tmp_path, part):
+    (tree / f"op_kernel/strategies/{part}.h").write_text("#error it does not compile\n")
+    (tmp_path / "kernel_operator.h").touch()
+    contract = (tree / f"op_kernel/contract/strategies/{part}.h").read_text()
+    rows = re.findall(r"(\w+Tiling), k\w+, \w+, (\d+)\)", REGISTRY.read_text())
+    absent = sum(1 << int(number) for tiling, number in rows if f"struct {tiling} " in contract)
+    command = ("c++", "-E", f"-I{tmp_path}", tree / "op_kernel/scatter_elements_v2_custom.cpp")
+    assert run(*command, f"-DASCEND_SCATTER_ABSENT_KERNELS={absent}").returncode == 0
+    assert (run(*command).returncode == 0) == (part == "transposed")  # The package never has it.

@@ -167,7 +167,9 @@ def _excused(code, changes, survivors):
 
 
 def _sources():
-    return {str(path.relative_to(KERNEL)): path.read_text() for path in sorted(KERNEL.rglob("*.h"))}
+    """The kernel's tests never run the CANN package's entry point. tests/cann/ does."""
+    paths = (path for path in sorted(KERNEL.rglob("*.h")) if path.name != "package_kernels.h")
+    return {str(path.relative_to(KERNEL)): path.read_text() for path in paths}
 
 
 def mutants_in(file, text, survivors):

@@ -49,6 +49,12 @@ SURVIVORS = (
         "No window is longer than the axis, and the test for other windows suits every window.",
     ),
     Survivors(
+        "primitives/sort.h",
+        "AscendC::ResetMask();  ",
+        ("no ResetMask",),
+        "Each caller's last step is in count form, which leaves the mask full.",
+    ),
+    Survivors(
         "primitives/pairs.h",
         "const uint32_t longest =",
         ("no first bound",),
