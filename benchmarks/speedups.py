@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from ascend_scatter._tools.workloads import STATED_US, WORKLOADS, Operands, Workload, modelled_us
+from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload, modelled_us
 from huawei import baseline_us, has_baseline, serial_result
 
 TARGETS = {
@@ -56,9 +56,10 @@ def bandwidth_bound_us(workload: Workload, operands: Operands, cores: int) -> fl
 
 def measure(name: str) -> Speedup:
     workload = WORKLOADS[name]
-    huawei_us, basis = (
-        (baseline_us(workload), "modelled") if has_baseline(workload) else STATED_US[name]
-    )
+    time = workload.huawei_time()
+    assert time is not None
+    # Where the baseline kernel can run the call, its own time is a little more exact.
+    huawei_us, basis = baseline_us(workload) if has_baseline(workload) else time.us, time.basis
     operands = workload.make_operands()
     wanted = serial_result(workload, operands)
     launches = workload.simulate(operands)

@@ -11,7 +11,7 @@ if "$python" -c 'import sys, torch, torch_npu; sys.exit(not torch.npu.is_availab
   echo "$borrowed" >"$(python -c 'import site; print(site.getsitepackages()[0])')/machine.pth"
   PYTHON=python scripts/install_npu.sh
 else
-  echo "Building the simulator in .venv. The first run takes a minute or two."
+  echo "Building the simulator in .venv. The first run takes over three minutes."
   enter_simulator_venv -r scripts/requirements-build.txt
   install_editable
 fi

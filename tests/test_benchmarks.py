@@ -7,7 +7,6 @@ import torch
 
 import huawei
 import sweep
-from ascend_scatter._tools.routes import route_of
 from ascend_scatter._tools.workloads import Workload
 from support.native_build import import_built
 from support.tensors import assert_same, expected, values
@@ -63,6 +62,5 @@ def test_the_estimate_of_the_baseline_is_near_its_modelled_time(seed):
     kinds = (rng.choice(huawei.DTYPES), rng.choice(["int32", "int64"]), rng.choice(["none", "add"]))
     workload = Workload((rows, length), (rows, count), *kinds, "uniform")
     operands = workload.make_operands()
-    call = workload.torch_call(operands)
-    estimate = route_of(call).time_us(call, workload.chip)
+    estimate = workload.huawei_time().us
     assert estimate == pytest.approx(huawei.run_baseline(workload, operands), rel=0.1)

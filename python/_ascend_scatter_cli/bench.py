@@ -12,7 +12,7 @@ from ascend_scatter import _native, _tuning
 from ascend_scatter._ops.call import describe_memory, native_call
 from ascend_scatter._ops.npu import available_npu, chip_to_simulate
 from ascend_scatter._ops.operators import scatter
-from ascend_scatter._simulate import make_simulator
+from ascend_scatter._simulate import DEFAULT_CHIP, make_simulator
 from ascend_scatter._tools.routes import route_of
 from ascend_scatter._tools.workloads import WORKLOADS, Operands, Workload
 
@@ -86,6 +86,7 @@ def _run(npu: Any, name: str, repeats: int) -> dict[str, Any]:
     workload = CALLS[name]
     operands = workload.make_operands()
     if npu is None:
+        workload = dataclasses.replace(workload, chip=DEFAULT_CHIP) if _tuning.LOADED else workload
         return {"name": name} | _model(make_simulator(workload.chip), workload, operands)
     workload = dataclasses.replace(workload, chip=chip_to_simulate(npu))
     measured = _measure(npu, workload, operands, repeats)

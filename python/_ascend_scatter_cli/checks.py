@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import json
 import os
 import sys
@@ -89,26 +90,36 @@ def _call(device: str, trial: Trial) -> torch.Tensor:
     )
 
 
-def _call_by_coordinates(device: str, trial: Trial) -> torch.Tensor:
-    target = _copy_to(device, trial.input)
-    tuples = _copy_to(device, np.stack(np.divmod(trial.indices, 7), 1))
-    updates = _copy_to(device, trial.updates)
-    tf.scatter_nd_add(target.view(-1, 7), tuples, updates, bad_indices="skip")
-    return target
+def _call_by_coordinates(device: str, trial: Trial, transposed: bool) -> torch.Tensor:
+    """A row number becomes two coordinates. If `transposed`, no single stride describes them."""
+    grid = trial.input.reshape(-1, 7, *trial.input.shape[1:])
+    target = _copy_to(device, grid.swapaxes(0, 1) if transposed else grid)
+    target = target.transpose(0, 1) if transposed else target
+    tuples = _copy_to(device, np.stack(np.divmod(trial.indices.ravel(), 7), 1))
+    tf.scatter_nd_add(target, tuples, _copy_to(device, trial.updates), bad_indices="skip")
+    return target.cpu().reshape(trial.input.shape).contiguous()
+
+
+def _coordinate_runs(strategy: str | None, count: int) -> Iterator[_Run]:
+    random = np.random.default_rng(0)
+    for dtype, transposed in itertools.product((np.int32, np.int64), (False, True)):
+        indices = random.integers(-9, 710, (count, 1), dtype)
+        updates = random.integers(-99, 99, (count, 24), np.int32)
+        trial = Trial(np.zeros((700, 24), np.int32), indices, updates, 0, "add")
+        yield strategy, trial, functools.partial(_call_by_coordinates, transposed=transposed)
 
 
 def _runs(check: str) -> Iterator[_Run]:
     kind, name = check.split(maxsplit=1)
-    random = np.random.default_rng(0)
     if kind == "strategy":
         yield from ((name, trial, _call) for trial in common_trials() + own_trials(name))
+        if name == "rows":  # With so few tuples, it reads them itself, as for a KV cache.
+            yield from _coordinate_runs(name, 31)
     elif kind == "probe":
-        yield from ((strategy, trial, _call) for strategy, trial in PROBES[name](random))
+        probed = PROBES[name](np.random.default_rng(0))
+        yield from ((strategy, trial, _call) for strategy, trial in probed)
     else:
-        for dtype in (np.int32, np.int64):
-            indices, updates = random.integers(-9, 710, (2, 5001))
-            operands = (np.zeros(700, np.int32), indices.astype(dtype), updates.astype(np.int32))
-            yield None, Trial(*operands, 0, "add"), _call_by_coordinates
+        yield from _coordinate_runs(None, 5001)
 
 
 def _mismatch(trial: Trial, result: torch.Tensor) -> str | None:

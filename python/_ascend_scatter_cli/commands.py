@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from ascend_scatter import _native
+from ascend_scatter._patch.aten import operator_names
 from ascend_scatter._simulate import DEFAULT_CHIP
 from ascend_scatter._tools.workloads import DISTRIBUTIONS, Workload
 
@@ -15,6 +16,7 @@ from .bench import CALLS, bench
 from .explain import explain
 from .info import info
 from .profile import profile
+from .run import run
 from .selftest import selftest
 from .tune import tune
 
@@ -102,18 +104,55 @@ def _explain(options: argparse.Namespace) -> None:
     explain(workload, options.strategy, options.trace)
 
 
+def _add_program(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-m", dest="module", nargs=argparse.REMAINDER, help="run a MODULE, as python -m does")
+    add(
+        "command",
+        nargs=argparse.REMAINDER,
+        metavar="COMMAND",
+        help="a program such as torchrun, or a Python file, and then its own arguments",
+    )
+
+
+def _program(options: argparse.Namespace) -> list[str]:
+    """argparse ends the arguments of -m at a "--", and gives the rest to COMMAND."""
+    command: list[str] = options.command
+    if options.module is not None:
+        return ["-m", *options.module, *command]
+    return command[1:] if command[:1] == ["--"] else command
+
+
 def _add_profile_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", type=Path, metavar="FILE", help="also write the report here, as JSON")
     add("--chip", type=_name, default=DEFAULT_CHIP, help=f"default: {DEFAULT_CHIP}")
-    # As two arguments, they would lose a "--" that follows SCRIPT.
-    add(
-        "command",
-        nargs=argparse.PARSER,
-        metavar="SCRIPT",
-        help="a Python program, which needs no edit, and then its own arguments",
+    _add_program(parser)
+    parser.set_defaults(
+        run=lambda given: profile(_program(given), given.chip, given.json, given.environment)
     )
-    parser.set_defaults(run=lambda given: profile(given.command, given.chip, given.json))
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--bad-indices", choices=_native.PUBLIC_POLICIES, default="auto", help="default: auto")
+    add(
+        "--operators",
+        type=lambda text: text.replace(",", " ").split(),
+        metavar="A,B",
+        help=f"serve only these, of: {', '.join(operator_names())}",
+    )
+    add("--torch-scatter", action="store_true", help="make `import torch_scatter` give ours")
+    _add_program(parser)
+    parser.set_defaults(
+        run=lambda given: run(
+            _program(given),
+            given.bad_indices,
+            given.operators,
+            given.torch_scatter,
+            given.environment,
+        )
+    )
 
 
 def _add_selftest_options(parser: argparse.ArgumentParser) -> None:
@@ -165,6 +204,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_profile_options(
         add_command("profile", help="run a program, and show what patch() would gain")
     )
+    _add_run_options(add_command("run", help="run a program with patch() active"))
     explaining = add_command("explain", help="show a call's plan and its modelled time")
     _add_explain_options(explaining)
     explaining.set_defaults(run=_explain)
@@ -173,9 +213,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def run(arguments: Sequence[str] | None) -> int:
+def execute(arguments: Sequence[str] | None, environment: dict[str, str]) -> int:
     parser = _parser()
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(arguments, argparse.Namespace(environment=environment))
     try:
         return options.run(options) or 0
     except (IndexError, OSError, TypeError, ValueError) as error:

@@ -10,7 +10,7 @@ import torch
 from ascend_scatter import _native, simulate
 from ascend_scatter._ops.npu import chip_obstacle
 from ascend_scatter._ops.operators import NPU_OBSTACLE
-from ascend_scatter._tuning import Tuning, similar_chip
+from ascend_scatter._tuning import Tuning
 
 _ROUNDS = 3
 
@@ -25,8 +25,7 @@ def untuned_device(npu: Any) -> Tuning:
 
 def planner_of_device(tuning: Tuning) -> _native.Simulator:
     """A simulator that makes the same plans as the NPU does with this tuning."""
-    chip = similar_chip(tuning.chip, tuning.vector_cores)
-    simulator = _native.Simulator(chip, False, None, "expected")
+    simulator = _native.Simulator(tuning.simulated_chip, False, None, "expected")
     simulator.platform.clock_mhz = _native.find_chip_of_device(tuning.chip).clock_mhz
     simulator.platform.vector_cores = tuning.vector_cores
     simulator.platform.absent_kernels = torch.ops.ascend_scatter._absent_kernels()

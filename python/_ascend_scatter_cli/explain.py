@@ -13,7 +13,9 @@ from ascend_scatter._ops.operators import scatter
 from ascend_scatter._simulate import simulate
 from ascend_scatter._tools.plans import offers_for
 from ascend_scatter._tools.routes import route_of
-from ascend_scatter._tools.workloads import STATED_US, WORKLOADS, Operands, Workload
+from ascend_scatter._tools.workloads import Operands, Workload
+
+from .reports import require_writable
 
 # With more, the simulator would run for several minutes or longer. An index costs it more than an
 # update, because the updates of a row move together.
@@ -96,14 +98,6 @@ def _available_bytes() -> int:
     return int(kibibytes[0]) * 1024
 
 
-def _require_writable(path: Path) -> None:
-    """Leaves no new file, because the call may still be refused."""
-    is_new = not path.exists()
-    path.open("a").close()
-    if is_new:
-        path.resolve().unlink()
-
-
 def _refuse_if_too_large(workload: Workload, operands: Operands) -> None:
     """Decides from shapes alone, since making the operands can itself take minutes."""
     count, length = workload.updates[workload.axis], workload.input[workload.axis]
@@ -129,16 +123,13 @@ def _refuse_if_too_large(workload: Workload, operands: Operands) -> None:
 def _print_huaweis_time(workload: Workload, operands: Operands, ours_us: float) -> None:
     call = workload.torch_call(operands)
     route = route_of(call)
-    stated = [
-        STATED_US[name] for name, one in WORKLOADS.items() if one == workload and name in STATED_US
-    ]
-    us, basis = stated[0] if stated else (route.time_us(call, workload.chip), "modelled")
-    time = (
-        "has no published time"
-        if us is None
-        else f"takes {us:.2f} us {basis}, {us / ours_us:.2f}x our time"
+    time = route.time(call, workload.chip)
+    takes = (
+        "its time is unknown"
+        if time is None
+        else f"takes {time.us:.2f} us {time.basis}, {time.us / ours_us:.2f}x our time"
     )
-    print(f"torch_npu's {call.function} takes the route {route.place}, and {time}")
+    print(f"torch_npu's {call.function} takes the route {route.place}, and {takes}")
 
 
 def explain(workload: Workload, strategy: str | None, trace: Path | None) -> None:
@@ -154,8 +145,7 @@ def explain(workload: Workload, strategy: str | None, trace: Path | None) -> Non
     )
     if chosen.estimated_us is None:
         raise ValueError(f"strategy {chosen.strategy!r} cannot serve this call: {chosen.text}")
-    if trace is not None:
-        _require_writable(trace)  # Before the long run.
+    require_writable(trace)
     print(f"Plan for {workload.chip}: {chosen.text}")
     print(f"The planner's estimate, for even indices: {chosen.estimated_us:.2f} us modelled")
     _print_huaweis_time(workload, shapes_only, chosen.estimated_us)

@@ -37,6 +37,8 @@ def _flag_reuse(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
     updates = random.integers(1, 100, (768, 8192), dtype=np.int32)
     indices = random.integers(0, 4, (768, 1))
     yield "rows", Trial(np.zeros((4, 8192), np.int32), indices, updates, 0, "add")
+    indices = random.integers(0, 8192, (768, 4))
+    yield "scalar", Trial(updates, indices, updates[:, :4].copy(), 1, "add")
 
 
 def _select_bits(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
@@ -48,7 +50,8 @@ def _select_bits(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:
         input, updates = random.choice(patterns, (2, 60, 256))
         for axis in (0, 1):
             indices = random.integers(0, input.shape[axis], input.shape)
-            yield "select", Trial(input, indices, updates, axis, "none")
+            for strategy in ("select", "sorted"):
+                yield strategy, Trial(input, indices, updates, axis, "none")
 
 
 def _float_arithmetic(random: np.random.Generator) -> Iterator[tuple[str, Trial]]:

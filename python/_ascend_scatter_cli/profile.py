@@ -1,50 +1,55 @@
-"""`ascend-scatter profile`: runs an unedited program under `profile()`."""
+"""`ascend-scatter profile`: runs an unedited command, and merges its processes' profiles."""
 
-import atexit
+import json
 import os
-import sys
-import traceback
-import types
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-import ascend_scatter
-from ascend_scatter._profile import Report
-from ascend_scatter._profile.table import as_json
+from ascend_scatter._profile import table
+from ascend_scatter._profile.record import ProfiledCall
+from ascend_scatter._simulate import make_simulator
 
+from .launching import command_line, with_settings
 from .reports import require_writable, write_json
 
 
-def _run(script: Path, source: bytes, command: list[str]) -> int:
-    """As `python SCRIPT ARGUMENTS` does. Nothing is restored, since its threads may still run."""
-    sys.argv = command
-    sys.path.insert(0, str(script.resolve().parent))
-    main = sys.modules["__main__"] = types.ModuleType("__main__")
-    main.__file__ = str(script.absolute())
-    try:
-        exec(compile(source, main.__file__, "exec"), vars(main))
-    except Exception:  # It would be mistaken for an error in the command's own arguments.
-        traceback.print_exc()
-        return 1
-    return 0
+def _wait_for(arguments: list[str], environment: dict[str, str]) -> int:
+    """This process outlives Ctrl-C and a request to stop, so that it can still report."""
+    with subprocess.Popen(arguments, env=environment, close_fds=False) as process:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends it to the command too.
+        signal.signal(signal.SIGTERM, lambda number, frame: process.send_signal(number))
+        return process.wait()
 
 
-def _publish(report: Report, chip: str, json_path: Path | None, descriptor: int) -> None:
-    """The program may have replaced or closed `sys.stdout`."""
-    write_json(json_path, as_json(report.calls, chip))
-    if sys.__stdout__ and not sys.__stdout__.closed:
-        sys.__stdout__.flush()
-    with open(descriptor, "w") as output:
-        print(report, file=output)
+def _read(path: Path) -> tuple[list[ProfiledCall], set[str]]:
+    # A process that is still running may have written only a part of the last line.
+    notes = [json.loads(line) for line in path.read_text().split("\n")[:-1]]
+    fields = [note["call"] for note in notes if "call" in note]
+    calls = [ProfiledCall(**one | {"shapes": tuple(map(tuple, one["shapes"]))}) for one in fields]
+    return calls, set() if notes else {table.NO_TORCH}
 
 
-def profile(command: list[str], chip: str, json_path: Path | None) -> int:
-    """The report comes when Python exits, after the program's threads and its exit handlers."""
-    report = ascend_scatter.profile(chip=chip)
-    script = Path(command[0])
-    source = script.read_bytes()
+def profile(
+    command: list[str], chip: str, json_path: Path | None, environment: Mapping[str, str]
+) -> int:
+    make_simulator(chip)  # Refuses an unknown chip.
+    arguments = command_line(command)
     require_writable(json_path)
-    json_path = json_path and json_path.resolve()  # The program may change the directory.
-    report.__enter__()
-    atexit.register(report.__exit__)
-    atexit.register(_publish, report, chip, json_path, os.dup(sys.stdout.fileno()))
-    return _run(script, source, command)
+    with tempfile.TemporaryDirectory() as directory:
+        path = Path(directory, "notes")
+        path.touch()
+        settings = with_settings(environment, profile={"chip": chip, "path": str(path)})
+        status = _wait_for(arguments, settings)
+        calls, gaps = _read(path)
+    if status != 0:
+        gaps.add(table.FAILED)
+    write_json(json_path, table.as_json(calls, gaps, chip))
+    print(table.describe(calls, gaps, chip), flush=True)
+    if status < 0:  # End by the same signal.
+        if status != -signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        os.kill(os.getpid(), -status)
+    return status

@@ -11,10 +11,10 @@ def require_writable(path: Path | None) -> None:
         return
     if path.exists() and path.suffix == ".py":
         raise ValueError(f"the option takes a file to write, and would overwrite {path}")
-    existed = path.is_symlink() or path.exists()
+    existed = path.exists()
     path.open("a").close()
     if not existed:
-        path.unlink()
+        path.resolve().unlink()
 
 
 def write_json(path: Path | None, content: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from ascend_scatter import STRATEGIES, _native, _tuning
 from ascend_scatter._ops.npu import available_npu
@@ -72,6 +73,21 @@ def _print_outcome(outcome: Outcome) -> None:
         print(f"  {note}")
 
 
+def _print_advice(records: list[dict[str, Any]], disabled: list[str], was_set: bool) -> None:
+    for record in records:
+        check = record["check"]
+        if record["status"] == "skipped" and not check.startswith("strategy"):
+            print(f'"{check}" is untested, since the strategies that it uses are not available.')
+        elif record["status"] == "FAILED" and record["last_call"] == Outcome.last_call:
+            print(f'"{check}" failed before its first call, so no strategy is to blame.')
+        elif record["status"] == "FAILED" and not _to_disable(check):
+            print(f'Disabling strategies does not cure "{check}".')
+    if set(disabled) >= set(STRATEGIES) - {"transposed"}:
+        print("No strategy is left, so the cause is probably common to all of them.")
+    elif disabled or was_set:
+        print(f"Use this setting:\nexport {_DISABLE}={','.join(disabled)}")
+
+
 def selftest(strategy: str | None, json_path: Path | None, seconds: int) -> int:
     require_writable(json_path)
     npu, known = available_npu(), facts()
@@ -92,15 +108,12 @@ def selftest(strategy: str | None, json_path: Path | None, seconds: int) -> int:
         records.append({"check": check, **dataclasses.asdict(outcome), "output": output})
         if outcome.status == "FAILED":
             failed.append(check)
-            disabled |= _to_disable(check)
+            if outcome.last_call != Outcome.last_call:  # Otherwise no kernel has run.
+                disabled |= _to_disable(check)
     passed = not failed and any(record["status"] == "ok" for record in records)
     names = [name for name in STRATEGIES if name in disabled]
     summary = {"installation": known, "device": device, "passed": passed, "disable": names}
     write_json(json_path, summary | {"checks": records})
     print(f"selftest {'passed' if passed else 'FAILED'} {where}.")
-    for check in failed:
-        if not _to_disable(check):
-            print(f'Disabling strategies does not cure "{check}".')
-    if disabled or already_disabled:
-        print(f"Use this setting:\nexport {_DISABLE}={','.join(names)}")
+    _print_advice(records, names, bool(already_disabled))
     return 0 if passed else 1

@@ -104,17 +104,26 @@ def _sample(npu: Any, strategy: str, call: Workload, tuning: Tuning, repeats: in
     return _Sample(call, offers[0].text, plain - own_us, added - plain, own_us, time_us)
 
 
-def _fit(strategy: str, samples: list[_Sample]) -> Correction:
+def _fit(samples: list[_Sample]) -> Correction | None:
     """Least squares of the relative errors, so that short calls count as much as long ones."""
-    if min(sample.measured_us for sample in samples) > 0:
-        terms = [[one.parts / one.measured_us, one.own_us / one.measured_us] for one in samples]
-        wanted = [1 - one.other_us / one.measured_us for one in samples]
-        added_us, factor = np.linalg.lstsq(terms, wanted, rcond=None)[0].round(4).tolist()
-        if factor > 0:
-            return Correction(added_us, factor)
-    raise ValueError(
-        f"the times of {strategy} do not grow with its work; is another program using the NPU?"
-    )
+    if min(sample.measured_us for sample in samples) <= 0:
+        return None
+    terms = [[one.parts / one.measured_us, one.own_us / one.measured_us] for one in samples]
+    wanted = [1 - one.other_us / one.measured_us for one in samples]
+    added_us, factor = np.linalg.lstsq(terms, wanted, rcond=None)[0].round(4).tolist()
+    return Correction(added_us, factor) if factor > 0 else None
+
+
+def _fit_and_print(strategy: str, samples: list[_Sample], tuning: Tuning) -> None:
+    if not samples:
+        print(f"{strategy:12} is disabled or not built")
+    elif fitted := _fit(samples):
+        tuning.corrections[strategy] = fitted
+        before, after = (sum(s.is_close(one) for s in samples) for one in (Correction(), fitted))
+        numbers = f"{fitted.added_us:10.2f}{fitted.factor:8.2f}"
+        print(f"{strategy:12}{len(samples):6}{numbers}{before:8}{after:7}", flush=True)
+    else:
+        print(f"{strategy:12} keeps its estimates, since its times do not grow with its work")
 
 
 def _record(strategy: str, sample: _Sample) -> dict[str, Any]:
@@ -140,13 +149,7 @@ def tune(out: Path, repeats: int) -> None:
         set_tuning(tuning)  # The strategy inside `transposed` depends on the others' corrections.
         calls = _calls_that_suit(strategy, chip_to_simulate(npu), untuned)
         samples = [_sample(npu, strategy, call, tuning, repeats) for call in calls]
-        if not samples:
-            print(f"{strategy:12} is disabled or not built")
-            continue
-        fitted = tuning.corrections[strategy] = _fit(strategy, samples)
-        before, after = (sum(s.is_close(one) for s in samples) for one in (Correction(), fitted))
-        numbers = f"{fitted.added_us:10.2f}{fitted.factor:8.2f}"
-        print(f"{strategy:12}{len(samples):6}{numbers}{before:8}{after:7}", flush=True)
+        _fit_and_print(strategy, samples, tuning)
         records += [_record(strategy, sample) for sample in samples]
     content = {
         "format": _tuning.FORMAT,

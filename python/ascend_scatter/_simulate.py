@@ -10,7 +10,7 @@ from . import _native, _tuning
 STRATEGIES: tuple[str, ...] = _native.STRATEGIES
 """The kernel's strategies. For diagnosis: the names may change between releases."""
 
-DEFAULT_CHIP = "Ascend910B2"
+DEFAULT_CHIP = _tuning.LOADED.simulated_chip if _tuning.LOADED else "Ascend910B2"
 _NO_TIMES = (
     "modelled times are NaN, because this build cannot count the kernel's scalar work; "
     "install the package again with CXX=g++"
@@ -23,7 +23,7 @@ def make_simulator(
     """It plans as a device would, with the tuning file and without the disabled strategies."""
     simulator = _native.Simulator(chip, checks, strategy, prices)
     if tuning := _tuning.LOADED:
-        if not tuning.suits_simulated(chip):
+        if chip != tuning.simulated_chip:
             raise ValueError(
                 f"the tuning file {tuning.file} is for an {tuning.chip}, but the simulated chip is "
                 f"an {chip}; simulate that chip, or unset {_tuning.VARIABLE}"
@@ -32,8 +32,7 @@ def make_simulator(
     return simulator
 
 
-# It has no tuning, so that a file for any chip leaves plain CPU calls working.
-_DEFAULT_SIMULATOR = _native.Simulator(DEFAULT_CHIP, False, None, "expected")
+_DEFAULT_SIMULATOR = make_simulator(DEFAULT_CHIP)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ eager call work without any of them.
 """
 
 import functools
+import re
 import sys
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import torch
@@ -289,6 +291,24 @@ def assert_in_graph(condition: Tensor, message: str) -> None:
 def tracing_context() -> Any:
     """None unless a compiler is tracing."""
     return torch._guards.TracingContext.try_get()
+
+
+# Profiles
+
+
+@_needed_for("profile()")
+def decomposing_modules() -> tuple[str, ...]:
+    """Their names. In them, torch builds an operator from others for the meta device."""
+    modules = (torch._decomp, torch._meta_registrations, torch._prims, torch._refs)
+    return tuple(module.__name__ for module in modules)
+
+
+@_needed_for("profile()")
+def operators_named(pattern: str) -> list[Operator]:
+    """Every overload whose full name starts with this regular expression."""
+    names = (name for name in torch._C._dispatch_get_all_op_names() if re.match(pattern, name))
+    paths = (name.replace("::", ".") + ("" if "." in name else ".default") for name in names)
+    return [attrgetter(path)(torch.ops) for path in paths]
 
 
 # The compilers' graph passes

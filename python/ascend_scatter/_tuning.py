@@ -25,8 +25,9 @@ class Tuning(NamedTuple):
     vector_cores: int
     corrections: dict[str, Correction]
 
-    def suits_simulated(self, chip: str) -> bool:
-        return chip == similar_chip(self.chip, self.vector_cores)
+    @property
+    def simulated_chip(self) -> str:
+        return similar_chip(self.chip, self.vector_cores)
 
     def apply_to(self, platform: _native.Platform) -> None:
         for strategy, correction in self.corrections.items():

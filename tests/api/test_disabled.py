@@ -72,6 +72,22 @@ def test_a_function_raises_and_a_patched_call_goes_to_torch(monkeypatch):
     assert {launch.strategy for launch in simulation.launches} <= {"scalar", "select"}
 
 
+WITHOUT_ROW_STRATEGIES = """
+import torch, ascend_scatter
+x = torch.tensor([[1.0], [3], [2]], requires_grad=True)
+with ascend_scatter.simulate(), ascend_scatter.patch(["cpu"]):
+    peaks, positions = ascend_scatter.torch_scatter.scatter_max(x, torch.tensor([0, 0, 1]), 0)
+    (peaks.sum() + torch.sparse.mm(torch.eye(3).to_sparse_csr(), x).sum()).backward()
+print(positions.tolist(), x.grad.tolist())
+"""
+
+
+def test_positions_and_patched_products_still_train_with_no_row_strategy():
+    disabled = {VARIABLE: ",".join(set(STRATEGIES) - {"scalar", "segments"})}
+    output = run(sys.executable, "-c", WITHOUT_ROW_STRATEGIES, **disabled).stdout
+    assert output.endswith("[[1], [2]] [[1.0], [2.0], [2.0]]\n")
+
+
 def test_an_unknown_name_is_an_error_at_import():
     result = run(sys.executable, "-c", "import ascend_scatter", **{VARIABLE: "rows,sortd"})
     assert f"ValueError: a name in {VARIABLE} is 'sortd', but must be one of: " in result.stdout

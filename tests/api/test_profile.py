@@ -7,7 +7,6 @@ import pytest
 import torch
 from torch.nn import functional
 
-import ascend_scatter
 from ascend_scatter import patch, profile, simulate
 from ascend_scatter._tools.routes import ROUTES
 from support.aten_calls import CALLS, STYLES, call, operands
@@ -91,6 +90,10 @@ def meta(*shape, dtype=torch.float32):
     return torch.empty(shape, dtype=dtype, device="meta")
 
 
+def rows(*shape):
+    return ints(*shape, device="meta")
+
+
 def scatter_add(dtype=torch.float32, dim=1, shape=(64, 1000), index_shape=(64, 500)):
     meta(*shape, dtype=dtype).scatter_add_(
         dim, ints(*index_shape, device="meta"), meta(*index_shape, dtype=dtype)
@@ -103,34 +106,51 @@ def put(dtype, *indices):
 
 
 INDEX, SRC = ints(4, 3), torch.ones(4, 3)
+LONG_ROWS = meta(900, 64)
 ROUTED = [
-    (scatter_add, "vector", True),
-    (lambda: scatter_add(dim=0, index_shape=(9, 1000)), "vector", False),
-    (lambda: scatter_add(torch.int64), "ai_cpu", True),
-    (lambda: scatter_add(torch.int64, index_shape=(64, 1)), "ai_cpu", False),
-    (lambda: scatter_add(torch.bool), "ai_cpu", False),
-    (lambda: scatter_add(dim=2, shape=(4, 4, 4), index_shape=(4, 3, 4)), "ai_cpu", False),
-    (lambda: SRC.scatter(1, INDEX, 2, reduce="add"), "host", False),
-    (lambda: SRC.scatter_reduce(1, INDEX, SRC, "sum"), "vector", True),
-    (lambda: SRC.scatter_reduce(1, INDEX, SRC, "sum", include_self=False), "host", False),
-    (lambda: SRC.half().scatter_reduce(1, INDEX, SRC.half(), "sum"), "host", False),
-    (lambda: SRC.index_reduce(0, INDEX[:, 0], SRC, "mean"), "host", False),
-    (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "vector", False),
-    (lambda: INDEX.index_add(0, INDEX[:, 0], INDEX), "ai_cpu", False),
-    (lambda: SRC.char().index_copy(0, INDEX[:, 0], SRC.char()), "ai_cpu", False),
-    (lambda: put(torch.float32, [200], [200]), "vector", False),
-    (lambda: put(torch.float32, [2, 1], [2]), "ai_cpu", False),
-    (lambda: assign(meta(9, 9, 9), (ROW, slice(None), ROW), 1), "ai_cpu", False),
-    (lambda: put(torch.int64, [100]), "vector", False),
-    (lambda: put(torch.int64, [101]), "ai_cpu", False),
-    (lambda: torch.bincount(ROW), "unknown", False),
+    (scatter_add, "vector", "modelled"),
+    (lambda: scatter_add(dim=0, index_shape=(9, 1000)), "vector", "estimated"),
+    (lambda: scatter_add(dim=0, shape=(40000, 1000)), "vector", None),
+    (lambda: scatter_add(shape=(64, 1228800)), "vector", "modelled"),
+    (lambda: scatter_add(shape=(64, 1228801)), "ai_cpu", None),
+    (lambda: scatter_add(torch.half, shape=(64, 819201)), "ai_cpu", None),
+    (
+        lambda: meta(2**21, 64).scatter_add(0, rows(900)[:, None].expand(900, 64), LONG_ROWS),
+        "vector",
+        "estimated",
+    ),
+    (lambda: scatter_add(torch.int64), "ai_cpu", "estimated"),
+    (lambda: scatter_add(torch.int64, index_shape=(64, 1)), "ai_cpu", None),
+    (lambda: scatter_add(torch.bool), "ai_cpu", None),
+    (lambda: meta(48, 256, dtype=torch.bool).scatter(1, rows(48, 8), True), "vector", None),
+    (lambda: meta(47, 256, dtype=torch.bool).scatter(1, rows(47, 8), True), "ai_cpu", None),
+    (lambda: scatter_add(dim=2, shape=(4, 4, 4), index_shape=(4, 3, 4)), "ai_cpu", None),
+    (lambda: SRC.scatter(1, INDEX, 2, reduce="add"), "host", "measured"),
+    (lambda: SRC.scatter_reduce(1, INDEX, SRC, "sum"), "host", "measured"),
+    (lambda: LONG_ROWS.scatter_reduce(1, rows(900, 64), LONG_ROWS, "amax"), "host", None),
+    (lambda: SRC.index_reduce(0, INDEX[:, 0], SRC, "mean"), "host", "measured"),
+    (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "vector", None),
+    (lambda: LONG_ROWS.index_add(0, rows(900), LONG_ROWS), "vector", "estimated"),
+    (lambda: LONG_ROWS.index_add(1, rows(64), LONG_ROWS), "vector", None),
+    (lambda: INDEX.index_add(0, INDEX[:, 0], INDEX), "ai_cpu", None),
+    (lambda: SRC.char().index_copy(0, INDEX[:, 0], SRC.char()), "ai_cpu", None),
+    (lambda: LONG_ROWS.index_put((rows(900),), LONG_ROWS), "vector", "estimated"),
+    (lambda: LONG_ROWS.index_put((rows(900),), LONG_ROWS, True), "vector", None),
+    (lambda: put(torch.float32, [200], [200]), "vector", None),
+    (lambda: put(torch.float32, [2, 1], [2]), "ai_cpu", None),
+    (lambda: assign(meta(9, 9, 9), (ROW, slice(None), ROW), 1), "ai_cpu", None),
+    (lambda: put(torch.int64, [100], [100]), "vector", None),
+    (lambda: put(torch.int64, [101], [101]), "ai_cpu", None),
+    (lambda: assign(meta(9, 129, dtype=torch.int64), ROW, 1), "ai_cpu", None),
+    (lambda: torch.bincount(ROW), "unknown", None),
 ]
 
 
-@pytest.mark.parametrize(("program", "route", "has_time"), ROUTED)
-def test_routes(program, route, has_time):
+@pytest.mark.parametrize(("program", "route", "basis"), ROUTED)
+def test_routes(program, route, basis):
     record = only_call(program)
-    assert (record.builtin_route, record.builtin_us is not None) == (route, has_time)
+    assert (record.builtin_route, record.builtin_basis) == (route, basis)
+    assert (record.builtin_us is None) == (basis is None)
 
 
 def test_the_docs_have_every_route_with_its_source():
@@ -232,41 +252,3 @@ def test_tracing_is_not_noted():
 def test_an_unknown_chip():
     with pytest.raises(ValueError, match="chip is 'Ascend310P'"):
         profile(chip="Ascend310P")
-
-
-def test_the_table_groups_by_site_with_the_largest_saving_first():
-    with profile() as report:
-        SRC.double().index_add(0, INDEX[:, 0], SRC.double())
-        for width in (500, 600, 600):
-            meta(64, 1000).scatter_(1, ints(64, width, device="meta"), 1)
-        meta(8, 128256).scatter_add_(1, ints(8, 128256, device="meta"), meta(8, 128256))
-        SRC.scatter_reduce(1, INDEX, SRC, "amax")
-    title, _, *lines = str(report).splitlines()
-    assert "modelled and not measured" in title
-    assert [line.split()[1:5] for line in lines[:8:2]] == [
-        ["scatter_reduce", "1", "yes", "host"],
-        ["scatter_add_", "1", "yes", "vector"],
-        ["scatter_", "3", "yes", "vector"],
-        ["index_add", "1", "no", "ai_cpu"],
-    ]
-    assert lines[5] == "    [64, 1000], [64, 600], and 1 more"
-    assert "not served: input has dtype float64" in lines[7]
-    assert lines[8] == "patch() would take 1 call that torch_npu runs on the host."
-    assert lines[9].startswith("On the 4 calls with both times, patch() would save")
-
-
-@pytest.mark.parametrize(
-    ("program", "verdict"),
-    [
-        (lambda: SRC[:1].scatter(1, INDEX[:1, :1], 1), "would lose"),
-        (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "expect no gain"),
-        (lambda: functional.one_hot(ROW), "would serve none"),
-        (lambda: ascend_scatter.scatter(SRC, 1, INDEX, 1), "No indexed write"),
-    ],
-)
-def test_it_says_when_a_patch_would_gain_nothing(program, verdict):
-    with profile() as report:
-        program()
-    text = " ".join(str(report).split())
-    assert verdict in text
-    assert text.endswith("would gain nothing.")

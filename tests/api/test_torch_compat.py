@@ -63,6 +63,11 @@ def compile_(function=lambda x: write(x[1]) + 1, backend="aot_eager", dynamic=Fa
     torch.compile(function, backend=backend, dynamic=dynamic, fullgraph=True)(torch.zeros(3, 2))
 
 
+def profile():
+    with ascend_scatter.profile():
+        torch.zeros(2).scatter_add_(0, INDEX, torch.ones(1))
+
+
 def register_for_patch():
     tracing._register.__wrapped__()
 
@@ -142,6 +147,11 @@ NAMES = {
     "torch.Tensor._indices": ("COO matrices", patched_product),
     "torch.Tensor._values": ("COO matrices", patched_product),
     "torch.ops.aten._segment_reduce_backward": ("patch()", patch),
+    "torch._C._dispatch_get_all_op_names": ("profile()", profile),
+    "torch._decomp": ("profile()", profile),
+    "torch._meta_registrations": ("profile()", profile),
+    "torch._prims": ("profile()", profile),
+    "torch._refs": ("profile()", profile),
     "torch._C._get_dispatch_mode": ("patch()", patched_gradient),
     "torch._C._TorchDispatchModeKey": ("patch()", patched_gradient),
     "torch._subclasses.fake_tensor.FakeTensorMode": ("patch()", register_for_patch),

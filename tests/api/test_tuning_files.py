@@ -93,3 +93,10 @@ def test_another_chip_is_refused(tmp_path, monkeypatch, function, chip):
     function(chip="Ascend910B3")
     with pytest.raises(ValueError, match=f"{path} is for an {chip}, but the simulated chip is an"):
         function(chip="Ascend910B2")
+
+
+def test_its_chip_becomes_the_default_one(tmp_path):
+    path = saved(tmp_path, SLOW_MERGED | {"chip": "Ascend910B4"})
+    command = ("-m", "_ascend_scatter_cli", "explain", "--input=256", "--indices=65536")
+    output = run(sys.executable, *command, "--reduction=add", ASCEND_SCATTER_TUNING=path).stdout
+    assert output.startswith("Plan for Ascend910B4: merged_rows")

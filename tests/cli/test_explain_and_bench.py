@@ -125,9 +125,12 @@ def test_bench_gives_torch_the_same_job(reduction, rows):
     ("options", "line"),
     [
         ("--reduction sum", r"scatter_add takes the route vector, and takes [\d.]+ us modelled"),
-        ("--reduction amax", "scatter_reduce takes the route host, and has no published time"),
+        ("--reduction amax", "scatter_reduce takes the route host, and its time is unknown"),
         ("--reduction multiply --axis 0", "scatter_reduce takes the route host"),
-        ("--exclude-self --axis 0", "scatter takes the route vector, and has no published time"),
+        (
+            "--exclude-self --axis 0",
+            r"scatter takes the route vector, and takes [\d.]+ us estimated",
+        ),
     ],
 )
 def test_explain_takes_torchs_names_and_shows_huaweis_time(capsys, options, line):

@@ -48,11 +48,8 @@ def test_an_unedited_program_gets_its_arguments_and_a_report(script):
     report = json.loads(script.with_name("report.json").read_text())
     (call,), (site,) = report["calls"], report["sites"]
     assert call["site"] == site["site"] == f"{script}:5"
-    assert (call["shapes"], call["builtin_route"], call["builtin_us"]) == (
-        [[3], [1], [1]],
-        "host",
-        None,
-    )
+    assert (call["shapes"], call["builtin_route"]) == ([[3], [1], [1]], "host")
+    assert (call["builtin_basis"], report["complete"]) == ("measured", True)
     assert "modelled" in report["times"]
 
 
@@ -69,6 +66,7 @@ def test_the_report_comes_after_a_failure_too(script, ending, status, message):
     done = profile(script.parent, "model.py")
     assert done.returncode == status
     assert "1 call that torch_npu runs on the host" in done.stdout
+    assert "The program failed" in done.stdout
     assert message in done.stderr
 
 
@@ -79,10 +77,38 @@ def test_it_waits_for_the_programs_threads_and_exit_handlers(script):
     assert "2 calls that torch_npu runs on the host" in done.stdout
 
 
+WORKERS = """
+import multiprocessing, os, torch
+def write(*ignored):
+    return torch.zeros(3).scatter_reduce(0, torch.tensor([1]), torch.ones(1), "amax")
+def write_and_die():
+    write()
+    os._exit(0)
+if __name__ == "__main__":
+    for method in ("fork", "spawn"):
+        worker = multiprocessing.get_context(method).Process(target=write_and_die)
+        worker.start()
+        worker.join()
+    list(torch.utils.data.DataLoader([1, 2, 3], num_workers=1, collate_fn=write))
+"""
+
+
+def test_it_merges_the_calls_of_workers_but_not_those_of_a_data_loader(script):
+    script.write_text(WORKERS)
+    done = profile(script.parent, "-m", "model")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "2 calls that torch_npu runs on the host" in done.stdout
+
+
+def test_a_command_that_never_imports_torch(tmp_path):
+    done = profile(tmp_path, "true")
+    assert done.stdout.endswith("No Python process that this command could watch imported torch.\n")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "required: SCRIPT"),
+        ([], "give a COMMAND"),
         (["absent.py"], "No such file"),
         (["--chip", "Ascend310", "model.py"], "chip is 'Ascend310'"),
         (["--json", "absent/report.json", "model.py"], "No such file"),

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 
 import pytest
 import torch
@@ -125,6 +126,18 @@ def test_a_strategy_that_takes_no_call_is_not_passed(run_on):
         raise ValueError("strategy 'any' cannot serve this call")
 
     assert re.search("scalar +FAILED +0/0", run_on("--strategy=scalar", _call=refuse))
+
+
+def test_a_cause_that_is_common_to_all_gets_no_setting(run_on):
+    output = run_on(_mismatch=lambda trial, result: "wrong")
+    assert '"probe select bits" is untested' in output
+    assert output.endswith("No strategy is left, so the cause is probably common to all of them.\n")
+
+
+def test_a_process_that_does_not_start_blames_no_strategy(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "executable", "false")
+    assert main(["selftest", "--strategy", "rows"]) == 1
+    assert capsys.readouterr().out.endswith("so no strategy is to blame.\n")
 
 
 def test_one_strategy_is_checked_even_if_it_is_disabled(monkeypatch, capsys):

@@ -39,7 +39,6 @@ def test_one_failure_hides_nothing_else(command, tmp_path):
     records = {record["check"]: record for record in content["checks"]}
     assert {name for name, one in records.items() if one["status"] == "skipped"} == {
         "strategy merged",
-        "probe flag reuse",
     }
     assert sum(one["status"] == "FAILED" for one in records.values()) == 4
     assert "507035" in records["strategy sorted"]["output"]
@@ -50,10 +49,12 @@ def test_one_failure_hides_nothing_else(command, tmp_path):
 
 
 def test_a_kernel_that_hangs(command):
-    arguments = ("selftest", "--strategy", "scalar", "--seconds", 8)
+    """On a slow machine, the limit may pass before the first call."""
+    arguments = ("selftest", "--strategy", "scalar", "--seconds", 12)
     output = command(*arguments, status=1, STAND_IN_FAULTS="scalar=hangs")
-    assert "it did not end within 8 seconds" in output
-    assert output.endswith("\nexport ASCEND_SCATTER_DISABLE=scalar\n")
+    assert "it did not end within 12 seconds" in output
+    began = "no call had begun" not in output
+    assert output.endswith("DISABLE=scalar\n" if began else "no strategy is to blame.\n")
 
 
 # Prints the kernel that serves a patched call, which `sorted` usually wins.

@@ -9,7 +9,7 @@ NOT_FOREIGN = re.compile(
     r"|refuse_negative|pick|intercept|wrap_or_raise|wrap_or_skip|skip_ascending|chip|thread"
     r"|checked_index|checked_bounds|torch_scatter_|gather_scatter_?|row_products"
     r"|simulator|records|keys|bad_indices|replace|fields|current_frames"
-    r"|operators|set_tuning|absent_kernels|asdict|exit)"
+    r"|operators|set_tuning|absent_kernels|asdict|exit|note|ascend_scatter_cli|ASCEND_SCATTER_STARTUP)"
 )
 
 

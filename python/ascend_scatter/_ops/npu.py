@@ -49,6 +49,18 @@ def set_tuning(tuning: _tuning.Tuning) -> None:
     torch.ops.ascend_scatter._set_tuning(os.fsencode(tuning.file), tuning.chip, numbers)
 
 
+def has_row_strategy(has_binding: bool) -> bool:
+    """Asks the planner about the smallest call that gathers."""
+    rows, index = (_native.TensorInfo(name, "cpu", [1], [1], 0) for name in ("float32", "int32"))
+    call = _native.Call(rows, index, rows, "")
+    call.axis, call.row_axes = 0, 1
+    call.gather(index, None, "auto")
+    simulator = _native.Simulator(_native.CHIPS[0], False, None, "expected")
+    if has_binding:
+        simulator.platform.absent_kernels = torch.ops.ascend_scatter._absent_kernels()
+    return any(offer.estimated_us is not None for offer in simulator.offers(call))
+
+
 def load_binding() -> str | None:
     """Loads the kernels for NPU tensors. Returns None on success, or else the reason."""
     prefix = "_npu_binding-torch"

@@ -173,3 +173,7 @@ NPU_OBSTACLE = npu.load_binding()
 """Why NPU tensors are refused, or None if they are supported."""
 if NPU_OBSTACLE is not None:
     _refuse_npu_tensors(NPU_OBSTACLE)
+
+HAS_ROW_STRATEGY = npu.has_row_strategy(NPU_OBSTACLE is None)
+"""False if the strategies that can gather, and find positions, in any call are disabled or not
+built. Code with a second way to its result then takes that."""

@@ -56,6 +56,20 @@ def related_operators() -> list[_torch_compat.Operator]:
     ]
 
 
+@functools.cache
+def operators_with_inner_writes() -> frozenset[_torch_compat.Operator]:
+    """Their CPU kernels call indexed writes. On an NPU, no patch would meet those."""
+    aten = torch.ops.aten
+    packets = (aten.isin, aten.linalg_matrix_exp, aten.lu_unpack)
+    return frozenset(getattr(one, name) for one in packets for name in one.overloads())
+
+
+def npu_writes() -> list[_torch_compat.Operator]:
+    """torch_npu's own indexed writes, which a patch leaves alone too."""
+    pattern = r"npu::_?(npu_)?((quant_)?scatter|index_add|reshape_and_cache)"
+    return _torch_compat.operators_named(pattern)
+
+
 def overloads() -> Iterator[Overload]:
     aten = torch.ops.aten
     for name, variants in _OVERLOAD_NAMES.items():

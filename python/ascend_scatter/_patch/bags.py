@@ -16,7 +16,7 @@ from ascend_scatter._ops.gradients.gathered import Side, row_products, shares_of
 from ascend_scatter._ops.gradients.sites import Reader
 from ascend_scatter._ops.policies import POLICIES, without_wait
 
-from .operands import FLOAT_DTYPES, decline_if, require_dtype, require_plain
+from .operands import FLOAT_DTYPES, decline_if, require_dtype, require_gathering, require_plain
 
 _SUM, _MEAN, _MAX = range(3)
 _REDUCTIONS = {_SUM: "add", _MEAN: "mean", _MAX: "max"}
@@ -56,6 +56,7 @@ def _winners(bags: Side, weight: Tensor, rows: Side) -> Tensor:
 def _require_call(
     weight: Tensor, indices: Tensor, offsets: Tensor, mode: int, weights: Tensor | None
 ) -> None:
+    require_gathering()
     require_plain(weight, indices, offsets, weights)
     require_dtype(weight, lambda dtype: dtype in FLOAT_DTYPES)
     for one in indices, offsets:

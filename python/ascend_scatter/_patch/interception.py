@@ -57,6 +57,10 @@ def set_policies(by_device: aten.Policies) -> None:
         _apply(by_device | for_autograd, _watcher)
 
 
+def is_patched() -> bool:
+    return bool(_policies)
+
+
 def set_watcher(watcher: Watcher | None) -> None:
     with _lock:
         _apply(_policies, watcher)
@@ -76,8 +80,11 @@ def _apply(policies: aten.Policies, watcher: Watcher | None) -> None:
         wanted[f"Sparse{key}"] = functools.partial(_sparse_kernels, key)
     if watcher:
         wanted["watched"] = _watching_kernels
+        wanted["npu"] = lambda: (
+            (one, _KEY, _before_device(one, None)) for one in aten.npu_writes()
+        )
     for name in wanted.keys() - _libraries.keys():
-        _libraries[name] = _register(wanted[name]())
+        _libraries[name] = _register("npu" if name == "npu" else "aten", wanted[name]())
     _clear_dispatch_caches()
     _policies, _watcher = policies, watcher
     if _HAS_BINDING:
@@ -108,8 +115,8 @@ def _clear_dispatch_caches() -> None:
         _torch_compat.clear_dispatch_cache(operator)
 
 
-def _register(registrations: _Registrations) -> torch.library.Library:
-    library = torch.library.Library("aten", "IMPL")
+def _register(namespace: str, registrations: _Registrations) -> torch.library.Library:
+    library = torch.library.Library(namespace, "IMPL")
     for operator, key, kernel in list(registrations):
         # Between the graphs of a compiled function, Dynamo would try to trace this frame too.
         untraced = cast(Kernel, torch.compiler.disable(kernel))
@@ -146,7 +153,8 @@ def _sparse_kernels(device: str) -> _Registrations:
 
 def _watching_kernels() -> _Registrations:
     outer = [one.operator for one in aten.overloads() if not one.on_device]
-    for operator in (*outer, *aten.related_operators()):
+    others = (*aten.related_operators(), *aten.operators_with_inner_writes())
+    for operator in (*outer, *others):
         yield operator, _KEY, _before_device(operator, None)
     # Except on an NPU, autograd replaces one_hot with other operators.
     one_hot = torch.ops.aten.one_hot.default

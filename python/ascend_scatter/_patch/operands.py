@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _torch_compat
+from ascend_scatter._ops import operators
 from ascend_scatter._ops.call import dtype_name
 
 _PLAIN = frozenset(
@@ -59,3 +60,8 @@ def torch_sees_overlap(target: Tensor, other: Tensor) -> bool:
         return False
     first, second = _dense_bytes(target), _dense_bytes(other)
     return max(first.start, second.start) < min(first.stop, second.stop)
+
+
+def require_gathering() -> None:
+    """`segments` alone could serve a forward pass, but not its backward pass."""
+    decline_if(not operators.HAS_ROW_STRATEGY, "rows and merged_rows are disabled or not built")

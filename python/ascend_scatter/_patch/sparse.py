@@ -17,7 +17,14 @@ from ascend_scatter._forms.groups import Groups
 from ascend_scatter._forms.torch_arguments import reduction_named
 from ascend_scatter.torch_scatter._reductions import SEGMENT_REDUCERS
 
-from .operands import FLOAT_DTYPES, decline_if, is_plain, require_dtype, require_same_dtype
+from .operands import (
+    FLOAT_DTYPES,
+    decline_if,
+    is_plain,
+    require_dtype,
+    require_gathering,
+    require_same_dtype,
+)
 
 _PICKS = {"max": "max", "min": "min"}
 _REDUCES = SEGMENT_REDUCES | _PICKS
@@ -40,6 +47,7 @@ def _is_autocast(dense: Tensor, reduce: str | None) -> bool:
 
 def entries_of(matrix: Tensor, dense: Tensor, reduce: str | None) -> Entries:
     """Declines the call unless the patch serves it."""
+    require_gathering()
     layout = matrix.layout
     decline_if(not (is_plain(matrix) and is_plain(dense)), "an operand is a tensor subclass")
     decline_if(

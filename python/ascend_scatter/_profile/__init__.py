@@ -1,23 +1,23 @@
 """`profile()`: notes torch's indexed writes, and says what `patch()` would do with each."""
 
 import functools
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from types import FrameType
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from ascend_scatter import _torch_compat
 from ascend_scatter._patch import aten, interception
 from ascend_scatter._simulate import DEFAULT_CHIP, make_simulator
-from ascend_scatter._tools.routes import TorchCall, route_of
+from ascend_scatter._tools.huawei_times import Time
+from ascend_scatter._tools.routes import route_of
+from ascend_scatter._tools.torch_calls import TorchCall
+from ascend_scatter._torch_compat import Operator
 
-from . import ours, table
+from . import callers, on_host, ours, table
 from .record import ProfiledCall
-
-_OWN_PACKAGES = ("torch", "torch_npu", "ascend_scatter")
 
 
 class Report:
@@ -31,7 +31,7 @@ class Report:
         >>> with ascend_scatter.profile() as report:
         ...     _ = torch.zeros(3) + 1
         >>> print(report)
-        No indexed write was called, so patch() would gain nothing.
+        No indexed write was seen.
     """
 
     def __init__(self, chip: str) -> None:
@@ -39,6 +39,10 @@ class Report:
         self.calls: list[ProfiledCall] = []
         self._chip = chip
         self._thread = 0
+        self._gaps: set[str] = set()  # Why calls may be missing.
+
+    def _note(self, call: ProfiledCall) -> None:
+        self.calls.append(call)
 
     def __enter__(self) -> "Report":
         with _lock:
@@ -49,13 +53,15 @@ class Report:
             _open_reports.append(self)
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None = None, *exception: object) -> None:
+        if kind is not None:
+            self._gaps.add(table.FAILED)
         with _lock:
             _open_reports.remove(self)
             interception.set_watcher(_watch if _open_reports else None)
 
     def __str__(self) -> str:
-        return table.describe(self.calls, self._chip)
+        return table.describe(self.calls, self._gaps, self._chip)
 
 
 _lock = threading.RLock()
@@ -73,7 +79,7 @@ def profile(*, chip: str = DEFAULT_CHIP) -> Report:
     """Notes each of torch's indexed writes inside a `with` block, on all threads.
 
     torch's own kernels run, so no result changes. The tensors may be on the CPU, an NPU or the
-    meta device. Every time in the report is modelled, and none is measured.
+    meta device. No time in the report is measured on an NPU.
 
     Args:
         chip: The Atlas A2 or A3 model that the times are for.
@@ -90,53 +96,63 @@ def profile(*, chip: str = DEFAULT_CHIP) -> Report:
 
 
 def _watch(
-    operator: _torch_compat.Operator,
-    args: tuple[Any, ...],
-    kwargs: dict[str, Any],
-    run: Callable[[], Any],
+    operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any], run: Callable[[], Any]
 ) -> Any:
-    """The operators that one of torch's kernels calls in turn are not noted, and nor is tracing."""
-    if _nesting.inside_call or _torch_compat.tracing_context() is not None:
+    """Notes only what an NPU would run. So it leaves out the operators that one of torch's kernels
+    calls in turn, tracing, and the work of a data loader."""
+    if (
+        _nesting.inside_call
+        or _torch_compat.tracing_context() is not None
+        or torch.utils.data.get_worker_info() is not None
+    ):
         return run()
     _nesting.inside_call = True
     try:
-        result = run()
-        for report in list(_open_reports):
-            report.calls.append(_record(operator, args, kwargs, result, report))
+        result, time = on_host.timed(run)
+        if operator not in aten.operators_with_inner_writes() and not callers.is_in_decomposition():
+            _note(operator, args, kwargs, result, time)
         return result
     finally:
         _nesting.inside_call = False
 
 
 @functools.cache
-def _overload_of(operator: _torch_compat.Operator) -> aten.Overload | None:
+def _overload_of(operator: Operator) -> aten.Overload | None:
     overloads = (*aten.overloads(), *aten.sparse_products())
     return next((one for one in overloads if one.operator is operator), None)
 
 
-def _record(
-    operator: _torch_compat.Operator,
-    args: tuple[Any, ...],
-    kwargs: dict[str, Any],
-    result: Tensor,
-    report: Report,
-) -> ProfiledCall:
-    name = operator.name().removeprefix("aten::").partition(".")[0].lstrip("_").replace("impl_", "")
+def _note(
+    operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any], result: Tensor, run: Time
+) -> None:
+    name = operator.name().partition("::")[2].partition(".")[0].lstrip("_").replace("impl_", "")
     call = TorchCall(name.rstrip("_"), args, kwargs)
-    overload = _overload_of(operator)
-    route, reason, modelled_us = route_of(call), None, None
+    tensors = list(_tensors([*args, *kwargs.values()]))
+    shapes = tuple(tuple(one.shape) for one in tensors if not one.is_nested)
+    route, host_time = route_of(call), None
+    if route.place == "host" and not tensors[0].is_meta and not interception.is_patched():
+        host_time = run if tensors[0].is_cpu else on_host.time_on_copies(operator, args, kwargs)
+    for report in list(_open_reports):
+        reason, modelled_us = _under_patch(operator, args, kwargs, result, report._chip)
+        us, basis = host_time or route.time(call, report._chip) or (None, None)
+        served = (reason is None, reason, modelled_us)
+        site = callers.site(report._thread)
+        report._note(ProfiledCall(name, shapes, site, *served, route.place, us, basis))
+
+
+def _under_patch(
+    operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any], result: Tensor, chip: str
+) -> tuple[str | None, float | None]:
+    """Why a patch would leave the call alone, or else its time."""
+    overload, npu = _overload_of(operator), getattr(torch, "npu", None)
     if overload is None:
-        reason = "torch_npu has a kernel of its own for it"
-    else:
-        try:
-            modelled_us = ours.modelled_us(overload, args, kwargs, result, report._chip)
-        except aten.DECLINED as refusal:
-            reason = str(refusal)
-    shapes = tuple(
-        tuple(one.shape) for one in _tensors([*args, *kwargs.values()]) if not one.is_nested
-    )
-    builtin = (route.place, route.time_us(call, report._chip))
-    return ProfiledCall(name, shapes, _site(report), reason is None, reason, modelled_us, *builtin)
+        return "patch() leaves it alone, since torch_npu has a kernel of its own for it", None
+    if args[0].is_cpu and npu is not None and npu.is_initialized():
+        return "it is on the CPU, in a program that uses the NPU", None
+    try:
+        return None, ours.modelled_us(overload, args, kwargs, result, chip)
+    except aten.DECLINED as refusal:
+        return str(refusal), None
 
 
 def _tensors(value: object) -> Iterator[Tensor]:
@@ -145,15 +161,3 @@ def _tensors(value: object) -> Iterator[Tensor]:
             yield from _tensors(one)
     elif isinstance(value, Tensor):
         yield value
-
-
-def _site(report: Report) -> str:
-    """An NPU's backward pass runs on a thread with no caller, while the report's thread waits."""
-    frames = sys._current_frames()
-    for thread in (threading.get_ident(), report._thread):
-        frame: FrameType | None = frames.get(thread)
-        while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _OWN_PACKAGES:
-            frame = frame.f_back
-        if frame:
-            return f"{frame.f_code.co_filename}:{frame.f_lineno}"
-    return "unknown"

@@ -17,7 +17,9 @@ class ProfiledCall:
         modelled_us: The planner's estimate of this package's launches. None if it is not served.
         builtin_route: Where torch_npu runs it: "vector", "ai_cpu", "host" or "unknown". It is
             "raises" if torch_npu cannot run it.
-        builtin_us: torch_npu's modelled time. None where no model or measurement supports one.
+        builtin_us: torch_npu's time. None if it is unknown.
+        builtin_basis: How that time is known: "modelled", "estimated" from published times, or
+            "measured" on this machine's CPU, without the copies to and from the host.
 
     Example:
         >>> import torch, ascend_scatter
@@ -35,3 +37,4 @@ class ProfiledCall:
     modelled_us: float | None
     builtin_route: str
     builtin_us: float | None
+    builtin_basis: str | None = None

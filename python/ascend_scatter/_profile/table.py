@@ -1,8 +1,8 @@
 """Groups a profile's calls by site, and says what a patch would gain."""
 
 import collections
-import math
 import textwrap
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,10 @@ from .record import ProfiledCall
 
 _SLOW_ROUTES = {"raises": "cannot run", "host": "runs on the host", "ai_cpu": "runs on the AI CPU"}
 _WIDTH = 100
+
+# Why calls may be missing from a report.
+FAILED = "The program failed, so the calls that it would have made later are missing."
+NO_TORCH = "No Python process that this command could watch imported torch."
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Group:
     builtin_route: str
     modelled_us: float | None
     builtin_us: float | None
+    builtin_basis: str | None
 
     @property
     def saving_us(self) -> float | None:
@@ -33,12 +38,11 @@ class Group:
             return None
         return self.builtin_us - self.modelled_us
 
-    def rank(self) -> tuple[bool, float, bool, float]:
-        """A trip to the host has no published time, but is taken to be the largest saving."""
-        saving = (
-            math.inf if self.served and self.builtin_route in ("raises", "host") else self.saving_us
-        )
-        return (self.served, saving or 0, self.builtin_route in _SLOW_ROUTES, self.modelled_us or 0)
+    def rank(self) -> tuple[bool, bool, float, bool, float]:
+        """A trip to the host also copies and waits, so it is taken to be the largest saving."""
+        leaves_device = self.served and self.builtin_route in ("raises", "host")
+        is_slow = self.builtin_route in _SLOW_ROUTES
+        return (self.served, leaves_device, self.saving_us or 0, is_slow, self.modelled_us or 0)
 
 
 def _total(times: list[float | None]) -> float | None:
@@ -49,9 +53,9 @@ def groups_of(calls: list[ProfiledCall]) -> list[Group]:
     """The largest saving first."""
     alike = collections.defaultdict(list)
     for call in calls:
-        alike[
-            call.site, call.operator, call.reason, call.builtin_route, call.builtin_us is None
-        ].append(call)
+        alike[call.site, call.operator, call.reason, call.builtin_route, call.builtin_basis].append(
+            call
+        )
     groups = [
         Group(
             site,
@@ -66,8 +70,9 @@ def groups_of(calls: list[ProfiledCall]) -> list[Group]:
             route,
             _total([call.modelled_us for call in own]),
             _total([call.builtin_us for call in own]),
+            basis,
         )
-        for (site, operator, reason, route, _), own in alike.items()
+        for (site, operator, reason, route, basis), own in alike.items()
     ]
     return sorted(groups, key=Group.rank, reverse=True)
 
@@ -77,6 +82,19 @@ def _calls(groups: list[Group]) -> str:
     return f"{count} call{'' if count == 1 else 's'}"
 
 
+def _on_slow_route(groups: list[Group], place: str) -> str:
+    line = f"patch() would take {_calls(groups)} that torch_npu {place}."
+    measured = [group for group in groups if group.builtin_basis == "measured"]
+    if not measured:
+        return line
+    today_us = sum(group.builtin_us or 0 for group in measured)
+    patched_us = sum(group.modelled_us or 0 for group in measured)
+    return (
+        f"{line} {_calls(measured)} took {today_us:,.1f} us on this CPU, measured without the "
+        f"copies, and would take {patched_us:,.1f} us, modelled."
+    )
+
+
 def _on_timed_calls(groups: list[Group]) -> str:
     saving = sum(group.saving_us or 0 for group in groups)
     change = f"{'save' if saving > 0 else 'lose'} {abs(saving):,.1f} us"
@@ -84,33 +102,31 @@ def _on_timed_calls(groups: list[Group]) -> str:
     if saving > 0 and losses:
         lost = -sum(group.saving_us or 0 for group in losses)
         change += f", after a loss of {lost:,.1f} us on {_calls(losses)}"
-    return f"On the {_calls(groups)} with both times, patch() would {change}, modelled."
+    return (
+        f"On {_calls(groups)} that torch_npu runs on the device, patch() would {change}, modelled."
+    )
 
 
-def verdict(groups: list[Group]) -> list[str]:
-    if not groups:
-        return ["No indexed write was called, so patch() would gain nothing."]
+def verdict(groups: list[Group], gaps: Collection[str]) -> list[str]:
     served = [group for group in groups if group.served]
-    if not served:
-        return ["patch() would serve none of these calls, so it would gain nothing."]
-    timed = [group for group in served if group.saving_us is not None]
     lines = [
-        f"patch() would take {_calls(own)} that torch_npu {place}."
+        _on_slow_route(own, place)
         for route, place in _SLOW_ROUTES.items()
         if (own := [group for group in served if group.builtin_route == route])
     ]
-    gains = bool(lines) or sum(group.saving_us or 0 for group in timed) > 0
-    if timed:
+    on_device = [group for group in served if group.builtin_route not in ("raises", "host")]
+    if timed := [group for group in on_device if group.saving_us is not None]:
         lines.append(_on_timed_calls(timed))
-    untimed = [
-        one for one in served if one.saving_us is None and one.builtin_route not in _SLOW_ROUTES
-    ]
-    if untimed:
+    if untimed := [group for group in on_device if group.saving_us is None]:
         lines.append(
-            f"No model gives torch_npu's time for {_calls(untimed)}. Where they move whole rows, "
-            "expect no gain, because Huawei's kernels for those are near the speed of memory."
+            f"torch_npu's time is unknown for {_calls(untimed)}, so a gain or a loss there is too."
         )
-    return lines if gains else [*lines, "So, as far as is known, patch() would gain nothing."]
+    if not groups:
+        lines.append("No indexed write was seen.")
+    elif not served:
+        conclusion = "" if gaps else ", so it would gain nothing"
+        lines.append(f"patch() would serve none of these calls{conclusion}.")
+    return lines + sorted(gaps)
 
 
 def _time(us: float | None) -> str:
@@ -127,12 +143,12 @@ def _details(group: Group) -> str:
     return f"    {shapes}{more}{'' if group.served else f'; not served: {group.reason}'}"
 
 
-def describe(calls: list[ProfiledCall], chip: str) -> str:
+def describe(calls: list[ProfiledCall], gaps: Collection[str], chip: str) -> str:
     groups = groups_of(calls)
-    sentences = [textwrap.fill(line, _WIDTH) for line in verdict(groups)]
+    sentences = [textwrap.fill(line, _WIDTH) for line in verdict(groups, gaps)]
     if not groups:
-        return sentences[0]
-    rows = [("Site", "Operator", "Calls", "Served", "Route today", "Today, us", "Patched, us")]
+        return "\n".join(sentences)
+    rows = [("Site", "Operator", "Calls", "Served", "Route", "Today, us", "Basis", "Patched, us")]
     rows += [
         (
             _short(one.site),
@@ -141,6 +157,7 @@ def describe(calls: list[ProfiledCall], chip: str) -> str:
             "yes" if one.served else "no",
             one.builtin_route,
             _time(one.builtin_us),
+            one.builtin_basis or "unknown",
             _time(one.modelled_us),
         )
         for one in groups
@@ -149,24 +166,24 @@ def describe(calls: list[ProfiledCall], chip: str) -> str:
     heading, *lines = (
         "  ".join(
             f"{cell:{side}{width}}"
-            for cell, side, width in zip(row, "<<><<>>", widths, strict=True)
+            for cell, side, width in zip(row, "<<><<><>", widths, strict=True)
         )
         for row in rows
     )
     body = [
         text for line, group in zip(lines, groups, strict=True) for text in (line, _details(group))
     ]
-    return "\n".join(
-        [f"Times are totals for an {chip}, modelled and not measured.", heading, *body, *sentences]
-    )
+    title = f"Times are totals for an {chip}. Patched ones are modelled. None is from an NPU."
+    return "\n".join([title, heading, *body, *sentences])
 
 
-def as_json(calls: list[ProfiledCall], chip: str) -> dict[str, Any]:
+def as_json(calls: list[ProfiledCall], gaps: Collection[str], chip: str) -> dict[str, Any]:
     groups = groups_of(calls)
     return {
         "chip": chip,
-        "times": "modelled, in microseconds",
-        "verdict": verdict(groups),
+        "times": "in microseconds; modelled, unless builtin_basis says otherwise",
+        "complete": not gaps,
+        "verdict": verdict(groups, gaps),
         "sites": [vars(group) | {"saving_us": group.saving_us} for group in groups],
         "calls": [vars(call) for call in calls],
     }

@@ -12,9 +12,11 @@ from ascend_scatter._ops.operators import scatter
 from ascend_scatter._ops.policies import AUTO_ASCENDING
 from ascend_scatter._simulate import DEFAULT_CHIP, Launch, simulate
 
+from .huawei_times import Time
 from .plans import chosen_offer, describe_layout
-from .routes import TorchCall
+from .routes import route_of
 from .spreads import PADDED_SPREADS, SPREADS, Draw
+from .torch_calls import TorchCall
 
 DISTRIBUTIONS = tuple(SPREADS)
 
@@ -62,6 +64,10 @@ class Workload:
             return TorchCall(_TORCH_FUNCTIONS[self.reduction][self.rows], args, {})
         function = "index_reduce" if self.rows and reduce != "sum" else "scatter_reduce"
         return TorchCall(function, (*args, reduce), {"include_self": self.include_self})
+
+    def huawei_time(self) -> Time | None:
+        call = self.torch_call(self.without_data())
+        return route_of(call).time(call, self.chip)
 
     def without_data(self) -> Operands:
         shapes = (self.input, self.indices, self.updates)
@@ -155,13 +161,4 @@ WORKLOADS = {
         rows=True,
         chip="Ascend910B3",
     ),
-}
-
-# Huawei's time where the baseline kernel has no counterpart: microseconds, and of what kind.
-STATED_US = {
-    "short_leading_axis": (950, "estimated"),
-    "dense_leading_axis": (510, "estimated"),
-    "gnn_aggregation": (1050, "estimated"),
-    "embedding_gradient": (140, "estimated"),
-    "kv_cache_write": (17.4, "measured"),
 }

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ascend_scatter._forms.groups import Groups
+from ascend_scatter._ops import operators
 from ascend_scatter._ops.call import dtype_name
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
@@ -47,7 +48,7 @@ def _require_order(src: Tensor) -> None:
 
 def _winners(groups: AnyGroups, src: Tensor, reduction: str) -> tuple[Tensor, Tensor]:
     """As `Groups.pick`, on either route and for every type."""
-    if isinstance(groups, Groups) and src.dtype != torch.int64:
+    if isinstance(groups, Groups) and src.dtype != torch.int64 and operators.HAS_ROW_STRATEGY:
         return groups.pick(src, reduction)
     best, count = groups.reduce(src, reduction), src.shape[groups.dim]
     dtype = torch.int32 if isinstance(groups, Groups) else torch.int64

@@ -1,0 +1,35 @@
+"""What `run` and `profile` do inside each Python process, once it has imported torch."""
+
+import contextlib
+import json
+
+import ascend_scatter
+from ascend_scatter._profile import Report
+from ascend_scatter._profile.record import ProfiledCall
+
+
+class _SharedReport(Report):
+    """Appends each note to a file at once, since a worker may be killed, or skip its clean-up."""
+
+    def __init__(self, chip: str, path: str) -> None:
+        super().__init__(chip)
+        self._path = path
+        self._append({})  # It shows that a process was watched.
+
+    def _append(self, note: dict[str, object]) -> None:
+        # The file is gone if this process outlives the command.
+        with contextlib.suppress(FileNotFoundError), open(self._path, "ab", buffering=0) as file:
+            file.write(json.dumps(note).encode() + b"\n")
+
+    def _note(self, call: ProfiledCall) -> None:
+        self._append({"call": vars(call)})
+
+
+def start(text: str) -> None:
+    settings = json.loads(text)
+    if settings.get("torch_scatter"):
+        ascend_scatter.torch_scatter.install()
+    if "patch" in settings:
+        ascend_scatter.patch(**settings["patch"])
+    if "profile" in settings:
+        _SharedReport(**settings["profile"]).__enter__()

@@ -1,0 +1,143 @@
+"""What a profile leaves out, and what it concludes."""
+
+import dataclasses
+import re
+
+import pytest
+import torch
+from torch.nn import functional
+
+import ascend_scatter
+from ascend_scatter import patch, profile
+from ascend_scatter._tools.workloads import WORKLOADS, Workload
+
+INDEX, SRC = torch.zeros(4, 3, dtype=torch.int64), torch.ones(4, 3)
+
+
+def report_of(program):
+    with profile() as report:
+        program()
+    return report
+
+
+def text_of(program):
+    return " ".join(str(report_of(program)).split())
+
+
+def torch_call(workload):
+    function, args, kwargs = workload.torch_call(workload.without_data())
+    return lambda: getattr(torch, function)(*args, **kwargs)
+
+
+def unpool(x):
+    return functional.max_unpool2d(*functional.max_pool2d(x, 2, return_indices=True), 2)
+
+
+WITH_KERNELS_OF_THEIR_OWN = {
+    "cross_entropy": lambda x: functional.cross_entropy(x[0, 0], x.new_zeros(6).long()),
+    "cross_entropy of images": lambda x: functional.cross_entropy(x, x[:, 0].long()),
+    "reflection": lambda x: functional.pad(x, (1, 1, 1, 1), "reflect"),
+    "replication": lambda x: functional.pad(x, (1, 1, 1, 1), "replicate"),
+    "pooling": lambda x: functional.adaptive_max_pool2d(functional.max_pool2d(x, 2), 2),
+    "unpooling": unpool,
+    "unfolding": lambda x: functional.unfold(x, 2).unfold(1, 2, 1),
+    "isin": lambda x: x * torch.isin(x.detach(), x.detach()[0]),
+    "matrix_exp": lambda x: torch.linalg.matrix_exp(x * 9),
+    "lu": lambda x: torch.linalg.lu(x)[1],
+}
+
+
+@pytest.mark.parametrize("device", ["cpu", "meta"])
+@pytest.mark.parametrize("name", WITH_KERNELS_OF_THEIR_OWN)
+def test_the_scatters_inside_another_operator_are_not_noted(name, device):
+    x = torch.rand(2, 3, 6, 6, device=device, requires_grad=True)
+    assert not report_of(lambda: WITH_KERNELS_OF_THEIR_OWN[name](x).sum().backward()).calls
+
+
+def test_a_call_on_the_host_has_its_measured_time():
+    index, src = torch.zeros(1000, 1000, dtype=torch.int64), torch.ones(1000, 1000)
+    report = report_of(lambda: src.scatter_reduce(1, index, src, "amax"))
+    (call,) = report.calls
+    assert call.builtin_us > 0
+    took = f"1 call took {call.builtin_us:,.1f} us on this CPU, measured without the copies"
+    assert took in " ".join(str(report).split())
+    with patch(["cpu"]):  # The time would be the simulator's.
+        assert (
+            report_of(lambda: SRC.scatter_reduce(1, INDEX, SRC, "amax")).calls[0].builtin_us is None
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "huawei_us", "change"),
+    [
+        ("short_leading_axis", 950, "save"),
+        ("dense_leading_axis", 505, "save"),
+        ("gnn_aggregation", 1050, "save"),
+        ("embedding_gradient", 140, "save"),
+        ("kv_cache_write", 17.4, "lose"),
+    ],
+)
+def test_the_profile_has_the_benchmarks_time(name, huawei_us, change):
+    workload = WORKLOADS[name]
+    if workload.rows:  # torch's index_copy takes no other index.
+        workload = dataclasses.replace(workload, index_dtype="int64")
+    with profile(chip=workload.chip) as report:
+        torch_call(workload)()
+    assert report.calls[0].builtin_us == workload.huawei_time().us
+    assert report.calls[0].builtin_us == pytest.approx(huawei_us, rel=0.005)
+    assert re.search(rf"would {change} [\d.,]+ us, modelled.$", str(report))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "published_us"),
+    [
+        ((2048, 2048), "float32", 27.1),
+        ((4097, 511), "float32", 23.8),
+        ((4096, 4096), "bfloat16", 76.6),
+        ((8192, 8192), "int32", 652.2),
+    ],
+)
+def test_the_estimate_of_added_rows_is_near_the_published_times(shape, dtype, published_us):
+    workload = Workload(shape, shape[:1], dtype, "int32", "add", "uniform", 0, rows=True)
+    assert 0.83 < published_us / workload.huawei_time().us < 1.38
+
+
+def test_the_table_groups_by_site_with_the_largest_saving_first():
+    with profile() as report, torch.device("meta"):
+        SRC.double().index_add(0, INDEX[:, 0], SRC.double())
+        for width in (500, 600, 600):
+            torch.ones(64, 1000).scatter_(1, torch.zeros(64, width).long(), 1)
+        torch_call(WORKLOADS["histogram"])()
+        SRC.scatter_reduce(1, INDEX, SRC, "amax")
+    title, _, *lines = str(report).splitlines()
+    assert "Patched ones are modelled" in title
+    assert [[*line.split()[1:5], line.split()[6]] for line in lines[:8:2]] == [
+        ["scatter_reduce", "1", "yes", "host", "measured"],
+        ["scatter_add", "1", "yes", "vector", "modelled"],
+        ["scatter_", "3", "yes", "vector", "modelled"],
+        ["index_add", "1", "no", "ai_cpu", "unknown"],
+    ]
+    assert lines[5] == "    [64, 1000], [64, 600], and 1 more"
+    assert "not served: input has dtype float64" in lines[7]
+    assert lines[8].startswith("patch() would take 1 call that torch_npu runs on the host.")
+    assert lines[-1].startswith("On 4 calls that torch_npu runs on the device, patch() would save")
+
+
+@pytest.mark.parametrize(
+    ("program", "verdict"),
+    [
+        (lambda: SRC[:1].scatter(1, INDEX[:1, :1], 1), r"would lose [\d.]+ us, modelled."),
+        (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "so a gain or a loss there is too."),
+        (lambda: functional.one_hot(INDEX), "none of these calls, so it would gain nothing."),
+        (lambda: ascend_scatter.scatter(SRC, 1, INDEX, 1), "No indexed write was seen."),
+    ],
+)
+def test_the_last_line(program, verdict):
+    assert re.search(f"{verdict}$", text_of(program))
+
+
+def test_a_program_that_fails_gets_no_final_verdict():
+    with pytest.raises(ZeroDivisionError), profile() as report:
+        functional.one_hot(INDEX).tolist()[0][0][0] / 0
+    assert "The program failed" in str(report)
+    assert "gain nothing" not in str(report)
