@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/environment.sh
 
-if "$python" -c 'import sys, torch, torch_npu; sys.exit(not torch.npu.is_available())' 2>/dev/null; then
+if has_npu; then
   # The machine's torch and torch_npu fit its CANN, so this environment borrows them.
   borrowed=$("$python" -c 'import sys; print("\n".join(filter(None, sys.path)))')
   enter_venv .venv-npu

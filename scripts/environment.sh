@@ -3,6 +3,10 @@
 python=${PYTHON:-python3}
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
+has_npu() {
+  "$python" -c 'import sys, torch, torch_npu; sys.exit(not torch.npu.is_available())' 2>/dev/null
+}
+
 enter_venv() {
   [ -x "$1/bin/pip" ] || "$python" -m venv "$1"
   export VIRTUAL_ENV=$PWD/$1 PATH=$PWD/$1/bin:$PATH

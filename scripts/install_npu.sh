@@ -11,7 +11,7 @@ source scripts/environment.sh
 "$python" -m pip install --no-build-isolation --no-deps \
   --config-settings=cmake.define.ASCEND_SCATTER_NPU=ON .
 
-if "$python" -c 'import sys, torch, torch_npu; sys.exit(not torch.npu.is_available())' 2>/dev/null; then
+if has_npu; then
   "$python" -m _ascend_scatter_cli selftest "$@"
 else
   "$python" -m _ascend_scatter_cli info || true
