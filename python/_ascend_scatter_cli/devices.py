@@ -25,7 +25,7 @@ def untuned_device(npu: Any) -> Tuning:
 
 def planner_of_device(tuning: Tuning) -> _native.Simulator:
     """A simulator that makes the same plans as the NPU does with this tuning."""
-    simulator = _native.Simulator(tuning.simulated_chip, False, None, "expected")
+    simulator = _native.Simulator(tuning.simulated_chip)
     simulator.platform.clock_mhz = _native.find_chip_of_device(tuning.chip).clock_mhz
     simulator.platform.vector_cores = tuning.vector_cores
     simulator.platform.absent_kernels = torch.ops.ascend_scatter._absent_kernels()

@@ -1,10 +1,13 @@
 """What `run` and `profile` do inside each Python process, once it has imported torch."""
 
+import atexit
 import contextlib
 import json
+import os
+import warnings
 
 import ascend_scatter
-from ascend_scatter._profile import Report
+from ascend_scatter._profile import Report, uses_npu
 from ascend_scatter._profile.record import ProfiledCall
 
 
@@ -14,12 +17,15 @@ class _SharedReport(Report):
     def __init__(self, chip: str, path: str) -> None:
         super().__init__(chip)
         self._path = path
-        self._append({})  # It shows that a process was watched.
+        self._append({})  # It shows that the process was watched.
+        atexit.register(self._append, {})
 
     def _append(self, note: dict[str, object]) -> None:
         # The file is gone if this process outlives the command.
         with contextlib.suppress(FileNotFoundError), open(self._path, "ab", buffering=0) as file:
-            file.write(json.dumps(note).encode() + b"\n")
+            file.write(
+                json.dumps(note | {"process": os.getpid(), "uses_npu": uses_npu()}).encode() + b"\n"
+            )
 
     def _note(self, call: ProfiledCall) -> None:
         self._append({"call": vars(call)})
@@ -30,6 +36,8 @@ def start(text: str) -> None:
     if settings.get("torch_scatter"):
         ascend_scatter.torch_scatter.install()
     if "patch" in settings:
-        ascend_scatter.patch(**settings["patch"])
+        with warnings.catch_warnings():  # The program may have made warnings errors.
+            warnings.simplefilter("default", RuntimeWarning)
+            ascend_scatter.patch(**settings["patch"])
     if "profile" in settings:
         _SharedReport(**settings["profile"]).__enter__()

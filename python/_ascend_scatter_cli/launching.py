@@ -12,6 +12,11 @@ _SETTINGS = "_ASCEND_SCATTER_STARTUP"
 _STARTUP = str(Path(__file__).with_name("startup"))
 
 
+def _is_program(path: Path) -> bool:
+    with path.open("rb") as file:
+        return os.access(path, os.X_OK) and file.read(4).startswith((b"#!", b"\x7fELF"))
+
+
 def command_line(command: list[str]) -> list[str]:
     """`command` starts with a program, with a file of Python, or with "-m"."""
     if not command:
@@ -19,10 +24,12 @@ def command_line(command: list[str]) -> list[str]:
     first = command[0]
     if first == "-m":
         return [sys.executable, *command]
-    if not first.endswith(".py") and shutil.which(first):
+    if first.endswith(".py") or (Path(first).is_file() and not _is_program(Path(first))):
+        Path(first).open().close()  # Raises if it cannot be read.
+        return [sys.executable, "--", *command]
+    if shutil.which(first):
         return command
-    Path(first).open().close()  # Raises if it is no file either.
-    return [sys.executable, "--", *command]
+    return [str(Path(first).resolve(strict=True)), *command[1:]]
 
 
 def with_settings(environment: Mapping[str, str], **settings: Any) -> dict[str, str]:

@@ -88,7 +88,9 @@ class Offer:
 class Simulator:
     platform: Platform
     traces: bool
-    def __init__(self, chip: str, checks: bool, strategy: str | None, prices: str, /) -> None: ...
+    def __init__(
+        self, chip: str, checks: bool = False, strategy: str | None = None, prices: str = "expected"
+    ) -> None: ...
     def chosen_offer(self, call: Call, /) -> Offer | None: ...
     def baseline_us(
         self, dtype: str, index_bytes: int, adds: bool, rows: int, length: int, updates: int, /

@@ -210,7 +210,8 @@ void BindSimulator(py::module_& module) {
       .def("correct", &Correct);
   module.def("find_chip_of_device", &FindChipOfDevice);
   py::class_<Simulator>(module, "Simulator")
-      .def(py::init(&MakeSimulator))
+      .def(py::init(&MakeSimulator), py::arg("chip"), py::arg("checks") = false,
+           py::arg("strategy") = py::none(), py::arg("prices") = "expected")
       .def_readwrite("platform", &Simulator::platform)
       .def_readwrite("traces", &Simulator::traces)
       .def("chosen_offer", &ChosenOffer)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
 
 import ascend_scatter
@@ -59,7 +60,7 @@ def test_a_call_on_the_host_has_its_measured_time():
     report = report_of(lambda: src.scatter_reduce(1, index, src, "amax"))
     (call,) = report.calls
     assert call.builtin_us > 0
-    took = f"1 call took {call.builtin_us:,.1f} us on this CPU, measured without the copies"
+    took = f"1 call took {call.builtin_us:,.1f} us on this CPU, measured without the transfers"
     assert took in " ".join(str(report).split())
     with patch(["cpu"]):  # The time would be the simulator's.
         assert (
@@ -119,15 +120,18 @@ def test_the_table_groups_by_site_with_the_largest_saving_first():
     ]
     assert lines[5] == "    [64, 1000], [64, 600], and 1 more"
     assert "not served: input has dtype float64" in lines[7]
-    assert lines[8].startswith("patch() would take 1 call that torch_npu runs on the host.")
-    assert lines[-1].startswith("On 4 calls that torch_npu runs on the device, patch() would save")
+    assert lines[8].startswith("patch() would move 1 call from the host to the NPU.")
+    assert lines[-1].startswith("On 4 calls that torch_npu runs on the NPU, patch() would save")
 
 
 @pytest.mark.parametrize(
     ("program", "verdict"),
     [
         (lambda: SRC[:1].scatter(1, INDEX[:1, :1], 1), r"would lose [\d.]+ us, modelled."),
-        (lambda: SRC.index_add(0, INDEX[:, 0], SRC), "so a gain or a loss there is too."),
+        (
+            lambda: SRC.index_add(0, INDEX[:, 0], SRC),
+            "time is unknown. A patch may gain or lose there.",
+        ),
         (lambda: functional.one_hot(INDEX), "none of these calls, so it would gain nothing."),
         (lambda: ascend_scatter.scatter(SRC, 1, INDEX, 1), "No indexed write was seen."),
     ],
@@ -141,3 +145,30 @@ def test_a_program_that_fails_gets_no_final_verdict():
         functional.one_hot(INDEX).tolist()[0][0][0] / 0
     assert "The program failed" in str(report)
     assert "gain nothing" not in str(report)
+
+
+def test_a_new_result_is_not_free_under_a_patch_either():
+    with torch.device("meta"):
+        x, index, src = torch.ones(2000000, 64), torch.zeros(8, 64).long(), torch.ones(8, 64)
+    (copying,) = report_of(lambda: x.scatter_reduce(0, index, src, "amax")).calls
+    (in_place,) = report_of(lambda: x.scatter_reduce_(0, index, src, "amax")).calls
+    assert copying.modelled_us - in_place.modelled_us == pytest.approx(2 * x.nbytes / 1.5e6)
+
+
+def test_the_work_of_a_data_loader_is_not_noted():
+    loader = torch.utils.data.DataLoader([1], collate_fn=lambda _: SRC.scatter_add(1, INDEX, SRC))
+    assert not report_of(lambda: list(loader)).calls
+
+
+def test_a_number_in_isin_and_symbolic_sizes_do_not_stop_the_program():
+    trace = make_fx(lambda x, index: x.scatter_add(0, index, x), tracing_mode="symbolic")
+    with profile() as report:
+        assert torch.isin(3, torch.tensor([1, 3]))
+        assert torch.isin(torch.tensor([1, 3]), 3).tolist() == [False, True]
+        trace(torch.ones(4, 64), torch.zeros(4, 64).long())
+    assert not report.calls
+
+
+def test_compiled_code_has_the_site_of_its_caller():
+    compiled = torch.compile(lambda x: x.scatter_add(1, INDEX, SRC), backend="aot_eager")
+    assert report_of(lambda: compiled(SRC)).calls[0].site.startswith(f"{__file__}:")

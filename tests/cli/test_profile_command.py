@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import sys
 from importlib import metadata
 
 import pytest
@@ -34,9 +33,9 @@ def script(tmp_path):
 
 
 def profile(directory, *arguments):
-    launcher = "import sys, _ascend_scatter_cli; sys.exit(_ascend_scatter_cli.main())"
-    command = [sys.executable, "-c", launcher, "profile", *arguments]
-    return subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
+    command = ["ascend-scatter", "profile", *arguments]
+    options = {"capture_output": True, "text": True, "start_new_session": True}
+    return subprocess.run(command, cwd=directory, check=False, **options)
 
 
 def test_an_unedited_program_gets_its_arguments_and_a_report(script):
@@ -65,7 +64,7 @@ def test_the_report_comes_after_a_failure_too(script, ending, status, message):
     script.write_text(PROGRAM + ending)
     done = profile(script.parent, "model.py")
     assert done.returncode == status
-    assert "1 call that torch_npu runs on the host" in done.stdout
+    assert "1 call from the host" in done.stdout
     assert "The program failed" in done.stdout
     assert message in done.stderr
 
@@ -74,7 +73,7 @@ def test_it_waits_for_the_programs_threads_and_exit_handlers(script):
     script.write_text(LATE_CALLS)
     done = profile(script.parent, "model.py", "amax")
     assert (done.returncode, done.stderr) == (0, "")
-    assert "2 calls that torch_npu runs on the host" in done.stdout
+    assert "2 calls from the host" in done.stdout
 
 
 WORKERS = """
@@ -97,7 +96,22 @@ def test_it_merges_the_calls_of_workers_but_not_those_of_a_data_loader(script):
     script.write_text(WORKERS)
     done = profile(script.parent, "-m", "model")
     assert (done.returncode, done.stderr) == (0, "")
-    assert "2 calls that torch_npu runs on the host" in done.stdout
+    assert "2 calls from the host" in done.stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_reaches_the_program_and_the_report_still_comes(script, number):
+    script.write_text(PROGRAM + f"import os, time; os.kill(os.getppid(), {number}); time.sleep(99)")
+    done = profile(script.parent, "model.py")
+    assert done.returncode == -number
+    assert "1 call from the host" in done.stdout
+
+
+def test_a_file_of_python_needs_no_suffix_and_may_hide_a_standard_module(script):
+    script.with_name("profile.py").touch()
+    script.rename(script.with_name("test")).chmod(0o755)
+    done = profile(script.parent, "test")
+    assert "1 call from the host" in done.stdout
 
 
 def test_a_command_that_never_imports_torch(tmp_path):

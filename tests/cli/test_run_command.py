@@ -40,7 +40,7 @@ def test_without_torch_nothing_is_loaded_and_the_users_sitecustomize_runs(tmp_pa
     assert run(tmp_path, *command, **settings).stdout == plain
 
 
-@pytest.mark.parametrize("first", ["torch.nn", "ascend_scatter.tf", "torch_scatter"])
+@pytest.mark.parametrize("first", ["torch_geometric.nn", "ascend_scatter.tf", "torch_scatter"])
 def test_the_patch_starts_whichever_import_brings_torch(tmp_path, first):
     program = f"""import {first}, sys, torch_scatter
 (active,) = sys.modules["ascend_scatter._patch"]._patches
@@ -49,6 +49,7 @@ print(torch_scatter.__name__, active._bad_indices, active._operators)"""
     done = run(tmp_path, *flags, sys.executable, "-c", program)
     assert done.stdout == "ascend_scatter.torch_scatter wrap ['scatter', 'index_put']\n"
     assert "built without NPU support" in done.stderr
+    assert "was imported before" not in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,9 @@ sys.stdout.write(f"rank {rank} has {x.cpu().tolist()}\\n")
 """
 PROFILED_WORKER = """
 import torch, torch_npu
+torch.zeros(2, 1).index_reduce_(0, torch.tensor([1]), torch.ones(1, 1), "amax")
 x, index = torch.zeros(2, 1).npu(), torch.tensor([[1]]).npu()
 x.index_reduce_(0, index[0], x[:1].clone(), "amax")
-x.cpu().index_reduce_(0, index[0].cpu(), torch.ones(1, 1), "amax")
 with torch.device("meta"):
     torch_npu.npu_scatter_nd_update_(torch.zeros(2, 1), torch.zeros(1, 1).long(), torch.ones(1, 1))
 """
@@ -58,4 +58,5 @@ def test_the_profile_has_both_workers_and_torch_npus_own_writes(under_torchrun, 
         ),
     }
     assert sites[0]["builtin_basis"] == "measured"
-    assert "2 calls that torch_npu runs on the host" in output
+    assert "2 calls from the host" in output
+    assert "The calls of 3 Python processes are added up." in output  # With torchrun itself.

@@ -65,14 +65,17 @@ class _Finder:
 
 
 def _start() -> None:
+    """The program's folder goes last meanwhile. A file there may hide a standard module."""
+    sys.path.append(sys.path.pop(0))
+    place = len(sys.path) - 1
     try:
         from _ascend_scatter_cli.in_program import start
     except ModuleNotFoundError:
-        sys.stderr.write(
-            f"ascend-scatter is not installed for {sys.executable}, so it is left out\n"
-        )
-        return
-    start(os.environ[_SETTINGS])
+        sys.stderr.write(f"ascend-scatter is not installed for {sys.executable}; it is left out\n")
+    else:
+        start(os.environ[_SETTINGS])
+    finally:
+        sys.path.insert(0, sys.path.pop(place))
 
 
 def _run_users_own() -> None:

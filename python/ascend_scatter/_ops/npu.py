@@ -55,7 +55,7 @@ def has_row_strategy(has_binding: bool) -> bool:
     call = _native.Call(rows, index, rows, "")
     call.axis, call.row_axes = 0, 1
     call.gather(index, None, "auto")
-    simulator = _native.Simulator(_native.CHIPS[0], False, None, "expected")
+    simulator = _native.Simulator(_native.CHIPS[0])
     if has_binding:
         simulator.platform.absent_kernels = torch.ops.ascend_scatter._absent_kernels()
     return any(offer.estimated_us is not None for offer in simulator.offers(call))

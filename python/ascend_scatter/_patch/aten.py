@@ -60,8 +60,15 @@ def related_operators() -> list[_torch_compat.Operator]:
 def operators_with_inner_writes() -> frozenset[_torch_compat.Operator]:
     """Their CPU kernels call indexed writes. On an NPU, no patch would meet those."""
     aten = torch.ops.aten
-    packets = (aten.isin, aten.linalg_matrix_exp, aten.lu_unpack)
-    return frozenset(getattr(one, name) for one in packets for name in one.overloads())
+    # Not the other overloads of isin, which get numbers in place of tensors.
+    return frozenset(
+        [
+            aten.isin.Tensor_Tensor,
+            aten.linalg_matrix_exp.default,
+            aten.lu_unpack.default,
+            aten.lu_unpack.out,
+        ]
+    )
 
 
 def npu_writes() -> list[_torch_compat.Operator]:

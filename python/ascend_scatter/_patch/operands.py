@@ -29,7 +29,7 @@ def is_plain(operand: object) -> bool:
 def require_plain(*operands: Any) -> None:
     for one in operands:
         if not is_plain(one):
-            raise NotImplementedError(f"an operand is a {type(one).__name__}")
+            raise NotImplementedError(f"an operand has the type {type(one).__name__}")
         # It needs no kernel, and torch leaves out some of its checks for it.
         count = one.numel() if isinstance(one, Tensor) else 1
         decline_if(isinstance(count, int) and count == 0, "an operand is empty")

@@ -17,7 +17,9 @@ from ascend_scatter._tools.torch_calls import TorchCall
 from ascend_scatter._torch_compat import Operator
 
 from . import callers, on_host, ours, table
-from .record import ProfiledCall
+from .record import ProfiledCall, in_npu_program
+
+_BYTES_PER_US = 1.5e6  # Of the device's memory.
 
 
 class Report:
@@ -59,6 +61,8 @@ class Report:
         with _lock:
             _open_reports.remove(self)
             interception.set_watcher(_watch if _open_reports else None)
+        if uses_npu():
+            self.calls[:] = map(in_npu_program, self.calls)
 
     def __str__(self) -> str:
         return table.describe(self.calls, self._gaps, self._chip)
@@ -95,16 +99,23 @@ def profile(*, chip: str = DEFAULT_CHIP) -> Report:
     return Report(str(chip))
 
 
+def uses_npu() -> bool:
+    npu = getattr(torch, "npu", None)
+    return npu is not None and npu.is_initialized()
+
+
+def _is_tracing(args: tuple[Any, ...]) -> bool:
+    sizes = (size for one in _tensors(args) if not one.is_nested for size in one.shape)
+    is_symbolic = any(isinstance(size, torch.SymInt) for size in sizes)
+    return is_symbolic or _torch_compat.tracing_context() is not None
+
+
 def _watch(
     operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any], run: Callable[[], Any]
 ) -> Any:
     """Notes only what an NPU would run. So it leaves out the operators that one of torch's kernels
     calls in turn, tracing, and the work of a data loader."""
-    if (
-        _nesting.inside_call
-        or _torch_compat.tracing_context() is not None
-        or torch.utils.data.get_worker_info() is not None
-    ):
+    if _nesting.inside_call or _is_tracing(args) or callers.is_in_data_loader():
         return run()
     _nesting.inside_call = True
     try:
@@ -134,21 +145,25 @@ def _note(
         host_time = run if tensors[0].is_cpu else on_host.time_on_copies(operator, args, kwargs)
     for report in list(_open_reports):
         reason, modelled_us = _under_patch(operator, args, kwargs, result, report._chip)
+        if modelled_us is not None and route.place == "host" and not name.endswith("_"):
+            modelled_us += sum(2 * one.nbytes for one in _tensors(result)) / _BYTES_PER_US
         us, basis = host_time or route.time(call, report._chip) or (None, None)
         served = (reason is None, reason, modelled_us)
         site = callers.site(report._thread)
-        report._note(ProfiledCall(name, shapes, site, *served, route.place, us, basis))
+        report._note(
+            ProfiledCall(
+                name, shapes, site, *served, route.place, us, basis, tensors[0].device.type
+            )
+        )
 
 
 def _under_patch(
     operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any], result: Tensor, chip: str
 ) -> tuple[str | None, float | None]:
     """Why a patch would leave the call alone, or else its time."""
-    overload, npu = _overload_of(operator), getattr(torch, "npu", None)
+    overload = _overload_of(operator)
     if overload is None:
         return "patch() leaves it alone, since torch_npu has a kernel of its own for it", None
-    if args[0].is_cpu and npu is not None and npu.is_initialized():
-        return "it is on the CPU, in a program that uses the NPU", None
     try:
         return None, ours.modelled_us(overload, args, kwargs, result, chip)
     except aten.DECLINED as refusal:

@@ -19,7 +19,13 @@ def _frames(thread: int) -> Iterator[tuple[str, FrameType]]:
 
 
 def _is_own(module: str) -> bool:
-    return module.partition(".")[0] in _OWN_PACKAGES
+    """The code that torch.fx generates belongs to no module."""
+    return not module or module.partition(".")[0] in _OWN_PACKAGES
+
+
+def is_in_data_loader() -> bool:
+    frames = _frames(threading.get_ident())
+    return any(module.startswith("torch.utils.data.") for module, _ in frames)
 
 
 def is_in_decomposition() -> bool:

@@ -1,6 +1,6 @@
 """What `profile()` notes about one call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,13 @@ class ProfiledCall:
         served: Whether `patch()` would take it on an NPU.
         reason: Why not. None if it is served.
         modelled_us: The planner's estimate of this package's launches. None if it is not served.
+            If torch_npu runs it on the host, this includes making a new result.
         builtin_route: Where torch_npu runs it: "vector", "ai_cpu", "host" or "unknown". It is
             "raises" if torch_npu cannot run it.
         builtin_us: torch_npu's time. None if it is unknown.
         builtin_basis: How that time is known: "modelled", "estimated" from published times, or
-            "measured" on this machine's CPU, without the copies to and from the host.
+            "measured" on this machine's CPU, without the transfers to and from the device.
+        device: The type of its tensors' device, such as "cpu", "npu" or "meta".
 
     Example:
         >>> import torch, ascend_scatter
@@ -38,3 +40,12 @@ class ProfiledCall:
     builtin_route: str
     builtin_us: float | None
     builtin_basis: str | None = None
+    device: str = "cpu"
+
+
+def in_npu_program(call: ProfiledCall) -> ProfiledCall:
+    """A CPU tensor stands for an NPU tensor only in a program that has no real ones."""
+    if call.device != "cpu":
+        return call
+    reason = "it is on the CPU, in a program that uses the NPU"
+    return replace(call, served=False, reason=reason, modelled_us=None)

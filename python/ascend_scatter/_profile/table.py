@@ -9,7 +9,11 @@ from typing import Any
 
 from .record import ProfiledCall
 
-_SLOW_ROUTES = {"raises": "cannot run", "host": "runs on the host", "ai_cpu": "runs on the AI CPU"}
+_SLOW_ROUTES = {
+    "raises": "run {} that torch_npu cannot run",
+    "host": "move {} from the host to the NPU",
+    "ai_cpu": "move {} from the AI CPU to the vector cores",
+}
 _WIDTH = 100
 
 # Why calls may be missing from a report.
@@ -82,8 +86,8 @@ def _calls(groups: list[Group]) -> str:
     return f"{count} call{'' if count == 1 else 's'}"
 
 
-def _on_slow_route(groups: list[Group], place: str) -> str:
-    line = f"patch() would take {_calls(groups)} that torch_npu {place}."
+def _on_slow_route(groups: list[Group], change: str) -> str:
+    line = f"patch() would {change.format(_calls(groups))}."
     measured = [group for group in groups if group.builtin_basis == "measured"]
     if not measured:
         return line
@@ -91,27 +95,26 @@ def _on_slow_route(groups: list[Group], place: str) -> str:
     patched_us = sum(group.modelled_us or 0 for group in measured)
     return (
         f"{line} {_calls(measured)} took {today_us:,.1f} us on this CPU, measured without the "
-        f"copies, and would take {patched_us:,.1f} us, modelled."
+        f"transfers, and would take {patched_us:,.1f} us, modelled."
     )
 
 
 def _on_timed_calls(groups: list[Group]) -> str:
     saving = sum(group.saving_us or 0 for group in groups)
     change = f"{'save' if saving > 0 else 'lose'} {abs(saving):,.1f} us"
+    line = f"On {_calls(groups)} that torch_npu runs on the NPU, patch() would {change}, modelled."
     losses = [group for group in groups if (group.saving_us or 0) < 0]
-    if saving > 0 and losses:
-        lost = -sum(group.saving_us or 0 for group in losses)
-        change += f", after a loss of {lost:,.1f} us on {_calls(losses)}"
-    return (
-        f"On {_calls(groups)} that torch_npu runs on the device, patch() would {change}, modelled."
-    )
+    if saving <= 0 or not losses:
+        return line
+    lost = -sum(group.saving_us or 0 for group in losses)
+    return f"{line} That includes a loss of {lost:,.1f} us on {_calls(losses)}."
 
 
 def verdict(groups: list[Group], gaps: Collection[str]) -> list[str]:
     served = [group for group in groups if group.served]
     lines = [
-        _on_slow_route(own, place)
-        for route, place in _SLOW_ROUTES.items()
+        _on_slow_route(own, change)
+        for route, change in _SLOW_ROUTES.items()
         if (own := [group for group in served if group.builtin_route == route])
     ]
     on_device = [group for group in served if group.builtin_route not in ("raises", "host")]
@@ -119,7 +122,7 @@ def verdict(groups: list[Group], gaps: Collection[str]) -> list[str]:
         lines.append(_on_timed_calls(timed))
     if untimed := [group for group in on_device if group.saving_us is None]:
         lines.append(
-            f"torch_npu's time is unknown for {_calls(untimed)}, so a gain or a loss there is too."
+            f"For {_calls(untimed)}, torch_npu's time is unknown. A patch may gain or lose there."
         )
     if not groups:
         lines.append("No indexed write was seen.")
@@ -143,9 +146,13 @@ def _details(group: Group) -> str:
     return f"    {shapes}{more}{'' if group.served else f'; not served: {group.reason}'}"
 
 
-def describe(calls: list[ProfiledCall], gaps: Collection[str], chip: str) -> str:
+def describe(
+    calls: list[ProfiledCall], gaps: Collection[str], chip: str, processes: int = 1
+) -> str:
     groups = groups_of(calls)
     sentences = [textwrap.fill(line, _WIDTH) for line in verdict(groups, gaps)]
+    if processes > 1:
+        sentences.insert(0, f"The calls of {processes} Python processes are added up.")
     if not groups:
         return "\n".join(sentences)
     rows = [("Site", "Operator", "Calls", "Served", "Route", "Today, us", "Basis", "Patched, us")]

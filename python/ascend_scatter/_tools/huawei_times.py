@@ -1,6 +1,6 @@
 """How long Huawei's own kernels take. The benchmarks, `profile()` and `explain` all ask here.
 
-Each function returns None where no published figure supports a time. docs/profile.md has the
+Each function returns None where no published figure supports a time. docs/performance.md has the
 figures.
 """
 
@@ -32,10 +32,6 @@ _AI_CPU_US_PER_UPDATE = 13076 / (2048 * 511)
 _LEAST_AI_CPU_UPDATES = 10_000
 
 
-def _simulator(chip: str) -> _native.Simulator:
-    return _native.Simulator(chip, False, None, "expected")
-
-
 def _transpose_us(tensor: Tensor, dim: int) -> float:
     shortest = min(tensor.shape[dim], tensor.shape[-1])
     if shortest == 1:
@@ -49,7 +45,7 @@ def _rows(
 ) -> Time | None:
     if count == 0 or row_bytes < _LEAST_ROW_BYTES:
         return None
-    platform = _simulator(chip).platform
+    platform = _native.Simulator(chip).platform
     issuing_us = _CYCLES_PER_ROW / (platform.vector_cores * platform.clock_mhz)
     return Time(start_us + count * max(issuing_us, row_bytes / bytes_per_us), "estimated")
 
@@ -79,7 +75,7 @@ def of_scatter(call: TorchCall, chip: str) -> Time | None:
         return None
     count = index.shape[dim] if index.dim() else 1
     sizes = (index.numel() // count, input.shape[dim], count)
-    us = _simulator(chip).baseline_us(call.dtype, index.itemsize, adds, *sizes)
+    us = _native.Simulator(chip).baseline_us(call.dtype, index.itemsize, adds, *sizes)
     if dim % input.dim() == input.dim() - 1:
         return Time(us, "modelled")
     if input.numel() > _MOST_TRANSPOSED_ELEMENTS:

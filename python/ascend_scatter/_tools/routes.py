@@ -63,13 +63,18 @@ def _middle_axes_differ(call: TorchCall) -> bool:
     return len({one.transpose(call.args[1], -1).shape[1:-1] for one in operands}) > 1
 
 
+def _index_count(index: Tensor) -> int:
+    is_mask = index.dtype == torch.bool and not index.is_meta
+    return int(index.count_nonzero()) if is_mask else index.numel()
+
+
 def _puts_on_ai_cpu(call: TorchCall) -> bool:
     given = {axis: index for axis, index in enumerate(call.args[1]) if index is not None}
     broadcast = len({index.shape for index in given.values()}) > 1
     apart = not _native.are_neighbours(list(given))
     indexed = sum(1 if one is None else axes_covered(one) for one in call.args[1])
     row = math.prod(call.args[0].shape[indexed:])
-    large = row > 128 or any(index.numel() > 100 for index in given.values())
+    large = row > 128 or any(_index_count(index) > 100 for index in given.values())
     return (
         broadcast or apart or call.dtype == "int16" or (call.dtype in ("int64", "uint8") and large)
     )
@@ -153,7 +158,7 @@ ROUTES = (
     Route(
         ("index_put",),
         "Broadcast or non-adjacent indices; int16; int64 or uint8 with over 100 indices, "
-        "or rows of over 128",
+        "or rows of over 128 elements",
         _puts_on_ai_cpu,
         "ai_cpu",
         _PUT_CODE,
@@ -167,7 +172,7 @@ ROUTES = (
         huawei_times.of_index_put,
     ),
     Route(("embedding_bag_backward",), "Always", _always, "host", _SEEN),
-    Route(("sparse_mm", "mm"), "Always", _always, "raises", _SEEN),
+    Route(("sparse_mm", "mm"), "With a sparse operand", _always, "raises", _SEEN),
     Route(
         (
             "embedding_bag",

@@ -84,8 +84,13 @@ def install() -> None:
     ours = sys.modules[__name__]
     if sys.modules.get("torch_scatter") is ours:
         return
-    for name in ("torch_scatter", "torch_geometric"):
-        if name in sys.modules:
+    # PyTorch Geometric imports torch before it looks for torch_scatter.
+    has_looked = hasattr(sys.modules.get("torch_geometric.typing"), "WITH_TORCH_SCATTER")
+    for name, is_late in (
+        ("torch_scatter", "torch_scatter" in sys.modules),
+        ("torch_geometric", has_looked),
+    ):
+        if is_late:
             message = f"{name} was imported before install(), so what it has found stays in use"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
     sys.modules["torch_scatter"] = ours
