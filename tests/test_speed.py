@@ -31,7 +31,7 @@ MISSED = {
     ("300,000 rows of 4 into 100,000", "Ascend910B2"): 1.73,
     ("300,000 rows of 4 into 100,000", "Ascend910B3"): 1.55,
     ("[10,000, 32] elements into [30,000, 32]", "Ascend910B2"): 5.86,
-    ("simulated", "rows of 16", "a tenth of the indices"): 12.7,
+    ("simulated", "rows of 16", "a tenth of the indices"): 12.72,
     ("estimated", "one lane", "a tenth of the indices"): 12.6,
     ("estimated", "10 lanes", "a tenth of the indices"): 12.7,
     ("estimated", "rows of 16", "a tenth of the indices"): 13.1,

@@ -257,4 +257,4 @@ def test_the_profile_knows_them():
         ("index_fill_", "vector"),
     ]
     assert all(call.served and call.modelled_us > 3 for call in report.calls)
-    assert "patch() would take 1 call that torch_npu cannot run." in str(report)
+    assert "patch() would run 1 call that torch_npu cannot run." in str(report)

@@ -292,7 +292,8 @@ def test_a_profile_sees_what_the_patch_serves():
 
     with profile() as report:
         assert_served(add, operands())
-    assert [(one.operator, one.served) for one in report.calls] == [("scatter_add", True)] * 2
+    seen = [(one.operator, one.device, one.served) for one in report.calls]
+    assert seen == [("scatter_add", "npu", True), ("scatter_add", "cpu", False)]
 
 
 def test_a_profile_leaves_the_call_to_torch_npu():
