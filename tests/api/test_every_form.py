@@ -169,11 +169,9 @@ def test_torch_func_is_pointed_to_patch(transform):
     by_torch = IS_OLDEST_TORCH and transform == "functionalize"
     message = "only support functionalizing" if by_torch else r"torch\.func.*patch\(\)"
     for name, form in WITH_ATB.items():
-        if by_torch and name.startswith("gather"):  # Their operator writes nothing in place.
+        if by_torch and name == "gather_scatter":  # Its operator writes nothing in place.
             operands = (torch.ones(4, 2), INDEX, torch.ones(3, 2))
-            assert torch.equal(
-                func.functionalize(form)(*map(torch.clone, operands)), form(*operands)
-            )
+            assert torch.equal(func.functionalize(form)(*operands), form(*operands))
             continue
         cases = [(lambda u, form=form: form(torch.ones(4, 2), INDEX, u), torch.ones(3, 2))]
         if name != "tf.scatter_nd":

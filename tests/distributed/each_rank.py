@@ -219,7 +219,7 @@ def test_second_derivatives(mesh, placement):
 def test_compiled(mesh, placement):
     def model(x, i, u):
         y = ours.scatter_add_(ours.scatter_reduce(x, 1, i, u, "amax"), 1, i, u)
-        return ours.gather_scatter(y, i[:, 0] % 5, x, i[:, 1] % 5)
+        return ours.gather_scatter(y, i.sum(1) % 5, x, (i * i).sum(1) % 5)
 
     torch.compiler.reset()
     compiled = torch.compile(model, backend="aot_eager", fullgraph=True)
@@ -287,9 +287,9 @@ def test_refusals_are_the_same_on_every_rank_and_write_nothing(mesh):
     with pytest.raises(TypeError, match="indices is a DTensor, so output must be one too"):
         tf.scatter_nd(i[:, :1], u, [6, 4])
     with pytest.raises(TypeError, match="index is a DTensor, so input must be one too"):
-        ours.gather_scatter(tensors[2], i[:, 0], u, i[:, 0])
+        ours.gather_scatter(tensors[2], i.sum(1), u, i.sum(1))
     with pytest.raises(TypeError, match="use gather_scatter"):
-        ours.gather_segments(u, i[:, 0], i[:, 1])
+        ours.gather_segments(u, i.sum(1), i.sum(1))
     assert torch.equal(x.full_tensor(), tensors[0])
 
 

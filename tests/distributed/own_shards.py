@@ -88,3 +88,12 @@ def test_no_rank_ever_holds_the_whole_target(mesh, form):
         event.nbytes() for event in profile.kineto_results.events() if event.name() == "[memory]"
     ]
     assert max(sizes) == tensors[0].nbytes // 2
+
+
+@pytest.mark.parametrize("form", ["index_add_", "gather_scatter"])
+def test_the_gradient_of_partial_updates_is_summed(mesh, form):
+    def function(x, i, u):
+        return ALONG_THE_SHARDS[form](x, i, u.sum(3))
+
+    tensors = torch.randn(5, 3, 5), torch.tensor([4, 0, 2, 4]), torch.randn(4, 3, 5, 2)
+    check(mesh, function, tensors, [Shard(0), R, Shard(3)])

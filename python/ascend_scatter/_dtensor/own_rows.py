@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -18,11 +19,11 @@ def _own_range(
     mesh: DeviceMesh, placements: Sequence[Placement], axis: int, size: int
 ) -> tuple[int, int]:
     """The start and the length. Each dimension of the mesh cuts the axis as `torch.chunk` does."""
-    start = 0
+    start, coordinates = 0, cast(list[int], mesh.get_coordinate())
     for dim, placement in enumerate(placements):
         if placement == Shard(axis):
             longest = -(-size // mesh.size(dim))
-            skipped = min(longest * mesh.get_local_rank(dim), size)
+            skipped = min(longest * coordinates[dim], size)
             start, size = start + skipped, min(longest, size - skipped)
     return start, size
 

@@ -27,6 +27,10 @@ def local_part(tensor: Tensor, placements: Sequence[Placement]) -> Tensor:
         # With gradients off, torch 2.10 cannot redistribute a tensor that requires them.
         source = whole if torch.is_grad_enabled() else cast(DTensor, whole.detach())
         whole = source.redistribute(placements=replicating(placements))
+        if any(one.is_partial() for one in source.placements):
+            # torch 2.7 takes a partial gradient of a partial tensor for a whole one. The backward
+            # pass of this step sums it first.
+            whole = whole.redistribute(placements=whole.placements)
     return whole.to_local(grad_placements=placements)
 
 
