@@ -7,6 +7,7 @@ from torch.distributed.tensor.debug import CommDebugMode
 
 import ascend_scatter as ours
 from distributed.ranks import R, check, spread, with_gradients
+from support.versions import IS_OLDEST_TORCH
 
 # For a target of [rows, 3, 5], an index of shape [4], and updates of [4, 3, 5].
 ALONG_THE_SHARDS = {
@@ -64,6 +65,10 @@ def test_second_derivatives_with_an_empty_shard(mesh, form):
         return torch.autograd.grad(first, leaves, first)
 
     tensors = torch.randn(1, 3, 5), torch.zeros(4, dtype=torch.int64), torch.randn(4, 3, 5)
+    if IS_OLDEST_TORCH and form == "gather_scatter":
+        with pytest.raises(NotImplementedError, match="on DTensors has no second derivative"):
+            second(*spread(mesh, tensors, [Shard(0), R, R]))
+        return
     found = second(*spread(mesh, tensors, [Shard(0), R, R]))
     torch.testing.assert_close([one.full_tensor() for one in found], list(second(*tensors)))
 

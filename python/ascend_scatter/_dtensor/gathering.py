@@ -1,6 +1,6 @@
 """Divides a call that gathers its rows into one ordinary call for each rank."""
 
-from typing import cast
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -21,6 +21,29 @@ def _cut_alike(target: DTensor, axes: range) -> list[Placement]:
     ]
 
 
+class _KeepsHistory(torch.autograd.Function):
+    """Old releases of torch drop the history of a gradient that goes from a shard to a DTensor. A
+    second derivative would then lack terms."""
+
+    @staticmethod
+    def forward(ctx: Any, tensor: Tensor) -> Tensor:
+        return tensor.view_as(tensor)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> Tensor:
+        if torch.is_grad_enabled() and grad.requires_grad and grad.grad_fn is None:
+            raise NotImplementedError(
+                "gather_scatter on DTensors has no second derivative with torch "
+                + torch.__version__
+            )
+        return grad
+
+
+def _guarded(tensor: Tensor) -> Tensor:
+    is_recorded = tensor.requires_grad and torch.is_grad_enabled()
+    return _KeepsHistory.apply(tensor) if is_recorded else tensor  # type: ignore[no-untyped-call]
+
+
 def on_each_rank(call: GatherCall) -> Tensor:
     """Each step is differentiable, so autograd finds the gradients' placements itself."""
     names = ("input", "index", "source", "source_index", "weights")
@@ -29,6 +52,10 @@ def on_each_rank(call: GatherCall) -> Tensor:
     require_target(call.input, "input")
     if not torch.compiler.is_compiling():
         check(call)  # On the whole tensors, so that every rank refuses the same calls.
+        guarded = None if call.weights is None else _guarded(call.weights)
+        call = call._replace(
+            input=_guarded(call.input), source=_guarded(call.source), weights=guarded
+        )
     target = cast(DTensor, call.input)
     mesh, placements = target.device_mesh, target.placements
     everywhere = [Replicate()] * mesh.ndim
