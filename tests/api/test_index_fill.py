@@ -67,3 +67,15 @@ def test_a_patch_fills_a_mask_with_no_search_for_its_positions(mask_rank, leadin
     with patch(["cpu"], policy), simulate() as simulation:
         torch.testing.assert_close(assign(), wanted)
     assert not simulation.launches
+
+
+@pytest.mark.parametrize("method", ["index_fill", "index_fill_"])
+@pytest.mark.parametrize("policy", ["auto", "wrap", "skip"])
+def test_a_patched_value_gets_its_gradient(policy, method):
+    x, value = torch.ones(3, requires_grad=True), tensor(5.0, requires_grad=True)
+    index = tensor([2, -1, 7] if policy == "skip" else [2, 2])
+    with patch(["cpu"], policy), simulate() as simulation:
+        result = getattr(x * 1, method)(0, index, value)
+    result.backward(tensor([1.0, 2, 4]))
+    assert simulation.launches
+    assert (result.tolist(), x.grad.tolist(), value.grad) == ([1, 1, 5], [1, 2, 0], 4)

@@ -95,6 +95,26 @@ def test_max_norm_leaves_the_row_of_a_skipped_index_alone():
     torch.testing.assert_close(table, tensor([[1.0], [4], [4]]))
 
 
+@pytest.mark.parametrize("policy", ["auto", "skip", "wrap"])
+def test_the_first_of_equal_maxima_gets_the_gradient(policy):
+    """The table may change before the backward pass, as it does in a second call with max_norm."""
+    table = torch.zeros(3, 1, requires_grad=True)
+    with served(policy):
+        bags = embedding_bag(tensor([2, 0, 1]), table, tensor([0, 3]), mode="max")
+        table.detach().fill_(1)
+        bags.add_(1).sum().backward()
+    assert (bags.tolist(), table.grad.tolist()) == ([[1], [1]], [[0], [0], [1]])
+
+
+@pytest.mark.parametrize("mode", ["sum", "mean", "max"])
+def test_an_index_that_wraps_to_the_padding_is_padding(mode):
+    table = tensor([[1.0], [10], [100]], requires_grad=True)
+    with served("wrap"):
+        bag = embedding_bag(tensor([[0, -1]]), table, mode=mode, padding_idx=-1)
+        bag.sum().backward()
+    assert (bag.item(), table.grad.tolist()) == (1, [[1], [0], [0]])
+
+
 def test_bags_with_narrow_indices_go_to_torch():
     weights = torch.ones(2, requires_grad=True)
     with patch(["cpu"]):
@@ -204,6 +224,20 @@ def test_an_entry_that_is_stored_twice(needs_gradient):
     assert result.tolist() == [[20], [5]]
     if needs_gradient:
         assert torch.autograd.grad(result.sum(), matrix)[0].to_dense().tolist() == [[0, 10], [1, 0]]
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean", "amax"])
+def test_a_batch_of_gradients(reduce):
+    matrix, x = matrix_of(torch.sparse_csr), torch.randn(6, 2)
+
+    def jacobian(**options):
+        return torch.autograd.functional.jacobian(
+            lambda x: torch.sparse.mm(matrix, x, reduce), x, **options
+        )
+
+    wanted = jacobian()
+    with served():
+        torch.testing.assert_close(jacobian(vectorize=True), wanted)
 
 
 @pytest.mark.parametrize("reduce", ["sum", "amax"])

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ascend_scatter._ops import operators
 from ascend_scatter._ops.call import Call, Labels, Number
+from ascend_scatter._ops.gradients.formulas import operator_takes
 from ascend_scatter._ops.gradients.sites import Reader, Sites
 from ascend_scatter._ops.policies import POLICIES, SKIP_ASCENDING, WRAPPING
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
@@ -105,4 +106,11 @@ class _Take(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         groups = Groups(*ctx.saved_tensors, *ctx.options)
-        return groups.fold(grad, "add", 0), None
+        if torch.compiler.is_compiling() or operator_takes(grad):
+            return groups.fold(grad, "add", 0), None
+        zeros = grad.new_zeros(groups.shape())
+        if groups.size == 0:
+            return zeros, None
+        reader = Reader(groups.sites())
+        indices = reader.inside.long().expand(grad.shape)
+        return zeros.scatter_add(groups.dim, indices, reader.mask_(grad.clone())), None

@@ -95,8 +95,8 @@ def overloads() -> Iterator[Overload]:
         (aten.index_fill_, indexing.fill_in_place),
         (aten.index_fill, indexing.fill_in_clone),
     ):
-        yield Overload("index_fill", packet.int_Scalar, fill, True)
-        yield Overload("index_fill", packet.int_Tensor, fill, False)
+        for operator in packet.int_Scalar, packet.int_Tensor:
+            yield Overload("index_fill", operator, fill, True)
     bag_forms: tuple[Callable[..., Any], ...] = (
         functools.partial(bags.forward, for_backward=True),
         functools.partial(bags.forward, for_backward=False),

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from ascend_scatter import _torch_compat
-from ascend_scatter._forms.front_end import make_call, run
 from ascend_scatter._forms.gathering import as_float32, reduce_groups, segments_of
 from ascend_scatter._forms.groups import Groups
 from ascend_scatter._ops.call import Labels
@@ -32,10 +31,13 @@ def _bags(indices: Tensor, offsets: Tensor, count: int, bad_indices: str) -> Gro
     return segments_of(bounds, indices, bad_indices)
 
 
-def _without_padding(bags: Groups, indices: Tensor, padding_idx: int) -> Groups:
+def _without_padding(bags: Groups, rows: Side, padding_idx: int) -> Groups:
     if padding_idx < 0:
         return bags
-    return bags.regrouped(bags.numbers.masked_fill(indices == padding_idx, -1), bags.size)
+    is_padding = rows.indices == padding_idx
+    if POLICIES[rows.bad_indices].wraps:
+        is_padding |= rows.indices == padding_idx - rows.rows
+    return bags.regrouped(bags.numbers.masked_fill(is_padding, -1), bags.size)
 
 
 def _side(bags: Groups) -> Side:
@@ -51,6 +53,12 @@ def _winners(bags: Side, weight: Tensor, rows: Side) -> Tensor:
     )
     positions = groups.pick(taken, "max")[1].clamp(0, len(inside) - 1)
     return inside.index_select(0, positions.flatten()).view(positions.shape)
+
+
+def _by_winner(winners: Tensor, sizes: Tensor, rows: int) -> Groups:
+    """Groups the elements of the maxima by their rows. An empty bag has none."""
+    numbers = winners.masked_fill(sizes[: len(winners), None] == 0, -1)
+    return Groups(numbers, 0, rows, "skip", _LABELS)
 
 
 def _require_call(
@@ -105,7 +113,8 @@ def forward(
     count = len(offsets) - include_last_offset
     decline_if(count == 0, "there is no bag")
     whole_bags = _bags(indices, offsets, count, bad_indices)
-    bags = _without_padding(whole_bags, indices, padding_idx)
+    rows = Side(indices, len(weight), without_wait(bad_indices))
+    bags = _without_padding(whole_bags, rows, padding_idx)
     result = reduce_groups(
         bags, weight, indices, per_sample_weights, _REDUCTIONS[mode], bad_indices
     )
@@ -116,11 +125,13 @@ def forward(
     sizes = numbers.new_zeros(count if for_backward and weight.is_cpu else len(offsets))
     winners = numbers.new_zeros(result.shape if mode == _MAX else count if weight.is_cpu else 0)
     if for_backward and mode != _SUM:
-        rows = Side(indices, len(weight), without_wait(bad_indices))
         members = _side(bags).where_good(rows)
         members.sites().scatter_(sizes[:count], 1, "add")
         if mode == _MAX:
             winners.copy_(_winners(members, weight, rows))
+            if result.requires_grad:
+                # As in torch, the first of equal rows gets the gradient, and no table is saved.
+                result = _by_winner(winners, sizes, len(weight)).take(weight)
     return result, numbers, sizes, winners
 
 
@@ -129,8 +140,8 @@ def _sides(
 ) -> tuple[Side, Side]:
     decline_if(grad.dim() != 2 or len(offsets) - len(grad) not in (0, 1), "torch refuses the call")
     bad_indices = without_wait(bad_indices)
-    bags = _without_padding(_bags(indices, offsets, len(grad), bad_indices), indices, padding_idx)
-    return _side(bags), Side(indices, rows, bad_indices)
+    bags, side = _bags(indices, offsets, len(grad), bad_indices), Side(indices, rows, bad_indices)
+    return _side(_without_padding(bags, side, padding_idx)), side
 
 
 def backward(
@@ -153,9 +164,7 @@ def backward(
     decline_if(sparse, "the gradient is sparse")
     decline_if(scale_grad_by_freq, "the gradient is scaled by frequency")
     if mode == _MAX:
-        winners = maximum_indices.masked_fill(bag_size[: len(grad), None] == 0, -1)
-        zeros = grad.new_zeros(num_weights, grad.shape[1])
-        return run(make_call(zeros, winners, grad, 0, "add", "skip"))
+        return _by_winner(maximum_indices, bag_size, num_weights).fold(grad, "add", 0)
     bags, rows = _sides(grad, indices, offsets, num_weights, padding_idx, bad_indices)
     if mode == _MEAN:
         return weighted_sum(rows, grad, bags, shares_of_mean(bags, rows, False))

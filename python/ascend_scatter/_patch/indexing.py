@@ -90,8 +90,6 @@ def put_in_clone(
 def fill_in_place(
     input: Tensor, dim: int, index: Tensor, value: Tensor | Number, *, bad_indices: str
 ) -> Tensor:
-    """torch's own formula gives a tensor `value` its gradient."""
-    value = value.detach() if isinstance(value, Tensor) else value
     return scatters.serve(index_fill_, input, dim, index, value, bad_indices=bad_indices)
 
 

@@ -181,16 +181,18 @@ def _choose(call: Call, sites: Sites, grad: Tensor) -> _Gradients:
         return inner._replace(of_old=lambda: grad)
     count = sites.indices.shape[sites.axis]
     few = isinstance(count, int) and _known(count * _COMPACTION_RATIO <= sites.length)
-    return (_on_touched_elements if few and _is_plain(grad) else _on_whole_axis)(call, sites, grad)
+    return (_on_touched_elements if few and operator_takes(grad) else _on_whole_axis)(
+        call, sites, grad
+    )
 
 
 def _zero_where_touched(sites: Sites, grad: Tensor) -> Tensor:
-    if _is_plain(grad):
+    if operator_takes(grad):
         return sites.scatter_(copy_for_tracing(grad), 0, "none")
     return _with_corner(grad, _corner(grad, sites.target_shape()).masked_fill(sites.touched(), 0))
 
 
-def _is_plain(grad: Tensor) -> bool:
+def operator_takes(grad: Tensor) -> bool:
     """Whether our operator can take `grad`. It refuses one that is batched or has a tangent."""
     return not (
         _torch_compat.is_wrapped_by_any_transform(grad)
