@@ -8,6 +8,7 @@ from ._forms.front_end import make_call, run, run_on_copy
 from ._forms.torch_arguments import require_vector, value_as_updates
 from ._ops.call import Call, Labels, Number
 from ._ops.policies import WRAPPING, require_public_policy
+from ._ops.subclasses import placed_like
 
 _LABELS = Labels("input", "dim", "index", "value")
 
@@ -63,7 +64,7 @@ def index_fill(
     shape = [size if other == axis else 1 for other, size in enumerate(input.shape)]
     nowhere = index.new_zeros((), dtype=torch.bool).expand(shape)
     filled = run_on_copy(_call(nowhere, dim, index, True, bad_indices))
-    return torch.where(filled, value.to(input), input).contiguous()
+    return placed_like(torch.where(filled, value.to(input), input), input).contiguous()
 
 
 def _needs_gradient(value: Tensor | Number) -> bool:

@@ -1,4 +1,4 @@
-"""DTensor on two gloo processes. The cases themselves are in each_rank.py and own_shards.py."""
+"""DTensor on two gloo processes. The cases themselves are in the files of CASES."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from support.native_build import ROOT, succeed
 
 RANKS = 2
 TIMEOUT_SECONDS = 300
-CASES = ("tests/distributed/each_rank.py", "tests/distributed/own_shards.py")
+CASES = [f"tests/distributed/{name}.py" for name in ("each_rank", "own_shards", "awkward_shapes")]
 PYTEST = ("-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=short", "--show-capture=no")
 
 

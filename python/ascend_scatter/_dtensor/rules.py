@@ -53,7 +53,8 @@ def _scatter(call: Call) -> None:
         if target.placements != division.input:
             with torch.no_grad():
                 whole = join(local.input, division.mesh, division.input, target.shape)
-                result = local_part(whole, target.placements)
+                # If a dimension of the mesh has one rank, this could be a view of the shard.
+                result = local_part(whole, target.placements).clone()
             own_part.copy_(result)
     except BaseException:
         if _torch_compat.version_of(own_part) != version:  # Ctrl-C after the write.

@@ -18,7 +18,7 @@ from ascend_scatter._ops.call import (
     is_costly_size,
 )
 from ascend_scatter._ops.policies import WRAPPING, require_public_policy
-from ascend_scatter._ops.subclasses import true_positions
+from ascend_scatter._ops.subclasses import broadcast, merge_axes, true_positions
 
 from .arguments import broadcasts_to, require_rank, require_tensor
 from .front_end import check_indices, is_costly_to_copy, make_call
@@ -136,9 +136,10 @@ def _as_updates(
         values = values.to(input.device)
     sizes = [1] * (len(shape) - values.dim()) + list(values.shape)
     own_before, own_after = sizes[: len(before)], sizes[len(before) + len(common) :]
-    count = [math.prod(common)]
-    merged = values.expand(own_before + common + own_after).reshape(own_before + count + own_after)
-    return merged.expand(before + count + after)
+    merged = merge_axes(
+        broadcast(values, own_before + common + own_after), len(before), len(common)
+    )
+    return broadcast(merged, [*before, math.prod(common), *after])
 
 
 def _check_before_copies(
@@ -192,11 +193,11 @@ def translate_put(
         values = _as_updates(values, input, others[:first], common, others[first:])
     positions = [one.positions.to(input.device) for one in by_axis]
     if len(axes) == 1:
-        rows, axis, row_axes = positions[0].reshape(-1), first, 1
+        rows, axis, row_axes = merge_axes(positions[0], 0, len(common)), first, 1
     else:
         # With -1 as the axis, torch 2.7 stacks sharded DTensors wrongly.
-        tuples = torch.stack([one.expand(common) for one in positions], len(common))
-        rows, axis, row_axes = tuples.reshape(math.prod(common), len(axes)), 0, -len(axes)
+        tuples = torch.stack([broadcast(one, common) for one in positions], len(common))
+        rows, axis, row_axes = merge_axes(tuples, 0, len(common)), 0, -len(axes)
         values = values.movedim(first, 0) if isinstance(values, Tensor) else values
     target = indexed_view(input, axes)
     call = make_call(target, rows, values, axis, reduction, policy, _LABELS, row_axes=row_axes)

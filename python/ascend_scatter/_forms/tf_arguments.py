@@ -11,6 +11,7 @@ from torch import Tensor
 from ascend_scatter import _native
 from ascend_scatter._ops.call import dtype_name
 from ascend_scatter._ops.refusals import require_unquantized
+from ascend_scatter._ops.subclasses import merge_axes
 
 from .arguments import require_tensor
 from .conversion import leaves_of, number_types, to_tensor
@@ -104,4 +105,4 @@ def as_rows(updates: Tensor, index_shape: torch.Size, row_shape: torch.Size) -> 
     require_one_row_per_index(updates, index_shape, row_shape)
     if updates.shape != index_shape + row_shape:  # It came from an empty list.
         return updates.reshape(index_shape.numel(), *row_shape)
-    return updates.flatten(0, len(index_shape) - 1) if index_shape else updates.unsqueeze(0)
+    return merge_axes(updates, 0, len(index_shape))

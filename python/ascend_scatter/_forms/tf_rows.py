@@ -14,6 +14,7 @@ from ascend_scatter import _native
 from ascend_scatter._ops.call import MAX_RANK, Labels, check, describe_shape, is_costly_size
 from ascend_scatter._ops.operators import flatten_coordinates
 from ascend_scatter._ops.policies import require_public_policy
+from ascend_scatter._ops.subclasses import merge_axes
 from ascend_scatter._ops.tracing.functionalize import copy_for_tracing
 
 from .arguments import require_tensor
@@ -236,7 +237,7 @@ def _as_rows_of_whole_target(
     """A tuple with no coordinates addresses the whole target, which is row 0 of a view."""
     rows = tuples.new_zeros(()).expand(tuples.shape[:-1])
     if target.dim() < MAX_RANK:
-        return target.unsqueeze(0), rows.reshape(-1), updates
+        return target.unsqueeze(0), merge_axes(rows, 0, rows.dim()), updates
     # The rank is at its limit, so each tuple addresses every row of the first axis instead.
     every_row = rows.new_ones(target.shape[0]).cumsum(0, dtype=rows.dtype) - 1
-    return target, every_row.repeat(rows.numel()), updates.flatten(0, 1)
+    return target, every_row.repeat(rows.numel()), merge_axes(updates, 0, 2)

@@ -4,9 +4,10 @@ Importing DTensor takes about a second, and fails in a torch without distributed
 package waits until it sees a DTensor, which means that the program has already imported it.
 """
 
+import math
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 
@@ -38,6 +39,35 @@ def true_positions(mask: torch.Tensor) -> Sequence[torch.Tensor]:
     from ascend_scatter._dtensor import shards
 
     return shards.true_positions(mask)
+
+
+def broadcast(tensor: torch.Tensor, shape: Sequence[int]) -> torch.Tensor:
+    if type(tensor) is torch.Tensor or not is_dtensor(tensor):
+        return tensor.expand(shape)
+    from ascend_scatter._dtensor import shapes
+
+    return shapes.broadcast(tensor, shape)
+
+
+def merge_axes(tensor: torch.Tensor, first: int, count: int) -> torch.Tensor:
+    """Puts one axis in place of `count` of them, which may be none. This may copy."""
+    if count == 1:
+        return tensor
+    end = first + count
+    size = math.prod(tensor.shape[first:end])
+    if type(tensor) is torch.Tensor or not is_dtensor(tensor):
+        return tensor.reshape(*tensor.shape[:first], size, *tensor.shape[end:])
+    from ascend_scatter._dtensor import shapes
+
+    return shapes.resized(tensor, first, end, [size])
+
+
+def placed_like(tensor: torch.Tensor, target: Any) -> torch.Tensor:
+    """For the result of one of torch's operators, which chooses its placements itself."""
+    if type(target) is torch.Tensor or not is_dtensor(target):
+        return tensor
+    placed: torch.Tensor = cast(Any, tensor).redistribute(placements=target.placements)
+    return placed
 
 
 def load_rules_for(args: tuple[Any, ...]) -> None:
